@@ -1,0 +1,27 @@
+#include "base/memory.h"
+
+#include "base/status.h"
+
+#include <stdlib.h>
+
+static void *require(void *memory, size_t count, size_t item_bytes)
+{
+    if (SL_UNLIKELY(!memory))
+        sl_die("out of memory: cannot allocate %.0f bytes", (double)count * (double)item_bytes);
+    return memory;
+}
+
+void *sl_alloc(size_t bytes)
+{
+    return require(malloc(SL_MAX(bytes, 1)), bytes, 1);
+}
+
+void *sl_alloc_zeroed(size_t count, size_t item_bytes)
+{
+    return require(calloc(SL_MAX(count, 1), item_bytes), count, item_bytes);
+}
+
+void *sl_resize(void *array, size_t count, size_t item_bytes)
+{
+    return require(reallocarray(array, SL_MAX(count, 1), item_bytes), count, item_bytes);
+}

@@ -1,0 +1,14 @@
+/* Allocation for the library's own bookkeeping.
+ *
+ * These end the process when memory runs out: a handler that cannot store a message, or a rank
+ * that drops out of a collective, has no way to go on. Memory whose size the user chooses freely
+ * comes from malloc, and its lack is SL_ERR_NO_MEM. Release with free. */
+#ifndef SL_BASE_MEMORY_H
+#define SL_BASE_MEMORY_H
+#include <stddef.h>
+
+void *sl_alloc(size_t bytes) __attribute__((malloc, returns_nonnull));
+void *sl_alloc_zeroed(size_t count, size_t item_bytes) __attribute__((malloc, returns_nonnull));
+void *sl_resize(void *array, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,157 @@
+#include "base/settings.h"
+
+#include "base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define PREFIX "SLUICE_"
+
+struct sl_settings sl_settings;
+
+const struct sl_setting sl_setting_table[] = {
+    {.name = "SLUICE_BUDGET",
+     .type = SL_SETTING_BYTES,
+     .value = &sl_settings.budget_bytes,
+     .default_text = "16M",
+     .least = INT64_C(64) << 10,
+     .most = INT64_C(1) << 40,
+     .help = "Payload that a rank holds for messages that it has not asked for yet."},
+    {.name = "SLUICE_BUDGET_CEILING",
+     .type = SL_SETTING_BYTES,
+     .value = &sl_settings.budget_ceiling_bytes,
+     .default_text = "256M",
+     .least = INT64_C(64) << 10,
+     .most = INT64_C(1) << 44,
+     .help = "Memory, payloads and envelopes together, at which a stalled rank's budget stops "
+             "growing."},
+    {.name = "SLUICE_CREDITS",
+     .type = SL_SETTING_CHOICE,
+     .value = &sl_settings.credits,
+     .default_text = "on-demand",
+     .choices = (const char *const[]){"on-demand", "static", NULL},
+     .help = "Whether a rank lends its buffers to whoever is sending, or splits them evenly "
+             "among all ranks (for comparison)."},
+    {.name = "SLUICE_OFFLOAD",
+     .type = SL_SETTING_CHOICE,
+     .value = &sl_settings.offload,
+     .default_text = "all",
+     .choices = (const char *const[]){"none", "all", NULL},
+     .help = "What a background thread takes over while the program computes."},
+    {.name = "SLUICE_SWAP",
+     .type = SL_SETTING_SWITCH,
+     .value = &sl_settings.swap,
+     .default_text = "on",
+     .help = "Whether mpiexec loads Sluice in place of the MPICH that a program was linked with."},
+    {.name = NULL},
+};
+
+/* Odd positions mean on. */
+static const char *const SWITCH_WORDS[] = {"off",  "on", "no", "yes", "false",
+                                           "true", "0",  "1",  NULL};
+
+static sl_status parse_bytes(const struct sl_setting *setting, const char *text)
+{
+    int64_t bytes;
+    if (!sl_parse_bytes(text, &bytes))
+        return sl_fail(SL_ERR_ARG, "%s is '%.64s', which is not a size such as 65536, 512K or 16M",
+                       setting->name, text);
+    if (bytes < setting->least || bytes > setting->most) {
+        char least[SL_BYTES_TEXT], most[SL_BYTES_TEXT];
+        return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be from %s to %s", setting->name, text,
+                       sl_format_bytes(setting->least, least),
+                       sl_format_bytes(setting->most, most));
+    }
+    *setting->value = bytes;
+    return SL_OK;
+}
+
+static sl_status parse_choice(const struct sl_setting *setting, const char *text)
+{
+    int position = sl_find_word(text, setting->choices);
+    if (position >= 0) {
+        *setting->value = position;
+        return SL_OK;
+    }
+    char list[SL_FAILURE_TEXT_BYTES / 2] = "";
+    for (const char *const *choice = setting->choices; *choice; choice++) {
+        size_t used = strlen(list);
+        snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", *choice);
+    }
+    return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be one of: %s", setting->name, text, list);
+}
+
+static sl_status parse_switch(const struct sl_setting *setting, const char *text)
+{
+    int position = sl_find_word(text, SWITCH_WORDS);
+    if (position < 0)
+        return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be on or off", setting->name, text);
+    *setting->value = position % 2;
+    return SL_OK;
+}
+
+static sl_status parse(const struct sl_setting *setting, const char *text)
+{
+    switch (setting->type) {
+    case SL_SETTING_BYTES:
+        return parse_bytes(setting, text);
+    case SL_SETTING_CHOICE:
+        return parse_choice(setting, text);
+    case SL_SETTING_SWITCH:
+        break;
+    }
+    return parse_switch(setting, text);
+}
+
+/* The text after "NAME=" if the assignment is to this setting, or else NULL. */
+static const char *assigned_text(const struct sl_setting *setting, const char *assignment)
+{
+    size_t length = strlen(setting->name);
+    if (strncmp(assignment, setting->name, length) != 0 || assignment[length] != '=')
+        return NULL;
+    return assignment + length + 1;
+}
+
+sl_status sl_settings_load(char *const *environment)
+{
+    for (const struct sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        const char *text = NULL;
+        for (char *const *entry = environment; entry && *entry && !text; entry++)
+            text = assigned_text(setting, *entry);
+        sl_status status = parse(setting, text && *text ? text : setting->default_text);
+        if (status != SL_OK)
+            return status;
+    }
+    return SL_OK;
+}
+
+static void warn_if_unknown(const char *assignment)
+{
+    char name[SL_DISTANCE_LIMIT];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(assignment, "="), assignment);
+    const struct sl_setting *nearest = sl_setting_table;
+    for (const struct sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        if (assigned_text(setting, assignment))
+            return;
+        if (sl_edit_distance(name, setting->name) < sl_edit_distance(name, nearest->name))
+            nearest = setting;
+    }
+    sl_warn("%s is not a setting and has no effect; the nearest is %s", name, nearest->name);
+}
+
+void sl_settings_warn_unknown(char *const *environment)
+{
+    for (char *const *entry = environment; entry && *entry; entry++)
+        if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0)
+            warn_if_unknown(*entry);
+}
+
+void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES])
+{
+    if (setting->type == SL_SETTING_BYTES) {
+        sl_format_bytes(*setting->value, text);
+        return;
+    }
+    const char *const *words = setting->choices ? setting->choices : SWITCH_WORDS;
+    snprintf(text, SL_SETTING_TEXT_BYTES, "%s", words[*setting->value]);
+}

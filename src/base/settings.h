@@ -1,0 +1,48 @@
+/* The SLUICE_* settings: one table feeds parsing, `sluice info` and the reference page. */
+#ifndef SL_BASE_SETTINGS_H
+#define SL_BASE_SETTINGS_H
+#include "base/status.h"
+
+#include <stdint.h>
+
+enum sl_credit_mode { SL_CREDITS_ON_DEMAND, SL_CREDITS_STATIC };
+enum sl_offload { SL_OFFLOAD_NONE, SL_OFFLOAD_ALL };
+
+struct sl_settings {
+    int64_t budget_bytes;
+    int64_t budget_ceiling_bytes;
+    int64_t credits; /* enum sl_credit_mode */
+    int64_t offload; /* enum sl_offload */
+    int64_t swap;    /* 0 or 1 */
+};
+
+/* Valid after sl_settings_load. */
+extern struct sl_settings sl_settings;
+
+enum sl_setting_type { SL_SETTING_BYTES, SL_SETTING_CHOICE, SL_SETTING_SWITCH };
+
+struct sl_setting {
+    const char *name;
+    enum sl_setting_type type;
+    int64_t *value;
+    const char *default_text;
+    const char *help;
+    const char *const *choices; /* Ends with NULL; the value is a position in it. */
+    int64_t least, most;        /* For a number. */
+};
+
+/* Ends with a row whose name is NULL. */
+extern const struct sl_setting sl_setting_table[];
+
+/* Sets every setting from an environment, as in `environ`, or else to its default. */
+sl_status sl_settings_load(char *const *environment);
+
+/* Warns of each SLUICE_ name that is no setting, and suggests the nearest that is. */
+void sl_settings_warn_unknown(char *const *environment);
+
+enum { SL_SETTING_TEXT_BYTES = 32 };
+
+/* Writes the current value as a user would set it. */
+void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES]);
+
+#endif

@@ -1,0 +1,74 @@
+#include "base/status.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { LINE_BYTES = 1024 };
+
+static SL_THREAD_LOCAL char failure_text[SL_FAILURE_TEXT_BYTES];
+static int reporting_rank = -1;
+
+sl_status sl_fail(sl_status status, const char *format, ...)
+{
+    /* Formatted aside, because an argument may be the text that this one replaces. */
+    char text[SL_FAILURE_TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(failure_text, text, sizeof text);
+    return status;
+}
+
+sl_status sl_fail_errno(const char *format, ...)
+{
+    const char *cause = strerror(errno);
+    char text[SL_FAILURE_TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    return sl_fail(SL_ERR_OTHER, "%s: %s", text, cause);
+}
+
+const char *sl_failure_text(void)
+{
+    return failure_text;
+}
+
+void sl_report_as_rank(int rank)
+{
+    reporting_rank = rank;
+}
+
+static void report(const char *format, va_list arguments)
+{
+    char text[LINE_BYTES];
+    vsnprintf(text, sizeof text, format, arguments);
+    if (reporting_rank < 0)
+        dprintf(STDERR_FILENO, "sluice: %s\n", text);
+    else
+        dprintf(STDERR_FILENO, "sluice: rank %d: %s\n", reporting_rank, text);
+}
+
+void sl_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(format, arguments);
+    va_end(arguments);
+}
+
+void sl_die(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(format, arguments);
+    va_end(arguments);
+    fflush(NULL);
+    _exit(EXIT_FAILURE);
+}

@@ -1,0 +1,34 @@
+/* Who this process is in its job, and how the ranks find each other before they can talk. */
+#ifndef SL_BOOT_BOOT_H
+#define SL_BOOT_BOOT_H
+#include "base/status.h"
+
+#include <stddef.h>
+
+struct sl_job {
+    int rank, size;
+    int application;   /* Which program of a multi-program job this is: MPI_APPNUM. */
+    int universe_size; /* Processes that the launcher could run, or 0 if it does not say. */
+    int host_count;
+};
+
+/* Valid after sl_boot_start. */
+extern struct sl_job sl_job;
+
+/* Meets the launcher. Without one, this is a job of one rank, and the calls below still work. */
+sl_status sl_boot_start(void);
+
+enum { SL_BOOT_VALUE_BYTES = 256 };
+
+/* A value is a short word with no blank or '='. Others can read it after the next barrier. */
+sl_status sl_boot_put(const char *key, const char *value);
+sl_status sl_boot_barrier(void);
+sl_status sl_boot_get(const char *key, char value[SL_BOOT_VALUE_BYTES]);
+
+/* Tells the launcher that this rank has finalized, so that its exit is no failure. */
+sl_status sl_boot_finish(void);
+
+/* Asks the launcher, if there is one, to end the job with this code, and ends this process. */
+_Noreturn void sl_boot_abort(int exit_code);
+
+#endif

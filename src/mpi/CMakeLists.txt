@@ -1,0 +1,9 @@
+# Datatypes and reduction operations need no communication, and are libraries of their own.
+add_subdirectory(datatype)
+add_subdirectory(op)
+
+add_library(sluice_mpi STATIC)
+target_link_libraries(sluice_mpi PUBLIC sluice_op sluice_datatype sluice_stream)
+foreach(part error comm p2p coll runtime)
+    add_subdirectory(${part})
+endforeach()

@@ -1,0 +1,38 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+
+# sluice_unit_test(NAME SOURCES file... LIBRARIES target...): a cmocka program.
+function(sluice_unit_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${test_SOURCES})
+    target_link_libraries(${name} PRIVATE ${test_LIBRARIES} PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 120)
+endfunction()
+
+# sluice_mpi_test(NAME SOURCES file... RANKS count... [ENVIRONMENT name=value...] [BOTH_ABIS]):
+# an MPI program that uses support/job.h, run by mpiexec on each number of ranks.
+function(sluice_mpi_test name)
+    cmake_parse_arguments(PARSE_ARGV 1 test "BOTH_ABIS" "" "SOURCES;RANKS;ENVIRONMENT")
+    set(libraries mpi)
+    if(test_BOTH_ABIS)
+        list(APPEND libraries mpi_abi)
+    endif()
+    foreach(library ${libraries})
+        string(REGEX REPLACE "^mpi" ${name} program ${library})
+        add_executable(${program} ${test_SOURCES} ${PROJECT_SOURCE_DIR}/tests/support/job.c)
+        target_link_libraries(${program} PRIVATE ${library} Threads::Threads m)
+        foreach(ranks ${test_RANKS})
+            add_test(NAME ${program}.${ranks} COMMAND mpiexec -n ${ranks} $<TARGET_FILE:${program}>)
+            set_tests_properties(${program}.${ranks} PROPERTIES
+                                 TIMEOUT 120 ENVIRONMENT "${test_ENVIRONMENT}")
+        endforeach()
+    endforeach()
+endfunction()
+
+foreach(part base policy boot stream mpi/datatype mpi/op mpi/error mpi/comm mpi/p2p mpi/coll
+             mpi/runtime abi launch cli install)
+    add_subdirectory(${part})
+endforeach()
