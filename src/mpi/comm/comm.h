@@ -37,4 +37,18 @@ static inline void sl_comm_release(struct sl_comm *comm)
         sl_comm_destroy(comm);
 }
 
+/* A communicator over `group`, whose reference it takes, with the error handler of `parent`. */
+struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group, uint64_t context);
+
+/* MPI's local calls. Those that make a communicator are in mpi/comm/create.h. */
+sl_status sl_comm_rank(struct sl_comm *comm, int *rank);
+sl_status sl_comm_size(struct sl_comm *comm, int *size);
+sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group);
+sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter);
+sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second,
+                          enum sl_comparison *result);
+
+/* Stores NULL. Refuses a predefined communicator. Pending operations keep this one alive. */
+sl_status sl_comm_free(struct sl_comm **comm);
+
 #endif

@@ -14,11 +14,56 @@ struct sl_group {
     int *peers;
 };
 
+enum { SL_GROUP_EMPTY_INDEX, SL_PREDEFINED_GROUPS };
+extern struct sl_group sl_predefined_groups[SL_PREDEFINED_GROUPS];
+#define SL_GROUP_EMPTY (&sl_predefined_groups[SL_GROUP_EMPTY_INDEX])
+
 extern struct sl_table sl_groups;
 
 static inline int sl_group_peer(const struct sl_group *group, int rank)
 {
     return group->peers ? group->peers[rank] : group->first_peer + rank * group->stride;
 }
+
+/* The group of `size` peers from `first_peer` on, in which this process has `rank`. */
+struct sl_group *sl_group_of_span(int first_peer, int size, int rank);
+
+/* The group of those members of `group` that have these valid, distinct ranks. */
+struct sl_group *sl_group_of_ranks(const struct sl_group *group, int count, const int *ranks);
+
+/* True if every member of `part` is in `whole`. */
+bool sl_group_contains(const struct sl_group *whole, const struct sl_group *part);
+
+void sl_group_release(struct sl_group *group);
+
+/* MPI's calls. Each takes time linear in its input and output, and checks the ranks and ranges in
+ * its arrays. A result with no members is SL_GROUP_EMPTY. */
+sl_status sl_group_size(struct sl_group *group, int *size);
+sl_status sl_group_rank(struct sl_group *group, int *rank);
+sl_status sl_group_compare(struct sl_group *first, struct sl_group *second,
+                           enum sl_comparison *result);
+
+/* SL_PROC_NULL translates to itself, and a process that `to` lacks to SL_UNDEFINED. The two
+ * arrays may be the same. */
+sl_status sl_group_translate_ranks(struct sl_group *from, int count, const int *ranks,
+                                   struct sl_group *to, int *translated);
+
+sl_status sl_group_union(struct sl_group *first, struct sl_group *second, struct sl_group **result);
+sl_status sl_group_intersection(struct sl_group *first, struct sl_group *second,
+                                struct sl_group **result);
+sl_status sl_group_difference(struct sl_group *first, struct sl_group *second,
+                              struct sl_group **result);
+
+sl_status sl_group_incl(struct sl_group *group, int count, const int *ranks,
+                        struct sl_group **result);
+sl_status sl_group_excl(struct sl_group *group, int count, const int *ranks,
+                        struct sl_group **result);
+sl_status sl_group_range_incl(struct sl_group *group, int count, int ranges[][3],
+                              struct sl_group **result);
+sl_status sl_group_range_excl(struct sl_group *group, int count, int ranges[][3],
+                              struct sl_group **result);
+
+/* Stores NULL. Programs free the empty results of the calls above, so SL_GROUP_EMPTY is taken. */
+sl_status sl_group_free(struct sl_group **group);
 
 #endif
