@@ -1,19 +1,71 @@
-/* Datatypes: what communication needs to know of one. */
+/* Datatypes: what communication needs to know of one. type_calls.h has the MPI calls.
+ *
+ * Only `committed` and the reference count change once a type is made. */
 #ifndef SL_MPI_DATATYPE_H
 #define SL_MPI_DATATYPE_H
 #include "base/table.h"
+#include "mpi/datatype/layout.h"
+#include "mpi/datatype/predefined.h"
 #include "mpi/types.h"
+
+/* Types nest at most this deep, which bounds the stack of everything that walks one. */
+enum { SL_TYPE_DEPTH_LIMIT = 1024 };
+
+/* The `basic` of a type that is not made of a single predefined type. */
+enum { SL_TYPE_MIXED = SL_PREDEFINED_TYPES };
+
+/* What a type was made of, as its constructor was told: `count` blocks, each some elements of an
+ * older type. Where an array is NULL, the member before it serves for every block. */
+struct sl_blocks {
+    sl_count count;
+    sl_count length;
+    const sl_count *lengths;
+    sl_count stride;
+    const sl_count *displacements;
+    struct sl_datatype *type;
+    struct sl_datatype *const *types;
+    bool in_extents; /* The stride and displacements count extents of `type`, not bytes. */
+};
 
 struct sl_datatype {
     struct sl_object object;
     sl_count size; /* Bytes of data in one element. */
     sl_count true_lb;
     bool committed;
-    bool dense; /* Any number of elements lie in order, with no gap, from true_lb on. */
+    bool dense;    /* Any number of elements lie in order, with no gap, from true_lb on. */
+    uint8_t basic; /* The predefined type that all its data has, or SL_TYPE_MIXED. */
+    uint8_t alignment;
+    bool sticky_lb, sticky_ub; /* Set by resizing or by a marker, not by where the data lies. */
+    uint16_t depth;
     sl_count lb, extent, true_extent;
+    sl_count basic_count; /* Basic elements in one element; a pair has two. */
+    const char *name;     /* For messages: "MPI_INT", "a vector type". */
+    struct sl_layout layout;
+    struct sl_blocks blocks; /* Owns its arrays, and a reference to each type. */
 };
 
+extern struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES];
 extern struct sl_table sl_datatypes;
+
+/* `length` elements of `type`, from `displacement` bytes on. */
+struct sl_block {
+    sl_count displacement, length;
+    struct sl_datatype *type;
+};
+
+/* One block of a type that has been made, so that nothing here overflows. */
+static inline struct sl_block sl_block_at(const struct sl_blocks *blocks, sl_count index)
+{
+    struct sl_block block = {.length = blocks->lengths ? blocks->lengths[index] : blocks->length,
+                             .type = blocks->types ? blocks->types[index] : blocks->type};
+    /* Only the places of blocks that hold data matter, and only those are known to fit. */
+    if (block.length > 0 && block.type->size > 0) {
+        sl_count place =
+            blocks->displacements ? blocks->displacements[index] : index * blocks->stride;
+        block.displacement = blocks->in_extents ? place * block.type->extent : place;
+    }
+    return block;
+}
 
 void sl_datatype_destroy(struct sl_datatype *type);
 
@@ -33,6 +85,11 @@ static inline char *sl_displace(const void *buffer, sl_count bytes)
 {
     return (char *)((uintptr_t)buffer + (uintptr_t)bytes);
 }
+
+/* The memory that `count` elements touch: `bytes` of it, from `lowest` bytes past the buffer's
+ * address. A span too long to count is given as INT64_MAX bytes, which no allocation grants. */
+void sl_datatype_span(const struct sl_datatype *type, sl_count count, sl_count *lowest,
+                      sl_count *bytes);
 
 /* Copies bytes [offset, offset + bytes) of the packed form of the elements at `buffer`. These keep
  * no state, so a transfer may stop and resume at any byte. The type is committed. */
