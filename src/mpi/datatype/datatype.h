@@ -47,6 +47,8 @@ struct sl_datatype {
 extern struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES];
 extern struct sl_table sl_datatypes;
 
+#define SL_BYTE (&sl_predefined_datatypes[SL_TYPE_BYTE])
+
 /* `length` elements of `type`, from `displacement` bytes on. */
 struct sl_block {
     sl_count displacement, length;

@@ -34,9 +34,9 @@ struct sl_layout {
     struct sl_loop_list *owned;
 };
 
-/* Sets `layout` and `dense` from the type's blocks and bounds. SL_ERR_NO_MEM leaves the type fit
- * to be destroyed. */
-sl_status sl_layout_build(struct sl_datatype *type);
+/* Sets `layout` and `dense` from the type's blocks and bounds. Returns false if memory ran out;
+ * the layout is to be freed either way. */
+bool sl_layout_build(struct sl_datatype *type);
 
 void sl_layout_free(struct sl_layout *layout);
 

@@ -45,8 +45,8 @@ sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made);
 
 sl_status sl_type_commit(struct sl_datatype *type);
 
-/* Drops the user's reference. A predefined type cannot be freed. */
-sl_status sl_type_free(struct sl_datatype *type);
+/* Drops the user's reference and sets *type to NULL. A predefined type cannot be freed. */
+sl_status sl_type_free(struct sl_datatype **type);
 
 /* These and the two that read an outcome serve the _x and _c forms too. Where a size or count does
  * not fit an int, the binding gives MPI_UNDEFINED. */

@@ -61,7 +61,7 @@ void sl_op_apply(const struct sl_op *op, struct sl_datatype *type, const void *l
 
 /* The MPI calls. A predefined operation cannot be freed. */
 sl_status sl_op_create(struct sl_user_function function, bool commutative, struct sl_op **op);
-sl_status sl_op_free(struct sl_op *op);
+sl_status sl_op_free(struct sl_op **op);
 sl_status sl_op_commutative(const struct sl_op *op, bool *commutative);
 sl_status sl_reduce_local(const void *in, void *inout, sl_count count, struct sl_datatype *type,
                           const struct sl_op *op);

@@ -1,0 +1,106 @@
+/* The constructors that list a type's blocks outright, and commit and free. */
+#include "mpi/datatype/make.h"
+#include "mpi/datatype/type_calls.h"
+
+sl_status sl_type_contiguous(sl_count count, struct sl_datatype *old, struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {.count = count, .length = 1, .stride = old->extent, .type = old};
+    return sl_datatype_make("a contiguous type", &blocks, NULL, made);
+}
+
+sl_status sl_type_vector(sl_count count, sl_count length, sl_count stride, struct sl_datatype *old,
+                         struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {
+        .count = count, .length = length, .stride = stride, .type = old, .in_extents = true};
+    return sl_datatype_make("a vector type", &blocks, NULL, made);
+}
+
+sl_status sl_type_create_hvector(sl_count count, sl_count length, sl_count stride,
+                                 struct sl_datatype *old, struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {.count = count, .length = length, .stride = stride, .type = old};
+    return sl_datatype_make("an hvector type", &blocks, NULL, made);
+}
+
+sl_status sl_type_indexed(sl_count count, const sl_count *lengths, const sl_count *displacements,
+                          struct sl_datatype *old, struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {.count = count,
+                               .lengths = lengths,
+                               .displacements = displacements,
+                               .type = old,
+                               .in_extents = true};
+    return sl_datatype_make("an indexed type", &blocks, NULL, made);
+}
+
+sl_status sl_type_create_hindexed(sl_count count, const sl_count *lengths,
+                                  const sl_count *displacements, struct sl_datatype *old,
+                                  struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {
+        .count = count, .lengths = lengths, .displacements = displacements, .type = old};
+    return sl_datatype_make("an hindexed type", &blocks, NULL, made);
+}
+
+sl_status sl_type_create_indexed_block(sl_count count, sl_count length,
+                                       const sl_count *displacements, struct sl_datatype *old,
+                                       struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {.count = count,
+                               .length = length,
+                               .displacements = displacements,
+                               .type = old,
+                               .in_extents = true};
+    return sl_datatype_make("an indexed-block type", &blocks, NULL, made);
+}
+
+sl_status sl_type_create_hindexed_block(sl_count count, sl_count length,
+                                        const sl_count *displacements, struct sl_datatype *old,
+                                        struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {
+        .count = count, .length = length, .displacements = displacements, .type = old};
+    return sl_datatype_make("an hindexed-block type", &blocks, NULL, made);
+}
+
+sl_status sl_type_create_struct(sl_count count, const sl_count *lengths,
+                                const sl_count *displacements, struct sl_datatype *const *types,
+                                struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {
+        .count = count, .lengths = lengths, .displacements = displacements, .types = types};
+    return sl_datatype_make("a struct type", &blocks, NULL, made);
+}
+
+sl_status sl_type_create_resized(struct sl_datatype *old, sl_count lb, sl_count extent,
+                                 struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
+    return sl_datatype_make("a resized type", &blocks, &(struct sl_bounds){lb, extent}, made);
+}
+
+sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made)
+{
+    struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
+    sl_status status = sl_datatype_make("a duplicated type", &blocks, NULL, made);
+    if (status == SL_OK)
+        (*made)->committed = old->committed;
+    return status;
+}
+
+/* A type has its layout from birth, because the types made of it build on that. */
+sl_status sl_type_commit(struct sl_datatype *type)
+{
+    type->committed = true;
+    return SL_OK;
+}
+
+sl_status sl_type_free(struct sl_datatype **type)
+{
+    if (sl_object_is_predefined(&(*type)->object))
+        return sl_fail(SL_ERR_TYPE, "%s is predefined and cannot be freed", (*type)->name);
+    sl_datatype_release(*type);
+    *type = NULL;
+    return SL_OK;
+}

@@ -1,0 +1,17 @@
+/* How the constructors make a type. */
+#ifndef SL_MPI_DATATYPE_MAKE_H
+#define SL_MPI_DATATYPE_MAKE_H
+#include "mpi/datatype/datatype.h"
+
+struct sl_bounds {
+    sl_count lb, extent;
+};
+
+/* Makes an uncommitted type with a copy of `blocks`. Its bounds are `bounds`, and sticky, or with
+ * NULL are those of the blocks. `name` must last as long as the type. */
+sl_status sl_datatype_make(const char *name, const struct sl_blocks *blocks,
+                           const struct sl_bounds *bounds, struct sl_datatype **made);
+
+SL_COLD sl_status sl_datatype_fail_too_large(void);
+
+#endif

@@ -1,0 +1,158 @@
+/* The predefined datatypes, laid out by the compiler so that start-up has nothing to do.
+ *
+ * Fortran's types have gfortran's default sizes. */
+#include "mpi/datatype/datatype.h"
+
+#include <stdalign.h>
+
+/* An element whose data is one run of bytes, at the start of its extent. */
+#define RUN_LAYOUT(bytes, its_extent)                         \
+    {                                                         \
+        .one = {.count = 1, .body_bytes = (bytes)}, .many = { \
+            .count = 1,                                       \
+            .stride = (its_extent),                           \
+            .body_bytes = (bytes)                             \
+        }                                                     \
+    }
+
+#define NAMED(id, its_name)                                                                  \
+    .object = SL_PREDEFINED_OBJECT(SL_TYPE_##id), .name = (its_name), .basic = SL_TYPE_##id, \
+    .committed = true
+
+#define BASIC_AS(id, its_name, bytes, its_alignment) \
+    [SL_TYPE_##id] = {NAMED(id, its_name),           \
+                      .size = (bytes),               \
+                      .extent = (bytes),             \
+                      .true_extent = (bytes),        \
+                      .alignment = (its_alignment),  \
+                      .dense = true,                 \
+                      .basic_count = 1,              \
+                      .layout = RUN_LAYOUT(bytes, bytes)}
+
+#define BASIC(id, c_type) BASIC_AS(id, "MPI_" #id, sizeof(c_type), alignof(c_type))
+#define SIZED(id, bytes) BASIC_AS(id, "MPI_" #id, bytes, bytes)
+#define SIZED_COMPLEX(id, bytes) BASIC_AS(id, "MPI_" #id, bytes, (bytes) / 2)
+
+#define PAIR_BLOCKS(value_id, index_id, index_offset)                                             \
+    {                                                                                             \
+        .count = 2, .length = 1, .stride = (index_offset), .types = (struct sl_datatype *const[]) \
+        {                                                                                         \
+            &sl_predefined_datatypes[SL_TYPE_##value_id],                                         \
+                &sl_predefined_datatypes[SL_TYPE_##index_id]                                      \
+        }                                                                                         \
+    }
+
+/* A value, then at once an index that is no longer, then padding to twice the value's length. */
+#define PAIR(id, value_id, value, index_id, index)                                            \
+    [SL_TYPE_##id] = {NAMED(id, "MPI_" #id),                                                  \
+                      .size = sizeof(value) + sizeof(index),                                  \
+                      .true_extent = sizeof(value) + sizeof(index),                           \
+                      .extent = 2 * sizeof(value),                                            \
+                      .alignment = alignof(value),                                            \
+                      .dense = PADDING(value, index) == 0,                                    \
+                      .basic_count = 2,                                                       \
+                      .layout = RUN_LAYOUT(sizeof(value) + sizeof(index), 2 * sizeof(value)), \
+                      .blocks = PAIR_BLOCKS(value_id, index_id, sizeof(value))}
+#define PADDING(value, index) ((int)sizeof(value) - (int)sizeof(index))
+
+_Static_assert(alignof(long double) == sizeof(long double) && alignof(double) == sizeof(double),
+               "a pair is twice as long as its value");
+
+/* The one pair with a gap inside it. */
+enum { SHORT_INT_SIZE = sizeof(short) + sizeof(int), SHORT_INT_EXTENT = 2 * sizeof(int) };
+static const struct sl_loop_list short_int_runs = {
+    .count = 2,
+    .offsets = (sl_count[]){0, sizeof(int)},
+    .starts = (sl_count[]){0, sizeof(short), SHORT_INT_SIZE},
+};
+#define SHORT_INT_LOOP                                                        \
+    {                                                                         \
+        .count = 1, .stride = SHORT_INT_EXTENT, .body_bytes = SHORT_INT_SIZE, \
+        .list = &short_int_runs                                               \
+    }
+
+struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES] = {
+    SIZED(BYTE, 1),
+    SIZED(PACKED, 1),
+    BASIC(AINT, intptr_t),
+    BASIC(COUNT, int64_t),
+    BASIC(OFFSET, int64_t),
+
+    BASIC(CHAR, char),
+    BASIC(SIGNED_CHAR, signed char),
+    BASIC(UNSIGNED_CHAR, unsigned char),
+    BASIC(WCHAR, wchar_t),
+    BASIC(SHORT, short),
+    BASIC(UNSIGNED_SHORT, unsigned short),
+    BASIC(INT, int),
+    BASIC(UNSIGNED, unsigned),
+    BASIC(LONG, long),
+    BASIC(UNSIGNED_LONG, unsigned long),
+    BASIC(LONG_LONG, long long),
+    BASIC(UNSIGNED_LONG_LONG, unsigned long long),
+    BASIC(INT8_T, int8_t),
+    BASIC(INT16_T, int16_t),
+    BASIC(INT32_T, int32_t),
+    BASIC(INT64_T, int64_t),
+    BASIC(UINT8_T, uint8_t),
+    BASIC(UINT16_T, uint16_t),
+    BASIC(UINT32_T, uint32_t),
+    BASIC(UINT64_T, uint64_t),
+    BASIC(FLOAT, float),
+    BASIC(DOUBLE, double),
+    BASIC(LONG_DOUBLE, long double),
+    BASIC(C_BOOL, bool),
+    BASIC(C_FLOAT_COMPLEX, float _Complex),
+    BASIC(C_DOUBLE_COMPLEX, double _Complex),
+    BASIC(C_LONG_DOUBLE_COMPLEX, long double _Complex),
+
+    BASIC(CXX_BOOL, bool),
+    BASIC(CXX_FLOAT_COMPLEX, float _Complex),
+    BASIC(CXX_DOUBLE_COMPLEX, double _Complex),
+    BASIC(CXX_LONG_DOUBLE_COMPLEX, long double _Complex),
+
+    SIZED(CHARACTER, 1),
+    SIZED(LOGICAL, 4),
+    SIZED(INTEGER, 4),
+    SIZED(REAL, 4),
+    SIZED(DOUBLE_PRECISION, 8),
+    SIZED_COMPLEX(COMPLEX, 8),
+    SIZED_COMPLEX(DOUBLE_COMPLEX, 16),
+    SIZED(LOGICAL1, 1),
+    SIZED(LOGICAL2, 2),
+    SIZED(LOGICAL4, 4),
+    SIZED(LOGICAL8, 8),
+    SIZED(LOGICAL16, 16),
+    SIZED(INTEGER1, 1),
+    SIZED(INTEGER2, 2),
+    SIZED(INTEGER4, 4),
+    SIZED(INTEGER8, 8),
+    SIZED(INTEGER16, 16),
+    SIZED(REAL2, 2),
+    SIZED(REAL4, 4),
+    SIZED(REAL8, 8),
+    SIZED(REAL16, 16),
+    SIZED_COMPLEX(COMPLEX4, 4),
+    SIZED_COMPLEX(COMPLEX8, 8),
+    SIZED_COMPLEX(COMPLEX16, 16),
+    SIZED_COMPLEX(COMPLEX32, 32),
+
+    PAIR(2INT, INT, int, INT, int),
+    PAIR(LONG_INT, LONG, long, INT, int),
+    PAIR(FLOAT_INT, FLOAT, float, INT, int),
+    PAIR(DOUBLE_INT, DOUBLE, double, INT, int),
+    PAIR(LONG_DOUBLE_INT, LONG_DOUBLE, long double, INT, int),
+    PAIR(2INTEGER, INTEGER, int32_t, INTEGER, int32_t),
+    PAIR(2REAL, REAL, float, REAL, float),
+    PAIR(2DOUBLE_PRECISION, DOUBLE_PRECISION, double, DOUBLE_PRECISION, double),
+    [SL_TYPE_SHORT_INT] = {NAMED(SHORT_INT, "MPI_SHORT_INT"), .size = SHORT_INT_SIZE,
+                           .true_extent = SHORT_INT_EXTENT, .extent = SHORT_INT_EXTENT,
+                           .alignment = alignof(int), .basic_count = 2,
+                           .layout = {.one = SHORT_INT_LOOP, .many = SHORT_INT_LOOP},
+                           .blocks = PAIR_BLOCKS(SHORT, INT, sizeof(int))},
+
+    BASIC_AS(C_FLOAT16, "MPIX_C_FLOAT16", 2, 2),
+    BASIC_AS(BFLOAT16, "MPIX_BFLOAT16", 2, 2),
+    [SL_TYPE_LB] = {NAMED(LB, "MPI_LB"), .alignment = 1, .dense = true, .sticky_lb = true},
+    [SL_TYPE_UB] = {NAMED(UB, "MPI_UB"), .alignment = 1, .dense = true, .sticky_ub = true},
+};
