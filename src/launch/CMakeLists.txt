@@ -1,0 +1,25 @@
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
+
+add_library(sluice_launch STATIC
+    agent.c buffer.c environment.c front.c input.c lines.c link.c options.c outcome.c output.c
+    placement.c pmi_server.c process.c program.c rank.c topology.c)
+target_link_libraries(sluice_launch PUBLIC sluice_boot PkgConfig::HWLOC)
+
+# The loader maps this into every rank, in a namespace of its own. It is freestanding, because a
+# second libc there would cost more than the rest of a rank's launch.
+add_library(sluice_swap MODULE swap/audit.c)
+target_include_directories(sluice_swap PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(sluice_swap PRIVATE
+    -ffreestanding -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE)
+target_link_options(sluice_swap PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,defs)
+set_target_properties(sluice_swap PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF INSTALL_RPATH "")
+
+add_executable(mpiexec main.c)
+target_link_libraries(mpiexec PRIVATE sluice_launch)
+set_target_properties(mpiexec PROPERTIES INSTALL_RPATH "")
+add_dependencies(mpiexec sluice_swap)
+add_custom_command(TARGET mpiexec POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink mpiexec $<TARGET_FILE_DIR:mpiexec>/mpirun)
+
+install(TARGETS mpiexec sluice_swap RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+install(FILES $<TARGET_FILE_DIR:mpiexec>/mpirun DESTINATION bin)

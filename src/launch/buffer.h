@@ -1,0 +1,31 @@
+/* Queues of bytes that grow as needed, and strings made to measure. */
+#ifndef SL_LAUNCH_BUFFER_H
+#define SL_LAUNCH_BUFFER_H
+#include "base/compiler.h"
+
+#include <stdarg.h>
+
+/* Zeroed, it is empty. */
+struct sl_buffer {
+    char *bytes; /* The oldest that has not been consumed. */
+    size_t length;
+    char *storage;
+    size_t capacity;
+};
+
+/* Returns room for `length` more bytes. Add those that you fill to the buffer's length. */
+char *sl_buffer_reserve(struct sl_buffer *buffer, size_t length);
+
+void sl_buffer_append(struct sl_buffer *buffer, const void *bytes, size_t length);
+
+/* Drops the oldest bytes. They stay readable until the buffer next grows. */
+void sl_buffer_consume(struct sl_buffer *buffer, size_t length);
+
+/* Leaves the buffer empty and holding no memory. */
+void sl_buffer_clear(struct sl_buffer *buffer);
+
+/* Release the result with free. */
+char *sl_format(const char *format, ...) SL_PRINTF(1) __attribute__((returns_nonnull));
+char *sl_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
+
+#endif

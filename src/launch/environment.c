@@ -1,0 +1,116 @@
+#include "launch/environment.h"
+
+#include "base/memory.h"
+#include "launch/buffer.h"
+#include "launch/swap/swap.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* An audit library makes glibc size static TLS before it has seen the program's libraries. This
+ * leaves room for those that need much, such as the sanitizers'. */
+#define TLS_TUNABLE "glibc.rtld.optional_static_tls="
+#define TLS_BYTES "1048576"
+
+/* The position of the variable that `text` names or assigns, or else the count. */
+static size_t find(const struct sl_environment *environment, const char *text)
+{
+    size_t length = strcspn(text, "="), position = 0;
+    for (; position < environment->count; position++) {
+        const char *entry = environment->entries[position];
+        if (strncmp(entry, text, length) == 0 && entry[length] == '=')
+            break;
+    }
+    return position;
+}
+
+void sl_environment_format(struct sl_environment *environment, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *assignment = sl_vformat(format, arguments);
+    va_end(arguments);
+    size_t position = find(environment, assignment);
+    if (position < environment->count) {
+        free(environment->entries[position]);
+    } else {
+        environment->entries = sl_resize(environment->entries, position + 2, sizeof(char *));
+        environment->entries[++environment->count] = NULL;
+    }
+    environment->entries[position] = assignment;
+}
+
+void sl_environment_put(struct sl_environment *environment, const char *assignment)
+{
+    sl_environment_format(environment, "%s", assignment);
+}
+
+void sl_environment_put_all(struct sl_environment *environment, char *const *assignments)
+{
+    for (; assignments && *assignments; assignments++)
+        sl_environment_put(environment, *assignments);
+}
+
+const char *sl_environment_get(const struct sl_environment *environment, const char *name)
+{
+    size_t position = find(environment, name);
+    return position < environment->count ? environment->entries[position] + strlen(name) + 1 : NULL;
+}
+
+/* The audit library is PREFIX/lib/..., where this program is PREFIX/bin/... */
+static sl_status find_swap_library(char path[PATH_MAX])
+{
+    if (!realpath("/proc/self/exe", path))
+        return sl_fail_errno("cannot find Sluice's installation through /proc/self/exe");
+    char *prefix = dirname(dirname(path));
+    size_t length = strcmp(prefix, "/") == 0 ? 0 : strlen(prefix);
+    const char tail[] = "/lib/" SL_SWAP_LIBRARY;
+    /* The loader would split or skip such a name, and leave the program on its old MPI. */
+    if (length + sizeof tail > NAME_MAX || strchr(path, ':'))
+        return sl_fail(SL_ERR_OTHER,
+                       "cannot swap Sluice in from a path that is this long or has a ':'; move it, "
+                       "or set SLUICE_SWAP=off: %s",
+                       path);
+    memcpy(path + length, tail, sizeof tail);
+    return access(path, R_OK) == 0 ? SL_OK : sl_fail_errno("cannot read %s", path);
+}
+
+/* Puts `ours`, if not empty, first, and drops the swap of any mpiexec that this one runs under. */
+static void set_audit_libraries(struct sl_environment *environment, const char *ours)
+{
+    const char *inherited = sl_environment_get(environment, "LD_AUDIT");
+    char *libraries = sl_format("%s", inherited ? inherited : ""), *rest = libraries;
+    if (inherited || *ours)
+        sl_environment_format(environment, "LD_AUDIT=%s", ours);
+    for (char *library; (library = strsep(&rest, ":"));) {
+        const char *kept = sl_environment_get(environment, "LD_AUDIT");
+        if (*library && strcmp(basename(library), SL_SWAP_LIBRARY) != 0)
+            sl_environment_format(environment, "LD_AUDIT=%s%s%s", kept, *kept ? ":" : "", library);
+    }
+    free(libraries);
+}
+
+static void reserve_static_tls(struct sl_environment *environment)
+{
+    const char *tunables = sl_environment_get(environment, "GLIBC_TUNABLES");
+    if (!tunables || !*tunables)
+        sl_environment_put(environment, "GLIBC_TUNABLES=" TLS_TUNABLE TLS_BYTES);
+    else if (!strstr(tunables, TLS_TUNABLE))
+        sl_environment_format(environment, "GLIBC_TUNABLES=%s:" TLS_TUNABLE TLS_BYTES, tunables);
+}
+
+sl_status sl_environment_set_swap(struct sl_environment *environment, bool wanted)
+{
+    char path[PATH_MAX] = "";
+    if (wanted) {
+        sl_status status = find_swap_library(path);
+        if (status != SL_OK)
+            return status;
+        reserve_static_tls(environment);
+    }
+    set_audit_libraries(environment, path);
+    return SL_OK;
+}

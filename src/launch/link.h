@@ -1,0 +1,53 @@
+/* The one byte stream between the front and an agent, and the messages that it carries.
+ *
+ * The front never blocks on a link and always reads it, so an agent may block on its end. Output
+ * is held back by SL_PAUSE, not by a full link, and so cannot delay the news of a failure. */
+#ifndef SL_LAUNCH_LINK_H
+#define SL_LAUNCH_LINK_H
+#include "launch/buffer.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum sl_stream { SL_STDOUT, SL_STDERR, SL_STREAM_COUNT };
+
+enum sl_message_kind {
+    /* From an agent, each about one rank. */
+    SL_OUTPUT,        /* It wrote `bytes` to the stream `value`. No bytes mean the stream's end. */
+    SL_PMI_REQUEST,   /* It sent the line `bytes`. */
+    SL_EXITED,        /* It ended with the wait status `value`. */
+    SL_PROGRAM_ENDED, /* It is a wrapper that goes on, a moment after its MPI program ended. */
+    SL_NOT_STARTED,   /* For the reason `bytes`. The job's exit status is to be `value`. */
+
+    /* From the front. */
+    SL_PMI_REPLY, /* Send `bytes` to the rank. */
+    SL_SIGNAL,    /* Send the signal `value` to every rank. */
+    SL_PAUSE,     /* Leave unread the streams whose bits are set in `value`. */
+    SL_END        /* Kill what still runs `value` milliseconds from now, and exit. */
+};
+
+struct sl_message {
+    enum sl_message_kind kind;
+    int rank, value;
+    const char *bytes;
+    size_t length;
+};
+
+struct sl_link {
+    int fd; /* -1 once closed. */
+    struct sl_buffer received, unsent;
+};
+
+/* Queues a message for sl_link_flush. */
+void sl_link_send(struct sl_link *link, struct sl_message message);
+
+/* Writes as much as the socket takes. What a dead peer cannot take is dropped. */
+void sl_link_flush(struct sl_link *link);
+
+/* Reads once. Returns false, and closes the link, if the peer has gone. */
+bool sl_link_read(struct sl_link *link);
+
+/* Takes the next whole message that was read, if any. It is valid until the next read. */
+bool sl_link_next(struct sl_link *link, struct sl_message *message);
+
+#endif

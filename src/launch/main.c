@@ -1,0 +1,45 @@
+/* mpiexec: makes a plan from the command line, and runs it. */
+#include "launch/front.h"
+#include "launch/options.h"
+#include "launch/program.h"
+#include "launch/topology.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Otherwise one of our own descriptors would be taken for a standard stream. */
+static void fill_closed_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDWR) != fd)
+            exit(EXIT_FAILURE);
+}
+
+static sl_status make_plan(char **words, struct sl_plan *plan)
+{
+    sl_status status = sl_options_parse(words, plan);
+    if (status != SL_OK || plan->action != SL_RUN_JOB)
+        return status;
+    for (int i = 0; i < plan->program_count && status == SL_OK; i++)
+        status = sl_program_prepare(&plan->programs[i], &plan->assignments);
+    return status == SL_OK ? sl_topology_fit(plan) : status;
+}
+
+int main(int argc, char **argv)
+{
+    static struct sl_plan plan;
+    fill_closed_streams();
+    sl_status status = make_plan(argv + (argc > 0), &plan);
+    if (status != SL_OK) {
+        fprintf(stderr, "mpiexec: %s\n", sl_failure_text());
+        return sl_exit_status_for(status);
+    }
+    if (plan.action == SL_RUN_JOB)
+        return sl_front_run(&plan);
+    if (plan.action == SL_SHOW_HELP)
+        sl_options_print_help(stdout);
+    else
+        puts("mpiexec (Sluice) " SL_VERSION);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,214 @@
+#include "launch/options.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "launch/environment.h"
+
+#include <limits.h>
+#include <string.h>
+
+struct parser {
+    char **rest;
+    const char *spelling; /* Of the option at hand, as typed. */
+    const char *value;
+    struct sl_plan *plan;
+    struct sl_program *program;
+};
+
+static sl_status take_count(struct parser *parser, const char *what, int most, int *out)
+{
+    int64_t count;
+    if (!sl_parse_integer(parser->value, 1, most, &count))
+        return sl_fail(SL_ERR_ARG, "%.*s takes a number of %s from 1 to %d, not '%.64s'",
+                       (int)strcspn(parser->spelling, "="), parser->spelling, what, most,
+                       parser->value);
+    *out = (int)count;
+    return SL_OK;
+}
+
+static sl_status set_ranks(struct parser *parser)
+{
+    return take_count(parser, "ranks", SL_MAX_RANKS, &parser->program->rank_count);
+}
+
+static sl_status set_timeout(struct parser *parser)
+{
+    return take_count(parser, "seconds", INT_MAX, &parser->plan->timeout_s);
+}
+
+static sl_status set_directory(struct parser *parser)
+{
+    parser->program->directory = parser->value;
+    return SL_OK;
+}
+
+/* Takes NAME=VALUE as one word or NAME VALUE as two. */
+static sl_status assign(struct parser *parser, struct sl_environment *assignments)
+{
+    const char *name = parser->value, *equals = strchr(name, '=');
+    if (!*name || equals == name || (!equals && !*parser->rest))
+        return sl_fail(SL_ERR_ARG, "%.64s needs a variable's name and its value", parser->spelling);
+    if (equals)
+        sl_environment_put(assignments, name);
+    else
+        sl_environment_format(assignments, "%s=%s", name, *parser->rest++);
+    return SL_OK;
+}
+
+static sl_status set_for_program(struct parser *parser)
+{
+    return assign(parser, &parser->program->assignments);
+}
+
+static sl_status set_for_all(struct parser *parser)
+{
+    return assign(parser, &parser->plan->assignments);
+}
+
+/* A bare name asks for nothing new: the ranks inherit every variable. */
+static sl_status export(struct parser *parser)
+{
+    return strchr(parser->value, '=') ? set_for_all(parser) : SL_OK;
+}
+
+static sl_status set_binding(struct parser *parser)
+{
+    static const char *const WORDS[] = {"share",   "none", "hwthread", "core",   "l2cache",
+                                        "l3cache", "numa", "package",  "socket", NULL};
+    int position = sl_find_word(parser->value, WORDS);
+    if (position < 0)
+        return sl_fail(SL_ERR_ARG,
+                       "--bind-to takes share, none, hwthread, core, l2cache, l3cache, numa, "
+                       "package or socket, not '%.64s'",
+                       parser->value);
+    parser->plan->binding = SL_MIN(position, SL_BIND_PACKAGE);
+    return SL_OK;
+}
+
+static sl_status tag_output(struct parser *parser)
+{
+    parser->plan->tag_output = true;
+    return SL_OK;
+}
+
+static sl_status show_help(struct parser *parser)
+{
+    parser->plan->action = SL_SHOW_HELP;
+    return SL_OK;
+}
+
+static sl_status show_version(struct parser *parser)
+{
+    parser->plan->action = SL_SHOW_VERSION;
+    return SL_OK;
+}
+
+static const struct option {
+    const char *names[2]; /* Either may be typed with one dash or two. */
+    const char *operand;
+    sl_status (*apply)(struct parser *parser);
+    const char *help;
+} OPTIONS[] = {
+    {{"-n", "-np"}, "N", set_ranks, "ranks of this program (default: one a core)"},
+    {{"-wdir", "-wd"}, "DIR", set_directory, "working directory of this program"},
+    {{"-env"}, "NAME VALUE", set_for_program, "set a variable for this program"},
+    {{"-genv"}, "NAME VALUE", set_for_all, "set a variable for every program"},
+    {{"-x"}, "NAME[=VALUE]", export, "the same, in one word"},
+    {{"-l", "--tag-output"}, NULL, tag_output, "start each line of output with its rank"},
+    {{"--bind-to"}, "WHAT", set_binding, "share (default), none, hwthread, core, numa, package"},
+    {{"--timeout"}, "SECONDS", set_timeout, "end the job after this long, with status 124"},
+    {{"--oversubscribe"}, NULL, NULL, "accepted; always allowed"},
+    {{"--allow-run-as-root"}, NULL, NULL, "accepted; always allowed"},
+    {{"-h", "--help"}, NULL, show_help, "show this text"},
+    {{"-V", "--version"}, NULL, show_version, "show the version"},
+};
+
+void sl_options_print_help(FILE *stream)
+{
+    fputs("Usage: mpiexec [OPTION]... PROGRAM [ARGUMENT]... [: [OPTION]... PROGRAM ...]...\n"
+          "Runs programs as the ranks of one MPI job.\n\n",
+          stream);
+    for (const struct option *option = OPTIONS; option < OPTIONS + SL_COUNT_OF(OPTIONS); option++) {
+        int width = fprintf(stream, "  %s", option->names[0]);
+        if (option->names[1])
+            width += fprintf(stream, ", %s", option->names[1]);
+        if (option->operand)
+            width += fprintf(stream, " %s", option->operand);
+        fprintf(stream, "%*s%s\n", 24 - width, "", option->help);
+    }
+    fputs("\nExamples:\n"
+          "  mpiexec -n 4 ./solver input.dat\n"
+          "  mpiexec -l -n 1 ./manager : -n 8 -env OMP_NUM_THREADS 2 ./worker\n",
+          stream);
+}
+
+static const char *without_dashes(const char *word)
+{
+    return word + (word[1] == '-' ? 2 : 1);
+}
+
+static const struct option *find_option(const char *word)
+{
+    const char *typed = without_dashes(word);
+    size_t length = strcspn(typed, "=");
+    for (const struct option *option = OPTIONS; option < OPTIONS + SL_COUNT_OF(OPTIONS); option++)
+        for (size_t i = 0; i < SL_COUNT_OF(option->names) && option->names[i]; i++) {
+            const char *name = without_dashes(option->names[i]);
+            if (strlen(name) == length && strncmp(name, typed, length) == 0)
+                return option;
+        }
+    return NULL;
+}
+
+static sl_status parse_option(struct parser *parser, const char *word)
+{
+    const struct option *option = find_option(word);
+    const char *equals = strchr(word, '=');
+    if (!option || (equals && !option->operand))
+        return sl_fail(SL_ERR_ARG, "unknown option '%.64s'; see mpiexec --help", word);
+    if (option->operand && !equals && !*parser->rest)
+        return sl_fail(SL_ERR_ARG, "%s needs %s after it", word, option->operand);
+    parser->spelling = word;
+    if (option->operand)
+        parser->value = equals ? equals + 1 : *parser->rest++;
+    return option->apply ? option->apply(parser) : SL_OK;
+}
+
+static bool at_end_of_program(const struct parser *parser)
+{
+    return !*parser->rest || strcmp(*parser->rest, ":") == 0;
+}
+
+static sl_status parse_program(struct parser *parser)
+{
+    while (*parser->rest && **parser->rest == '-') {
+        const char *word = *parser->rest++;
+        if (strcmp(word, "--") == 0)
+            break;
+        sl_status status = parse_option(parser, word);
+        if (status != SL_OK || parser->plan->action != SL_RUN_JOB)
+            return status;
+    }
+    if (at_end_of_program(parser))
+        return sl_fail(SL_ERR_ARG, "no program to run%s; see mpiexec --help",
+                       parser->plan->program_count > 1 ? " after ':'" : "");
+    parser->program->arguments = parser->rest;
+    while (!at_end_of_program(parser))
+        parser->rest++;
+    return SL_OK;
+}
+
+sl_status sl_options_parse(char **words, struct sl_plan *plan)
+{
+    struct parser parser = {.rest = words, .plan = plan};
+    for (;;) {
+        plan->programs =
+            sl_resize(plan->programs, (size_t)plan->program_count + 1, sizeof *plan->programs);
+        parser.program = &plan->programs[plan->program_count++];
+        *parser.program = (struct sl_program){0};
+        sl_status status = parse_program(&parser);
+        if (status != SL_OK || plan->action != SL_RUN_JOB || !*parser.rest)
+            return status;
+        *parser.rest++ = NULL;
+    }
+}

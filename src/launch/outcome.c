@@ -1,0 +1,106 @@
+#include "launch/outcome.h"
+
+#include "base/memory.h"
+#include "launch/plan.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+void sl_outcome_init(struct sl_outcome *outcome, int rank_count)
+{
+    *outcome = (struct sl_outcome){
+        .ranks = sl_alloc_zeroed((size_t)rank_count, sizeof *outcome->ranks),
+        .running_count = rank_count,
+        .first_out = -1,
+    };
+}
+
+void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *format, ...)
+{
+    if (outcome->failed)
+        return;
+    outcome->failed = true;
+    outcome->exit_status = exit_status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(outcome->cause, sizeof outcome->cause, format, arguments);
+    va_end(arguments);
+}
+
+static void check_nobody_is_awaited_in_vain(struct sl_outcome *outcome)
+{
+    int rank = outcome->first_out;
+    if (rank >= 0 && outcome->ranks[rank].init_count < outcome->most_inits)
+        sl_outcome_fail(outcome, EXIT_FAILURE,
+                        "rank %d exited without calling MPI_Init, where other ranks wait for it",
+                        rank);
+}
+
+void sl_outcome_on_init(struct sl_outcome *outcome, int rank)
+{
+    struct sl_rank_state *state = &outcome->ranks[rank];
+    if (state->in_mpi)
+        sl_outcome_fail(outcome, EXIT_FAILURE,
+                        "rank %d started a second MPI program, but its first has not called "
+                        "MPI_Finalize",
+                        rank);
+    state->in_mpi = true;
+    state->init_count++;
+    outcome->most_inits = SL_MAX(outcome->most_inits, state->init_count);
+    check_nobody_is_awaited_in_vain(outcome);
+}
+
+void sl_outcome_on_finalize(struct sl_outcome *outcome, int rank)
+{
+    outcome->ranks[rank].in_mpi = false;
+}
+
+static void on_killed(struct sl_outcome *outcome, int rank, int signal)
+{
+    int exit_status = SL_EXIT_SIGNAL_BASE + signal;
+    if (signal == outcome->interruption)
+        sl_outcome_fail(outcome, exit_status, "the job was ended by signal %d (%s)", signal,
+                        strsignal(signal));
+    else
+        sl_outcome_fail(outcome, exit_status, "rank %d was killed by signal %d (%s)", rank, signal,
+                        strsignal(signal));
+}
+
+static void on_returned(struct sl_outcome *outcome, int rank, int status)
+{
+    const struct sl_rank_state *state = &outcome->ranks[rank];
+    if (state->in_mpi) {
+        sl_outcome_fail(outcome, status ? status : EXIT_FAILURE,
+                        "rank %d exited with status %d without calling MPI_Finalize", rank, status);
+    } else if (status != 0 && state->init_count == 0) {
+        sl_outcome_fail(outcome, status, "rank %d exited with status %d", rank, status);
+    } else if (status != 0 && !*outcome->cause && !outcome->failed) {
+        /* Nobody waits for a rank that has finalized, so the others may finish. */
+        outcome->exit_status = status;
+        snprintf(outcome->cause, sizeof outcome->cause, "rank %d exited with status %d", rank,
+                 status);
+    }
+}
+
+void sl_outcome_on_exit(struct sl_outcome *outcome, int rank, int wait_status)
+{
+    outcome->running_count--;
+    if (WIFSIGNALED(wait_status))
+        on_killed(outcome, rank, WTERMSIG(wait_status));
+    else
+        on_returned(outcome, rank, WEXITSTATUS(wait_status));
+    if (outcome->first_out < 0 ||
+        outcome->ranks[rank].init_count < outcome->ranks[outcome->first_out].init_count)
+        outcome->first_out = rank;
+    check_nobody_is_awaited_in_vain(outcome);
+}
+
+void sl_outcome_on_program_end(struct sl_outcome *outcome, int rank)
+{
+    if (outcome->ranks[rank].in_mpi)
+        sl_outcome_fail(outcome, EXIT_FAILURE,
+                        "the MPI program of rank %d ended without calling MPI_Finalize", rank);
+}

@@ -1,0 +1,38 @@
+/* How a job stands, and whom to blame when it fails. No I/O.
+ *
+ * The first failure is the cause, and whatever befalls other ranks afterwards its consequence. */
+#ifndef SL_LAUNCH_OUTCOME_H
+#define SL_LAUNCH_OUTCOME_H
+#include "base/status.h"
+
+#include <stdbool.h>
+
+struct sl_outcome {
+    struct sl_rank_state {
+        int init_count; /* A script may run several MPI programs in turn. */
+        bool in_mpi;    /* Between MPI_Init and MPI_Finalize. */
+    } * ranks;
+    int running_count;
+    int most_inits;
+    int first_out;    /* Of the ranks that have exited, one with the fewest inits; or -1. */
+    int interruption; /* The latest signal, meant to end the job, that was passed to the ranks. */
+
+    bool failed; /* The ranks that remain are to be killed. */
+    int exit_status;
+    char cause[SL_FAILURE_TEXT_BYTES]; /* May be set although the job goes on, or empty. */
+};
+
+void sl_outcome_init(struct sl_outcome *outcome, int rank_count);
+
+/* Fails the job, unless it has failed already. */
+void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *format, ...)
+    SL_PRINTF(3);
+
+void sl_outcome_on_init(struct sl_outcome *outcome, int rank);
+void sl_outcome_on_finalize(struct sl_outcome *outcome, int rank);
+void sl_outcome_on_exit(struct sl_outcome *outcome, int rank, int wait_status);
+
+/* The MPI program behind a rank's wrapper has ended, and the wrapper has not. */
+void sl_outcome_on_program_end(struct sl_outcome *outcome, int rank);
+
+#endif

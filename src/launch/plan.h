@@ -1,0 +1,72 @@
+/* What to run: the command line, and what is worked out from it before any process starts.
+ *
+ * A plan lasts as long as mpiexec does, and does not change once the job has started. */
+#ifndef SL_LAUNCH_PLAN_H
+#define SL_LAUNCH_PLAN_H
+#include <sched.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { SL_MAX_RANKS = 16384 };
+
+/* mpiexec's own exit statuses, as the shell and timeout(1) use them. */
+enum {
+    SL_EXIT_USAGE = 2,
+    SL_EXIT_TIMEOUT = 124,
+    SL_EXIT_CANNOT_RUN = 126,
+    SL_EXIT_NOT_FOUND = 127,
+    SL_EXIT_SIGNAL_BASE = 128
+};
+
+enum sl_binding {
+    SL_BIND_SHARE,
+    SL_BIND_NONE,
+    SL_BIND_HWTHREAD,
+    SL_BIND_CORE,
+    SL_BIND_L2CACHE,
+    SL_BIND_L3CACHE,
+    SL_BIND_NUMA,
+    SL_BIND_PACKAGE
+};
+
+/* NAME=value strings, owned, one for each name. Unless empty, it ends with NULL. */
+struct sl_environment {
+    char **entries;
+    size_t count;
+};
+
+/* One of the parts that ':' separates. */
+struct sl_program {
+    int rank_count;                    /* 0 if the command line does not say. */
+    char **arguments;                  /* Ends with NULL. */
+    const char *directory;             /* NULL for our own. */
+    struct sl_environment assignments; /* From -env. */
+
+    char *path; /* Absolute. */
+    struct sl_environment environment;
+};
+
+struct sl_plan {
+    enum { SL_RUN_JOB, SL_SHOW_HELP, SL_SHOW_VERSION } action;
+    struct sl_program *programs;
+    int program_count;
+    struct sl_environment assignments; /* From -genv and -x. */
+    enum sl_binding binding;
+    bool tag_output;
+    int timeout_s; /* 0 for none. */
+
+    int rank_count;
+    int universe_size;
+    cpu_set_t *cpus; /* For each rank, or NULL if the ranks are not bound. */
+};
+
+/* The position of the program that a rank runs. */
+static inline int sl_plan_application(const struct sl_plan *plan, int rank)
+{
+    int application = 0;
+    while (rank >= plan->programs[application].rank_count)
+        rank -= plan->programs[application++].rank_count;
+    return application;
+}
+
+#endif

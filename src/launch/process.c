@@ -1,0 +1,80 @@
+#include "launch/process.h"
+
+#include "base/clock.h"
+#include "base/status.h"
+#include "base/text.h"
+#include "launch/buffer.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+void sl_poll_until(struct pollfd *watched, int count, int64_t deadline_ns)
+{
+    int64_t now_ns = sl_now_ns(), left_ns = SL_MAX(deadline_ns, now_ns) - now_ns;
+    struct timespec left = {left_ns / SL_NS_PER_S, left_ns % SL_NS_PER_S};
+    if (ppoll(watched, (nfds_t)count, deadline_ns == SL_NEVER ? NULL : &left, NULL) < 0 &&
+        errno != EINTR)
+        sl_die("mpiexec cannot wait for its ranks: %s", strerror(errno));
+}
+
+int sl_take_signal(int signal_fd)
+{
+    struct signalfd_siginfo signal;
+    return read(signal_fd, &signal, sizeof signal) == sizeof signal ? (int)signal.ssi_signo : 0;
+}
+
+void sl_close(int *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+void sl_adopt_orphans(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* Only an unreaped child is signalled, as only its number cannot have passed to a stranger. */
+static bool kill_if_child(pid_t pid)
+{
+    siginfo_t state;
+    if (waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+        getpgid(pid) == getpgrp())
+        return false;
+    kill(-pid, SIGKILL);
+    return kill(pid, SIGKILL) == 0;
+}
+
+/* Returns whether there were any. Their own children are then ours. */
+static bool kill_children(void)
+{
+    DIR *processes = opendir("/proc");
+    if (!processes)
+        return false;
+    struct sl_buffer killed = {0};
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        int64_t number;
+        if (sl_parse_integer(entry->d_name, 1, INT_MAX, &number) && kill_if_child((pid_t)number))
+            sl_buffer_append(&killed, &(pid_t){(pid_t)number}, sizeof(pid_t));
+    }
+    closedir(processes);
+    size_t count = killed.length / sizeof(pid_t);
+    for (size_t i = 0; i < count; i++)
+        waitpid(((pid_t *)killed.bytes)[i], NULL, 0);
+    sl_buffer_clear(&killed);
+    return count > 0;
+}
+
+void sl_kill_descendants(void)
+{
+    while (waitpid(-1, NULL, WNOHANG) >= 0 && kill_children())
+        continue;
+}

@@ -1,0 +1,25 @@
+/* What the front and the agents both need as parents and as event loops. */
+#ifndef SL_LAUNCH_PROCESS_H
+#define SL_LAUNCH_PROCESS_H
+#include <poll.h>
+#include <stdint.h>
+
+#define SL_NEVER INT64_MAX
+
+/* Waits for an event, or until sl_now_ns reaches the deadline. */
+void sl_poll_until(struct pollfd *watched, int count, int64_t deadline_ns);
+
+/* The number of the next signal on a signalfd that does not block, or 0. */
+int sl_take_signal(int signal_fd);
+
+/* Closes a descriptor unless it is -1, and makes it -1. */
+void sl_close(int *fd);
+
+/* Makes orphaned descendants this process's children, so that none can get out of reach. */
+void sl_adopt_orphans(void);
+
+/* Kills and reaps every descendant, except children in our own process group: those come from
+ * the shell that became mpiexec, as with `> >(tee log)`. */
+void sl_kill_descendants(void);
+
+#endif
