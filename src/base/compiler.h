@@ -9,6 +9,7 @@
 #define SL_NOINLINE __attribute__((noinline))
 #define SL_COLD __attribute__((cold, noinline))
 #define SL_EXPORT __attribute__((visibility("default")))
+#define SL_UNUSED __attribute__((unused))
 #define SL_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 /* One load, where the default model calls the loader. A library opened by dlopen gets this

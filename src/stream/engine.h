@@ -1,16 +1,83 @@
-/* The progress engine: who may run it, and how to wait on it. */
+/* The progress engine, and how to wait on it: spin, then yield, then sleep.
+ *
+ * The caller owns the engine, but other threads may own it for a while within any wait. */
 #ifndef SL_STREAM_ENGINE_H
 #define SL_STREAM_ENGINE_H
-#include <stdbool.h>
+#include "stream/outbox.h"
+#include "stream/owner.h"
 
-/* Takes and gives up ownership of all the library's state, in any phase. Calls may nest. */
-void sl_engine_enter(void);
-void sl_engine_leave(void);
+sl_status sl_engine_start(size_t annex_bytes);
+void sl_engine_stop(void);
 
-/* Runs the engine until `ready` says so. Other threads may own it in between. */
-void sl_engine_wait(bool (*ready)(void *argument), void *argument);
+/* Counts the application's runs of the engine, for the agent to see that it is attended. */
+extern _Atomic uint32_t sl_engine_runs;
+extern _Atomic int sl_engine_sleepers;
 
-/* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
-bool sl_host_is_crowded(void);
+/* Sends what can be sent and takes in at most one piece. Returns true if anything moved. */
+SL_INLINE bool sl_engine_turn(void)
+{
+    bool moved = SL_UNLIKELY(sl_outbox_has_backlog()) && sl_outbox_flush();
+    return sl_transport_poll() || moved;
+}
+
+/* As sl_engine_turn, by the application. */
+SL_INLINE bool sl_engine_run(void)
+{
+    uint32_t runs = atomic_load_explicit(&sl_engine_runs, memory_order_relaxed);
+    atomic_store_explicit(&sl_engine_runs, runs + 1, memory_order_relaxed);
+    return sl_engine_turn();
+}
+
+/* Runs the engine while there is work, but for a bounded time. */
+void sl_engine_catch_up(void);
+
+/* How long one wait has been idle. It starts zeroed. */
+struct sl_waiter {
+    uint32_t spins, yields;
+    uint32_t ticket; /* Odd once the transport is armed: unless work turns up, a sleep is next. */
+    int64_t idle_since_ns;
+    int64_t sleep_ns;
+};
+
+void sl_engine_idle(struct sl_waiter *waiter);
+
+static inline bool sl_waiter_is_armed(const struct sl_waiter *waiter)
+{
+    return waiter->ticket != 0;
+}
+
+/* One step of a wait: `while (!condition) sl_engine_step(&waiter);`. The condition may depend on
+ * anything that handlers do. */
+SL_INLINE void sl_engine_step(struct sl_waiter *waiter)
+{
+    if (sl_engine_run())
+        *waiter = (struct sl_waiter){0};
+    else
+        sl_engine_idle(waiter);
+}
+
+SL_INLINE void sl_engine_wait(bool (*ready)(void *argument), void *argument)
+{
+    struct sl_waiter waiter = {0};
+    while (!ready(argument))
+        sl_engine_step(&waiter);
+}
+
+/* Runs the engine until `ready` says so or there is nothing to do, and gives ready's answer. */
+bool sl_engine_test(bool (*ready)(void *argument), void *argument);
+
+/* Called whenever the application waits or tests and nothing moves. Returns the nanoseconds
+ * within which it must be called again, or SL_FOREVER. */
+extern int64_t (*sl_engine_on_stall)(void);
+
+/* After a change that no message brought, and that a sleeping thread may be waiting for. */
+static inline void sl_engine_wake_sleepers(void)
+{
+    if (atomic_load_explicit(&sl_engine_sleepers, memory_order_relaxed))
+        sl_transport_wake();
+}
+
+/* Sleeps on an armed transport, as no longer the owner, for `limit_ns` at most. */
+void sl_engine_sleep(struct sl_waiter *waiter, int64_t limit_ns);
 
 #endif

@@ -1,0 +1,161 @@
+#include "stream/agent.h"
+
+#include "base/futex.h"
+#include "base/settings.h"
+#include "stream/engine.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+enum {
+    SHORTEST_NAP_NS = SL_NS_PER_MS,
+    LONGEST_NAP_NS = 8 * SL_NS_PER_MS,
+    SPINS = 1000 /* About what a peer needs to answer, if it is running. */
+};
+
+enum state {
+    ABSENT,
+    WATCHING,  /* Napping between glances, or running the engine. */
+    LISTENING, /* Asleep on the transport, in the application's place. */
+    PARKED,
+    STOPPED
+};
+
+static pthread_t thread;
+/* These change only under the engine's ownership. The agent reads them at any time. */
+static _Atomic uint32_t state;
+static _Atomic uint32_t work_added, work_removed;
+
+static uint32_t peek(_Atomic uint32_t *word)
+{
+    return atomic_load_explicit(word, memory_order_relaxed);
+}
+
+static void increment(_Atomic uint32_t *word)
+{
+    atomic_store_explicit(word, peek(word) + 1, memory_order_relaxed);
+}
+
+/* Work that no application thread is asleep on. */
+static bool has_work(void)
+{
+    return peek(&work_added) != peek(&work_removed) && sl_engine_sleepers == 0;
+}
+
+static void listen_for_peers(struct sl_waiter *waiter)
+{
+    uint32_t ticket = sl_transport_arm();
+    if (ticket != waiter->ticket) {
+        *waiter = (struct sl_waiter){.ticket = ticket, .spins = SPINS};
+        sl_outbox_await_space();
+        return;
+    }
+    state = LISTENING;
+    sl_engine_sleep(waiter, SL_FOREVER);
+    if (state == LISTENING)
+        state = WATCHING;
+}
+
+/* Runs the engine until the work is done or the application is back. */
+static void stand_in(uint32_t runs)
+{
+    struct sl_waiter waiter = {0};
+    while (state != STOPPED && has_work() && peek(&sl_engine_runs) == runs &&
+           !sl_engine_is_wanted()) {
+        if (sl_engine_turn())
+            waiter = (struct sl_waiter){0};
+        else if (waiter.spins++ < SPINS && !sl_host_is_crowded())
+            sl_cpu_relax();
+        else
+            listen_for_peers(&waiter);
+    }
+}
+
+static void park(void)
+{
+    sl_engine_enter();
+    if (state == WATCHING && !has_work())
+        state = PARKED;
+    sl_engine_leave();
+    while (state == PARKED)
+        sl_futex_wait(&state, PARKED, SL_FOREVER);
+}
+
+static void *watch(void *unused SL_UNUSED)
+{
+    int64_t nap_ns = SHORTEST_NAP_NS;
+    while (state != STOPPED) {
+        uint32_t runs = peek(&sl_engine_runs), added = peek(&work_added);
+        sl_futex_wait(&state, WATCHING, nap_ns);
+        if (has_work() && peek(&sl_engine_runs) == runs) {
+            sl_engine_enter();
+            stand_in(runs);
+            sl_engine_leave();
+            nap_ns = SHORTEST_NAP_NS;
+        } else if (!has_work() && peek(&work_added) == added && nap_ns == LONGEST_NAP_NS) {
+            park();
+            nap_ns = SHORTEST_NAP_NS;
+        } else {
+            nap_ns = SL_MIN(2 * nap_ns, LONGEST_NAP_NS);
+        }
+    }
+    return NULL;
+}
+
+/* If there can be no thread, operations still finish: when the program next waits for them. */
+static void start(void)
+{
+    state = STOPPED;
+    if (sl_settings.offload == SL_OFFLOAD_NONE)
+        return;
+    /* The program's signals are for the program's threads. */
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    state = WATCHING;
+    if (pthread_create(&thread, NULL, watch, NULL) == 0)
+        pthread_setname_np(thread, "sluice-agent");
+    else
+        state = STOPPED;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+SL_COLD static void rouse(enum state next)
+{
+    enum state was = atomic_exchange(&state, next);
+    if (was == LISTENING)
+        sl_transport_wake();
+    else
+        sl_futex_wake_all(&state);
+}
+
+void sl_agent_add_work(void)
+{
+    increment(&work_added);
+    uint32_t now = peek(&state);
+    if (now == ABSENT)
+        start();
+    else if (now == PARKED || now == LISTENING)
+        rouse(WATCHING);
+}
+
+void sl_agent_remove_work(void)
+{
+    increment(&work_removed);
+}
+
+void sl_agent_remind(void)
+{
+    if (peek(&state) == PARKED && has_work())
+        rouse(WATCHING);
+}
+
+void sl_agent_stop(void)
+{
+    if (state == ABSENT || state == STOPPED)
+        return;
+    rouse(STOPPED);
+    unsigned depth = sl_engine_step_out();
+    pthread_join(thread, NULL);
+    sl_engine_step_in(depth);
+}

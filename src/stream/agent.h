@@ -1,0 +1,19 @@
+/* The agent: a thread that runs the engine when the application has left long operations
+ * unfinished and has stopped running the engine itself.
+ *
+ * It starts with the first such operation. While the application attends to its own work, the
+ * agent only glances at a counter every few milliseconds; with nothing unfinished, it sleeps for
+ * good. The caller owns the engine. */
+#ifndef SL_STREAM_AGENT_H
+#define SL_STREAM_AGENT_H
+
+/* Bracket an operation that should go on while the program computes. */
+void sl_agent_add_work(void);
+void sl_agent_remove_work(void);
+
+/* The application may go away again, after a sleep in which the agent had no reason to watch. */
+void sl_agent_remind(void);
+
+void sl_agent_stop(void);
+
+#endif

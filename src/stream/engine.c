@@ -1,0 +1,141 @@
+#include "stream/engine.h"
+
+#include "base/futex.h"
+#include "stream/agent.h"
+#include "stream/flow.h"
+#include "stream/public.h"
+
+#include <sched.h>
+
+enum {
+    SPINS = 2000, /* Some tens of microseconds. */
+    /* Waking a sleeper takes tens of microseconds: after this long, that is a small part. */
+    YIELDING_NS = 2 * SL_NS_PER_MS,
+    CROWDED_YIELDS = 32,
+    /* A yield that takes longer has run another thread. */
+    LONE_YIELD_NS = 3 * SL_NS_PER_US,
+    FIRST_SLEEP_NS = SL_NS_PER_MS,
+    LONGEST_SLEEP_NS = SL_NS_PER_S,
+    TURNS_AT_A_TIME = 1024
+};
+
+_Atomic uint32_t sl_engine_runs;
+_Atomic int sl_engine_sleepers;
+int64_t (*sl_engine_on_stall)(void);
+
+/* Zero while someone else wants this CPU: spinning would only keep the awaited rank off it. */
+static uint32_t spin_limit;
+
+sl_status sl_engine_start(size_t annex_bytes)
+{
+    sl_status status = sl_transport_start(annex_bytes);
+    if (status != SL_OK)
+        return status;
+    spin_limit = sl_host_is_crowded() ? 0 : SPINS;
+    sl_owner_start();
+    sl_outbox_start();
+    sl_flow_start();
+    sl_public_start();
+    return SL_OK;
+}
+
+void sl_engine_stop(void)
+{
+    sl_agent_stop();
+    sl_public_stop();
+    sl_flow_stop();
+    sl_outbox_stop();
+    sl_transport_stop();
+}
+
+void sl_engine_catch_up(void)
+{
+    for (int turn = 0; turn < TURNS_AT_A_TIME && sl_engine_run(); turn++)
+        continue;
+}
+
+static void let_others_run(void)
+{
+    if (sl_engine_is_wanted()) {
+        unsigned depth = sl_engine_step_out();
+        sched_yield();
+        sl_engine_step_in(depth);
+    } else {
+        sched_yield();
+    }
+}
+
+/* Returns false, and does not yield, once it is time to sleep. */
+static bool yield_a_while(struct sl_waiter *waiter)
+{
+    if (sl_host_is_crowded()) {
+        if (waiter->yields == CROWDED_YIELDS)
+            return false;
+        waiter->yields++;
+        let_others_run();
+        return true;
+    }
+    int64_t now_ns = sl_now_ns();
+    if (waiter->yields++ == 0)
+        waiter->idle_since_ns = now_ns;
+    if (now_ns - waiter->idle_since_ns > YIELDING_NS)
+        return false;
+    let_others_run();
+    spin_limit = sl_now_ns() - now_ns > LONE_YIELD_NS ? 0 : SPINS;
+    return true;
+}
+
+void sl_engine_sleep(struct sl_waiter *waiter, int64_t limit_ns)
+{
+    sl_outbox_await_space();
+    int64_t sleep_ns = SL_MAX(waiter->sleep_ns, FIRST_SLEEP_NS);
+    unsigned depth = sl_engine_step_out();
+    sl_transport_sleep(waiter->ticket,
+                       limit_ns == SL_FOREVER ? sleep_ns : SL_MIN(sleep_ns, limit_ns));
+    sl_engine_step_in(depth);
+    waiter->sleep_ns = SL_MIN(4 * sleep_ns, LONGEST_SLEEP_NS);
+}
+
+SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
+{
+    int64_t limit_ns = sl_engine_on_stall();
+    if (!sl_waiter_is_armed(waiter) && yield_a_while(waiter))
+        return;
+    uint32_t ticket = sl_transport_arm();
+    if (ticket != waiter->ticket) {
+        /* Newly armed: the caller looks at its condition once more before any sleep. */
+        waiter->ticket = ticket;
+        waiter->sleep_ns = 0;
+        sl_outbox_await_space();
+        return;
+    }
+    sl_engine_sleepers++;
+    sl_engine_sleep(waiter, limit_ns);
+    sl_engine_sleepers--;
+    sl_agent_remind();
+}
+
+void sl_engine_idle(struct sl_waiter *waiter)
+{
+    if (waiter->spins < spin_limit && !sl_engine_is_wanted()) {
+        waiter->spins++;
+        sl_cpu_relax();
+    } else {
+        yield_or_sleep(waiter);
+    }
+}
+
+bool sl_engine_test(bool (*ready)(void *argument), void *argument)
+{
+    for (int turn = 0; !ready(argument); turn++) {
+        if (turn == TURNS_AT_A_TIME)
+            return false;
+        if (!sl_engine_run()) {
+            sl_engine_on_stall();
+            if (sl_host_is_crowded() || sl_engine_is_wanted())
+                let_others_run();
+            return ready(argument);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,210 @@
+#include "stream/flow.h"
+
+#include "base/futex.h"
+#include "base/memory.h"
+#include "base/settings.h"
+#include "base/text.h"
+#include "boot/boot.h"
+#include "stream/outbox.h"
+
+#include <stdlib.h>
+
+enum {
+    PAYLOAD_BYTES_PER_ENVELOPE = 128, /* The ratio of the two budgets. */
+    ENVELOPE_COST_BYTES = 192,        /* A kept message's record, and its place in the indexes. */
+    GROWTH_PERIOD_NS = SL_NS_PER_S
+};
+
+/* Starter credit depends on the job's size alone, so that both sides know it without a word. */
+static const struct {
+    int32_t in_all, least, most;
+} STARTERS[SL_RESOURCE_COUNT] = {
+    [SL_PAYLOAD] = {2 * SL_MIB, 256, 256 * SL_KIB},
+    [SL_ENVELOPES] = {8192, 4, 1024},
+};
+
+struct credit_note {
+    uint32_t resource;
+    int32_t amount;
+};
+
+struct sl_credit *sl_credits;
+struct sl_pool sl_pools[SL_RESOURCE_COUNT];
+void (*sl_flow_on_envelopes)(int peer);
+
+static struct {
+    int64_t since_ns; /* Zero while no sender is kept waiting. */
+    uint64_t relief;
+    bool warned;
+} stall;
+
+static void send_note(int peer, uint8_t handler, enum sl_resource resource, int32_t amount)
+{
+    struct credit_note note = {resource, amount};
+    sl_outbox_send_urgent(peer, handler, &note, sizeof note);
+}
+
+static void send_grant(struct sl_pool *pool, int sender, int32_t amount)
+{
+    send_note(sender, SL_HANDLER_GRANT, (enum sl_resource)(pool - sl_pools), amount);
+}
+
+static void send_recall(struct sl_pool *pool, int sender)
+{
+    send_note(sender, SL_HANDLER_RECALL, (enum sl_resource)(pool - sl_pools), 0);
+}
+
+static SL_NOTE_HANDLER(on_grant)
+{
+    const struct credit_note *note = head;
+    sl_credits[peer].of[note->resource] += note->amount;
+    if (note->resource == SL_ENVELOPES)
+        sl_flow_on_envelopes(peer);
+    return NULL;
+}
+
+static SL_NOTE_HANDLER(on_recall)
+{
+    const struct credit_note *note = head;
+    int32_t *credit = &sl_credits[peer].of[note->resource];
+    int32_t spare = SL_MAX(*credit - sl_pools[note->resource].terms.starter, 0);
+    *credit -= spare;
+    send_note(peer, SL_HANDLER_GIVE_BACK, note->resource, spare);
+    return NULL;
+}
+
+static SL_NOTE_HANDLER(on_give_back)
+{
+    const struct credit_note *note = head;
+    sl_pool_take_back(&sl_pools[note->resource], peer, note->amount);
+    return NULL;
+}
+
+static int64_t usual_budget(enum sl_resource resource)
+{
+    return sl_settings.budget_bytes / (resource == SL_PAYLOAD ? 1 : PAYLOAD_BYTES_PER_ENVELOPE);
+}
+
+void sl_flow_start(void)
+{
+    sl_handlers[SL_HANDLER_GRANT] = on_grant;
+    sl_handlers[SL_HANDLER_RECALL] = on_recall;
+    sl_handlers[SL_HANDLER_GIVE_BACK] = on_give_back;
+    sl_credits = sl_resize(NULL, (size_t)sl_job.size, sizeof *sl_credits);
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
+        int32_t even = STARTERS[resource].in_all / sl_job.size;
+        int32_t starter = SL_MIN(SL_MAX(even, STARTERS[resource].least), STARTERS[resource].most);
+        sl_pool_open(
+            &sl_pools[resource],
+            &(struct sl_pool_terms){.senders = sl_job.size,
+                                    .starter = starter,
+                                    .budget = usual_budget(resource),
+                                    .split_evenly = sl_settings.credits == SL_CREDITS_STATIC,
+                                    .grant = send_grant,
+                                    .recall = send_recall});
+        for (int peer = 0; peer < sl_job.size; peer++)
+            sl_credits[peer].of[resource] = starter;
+    }
+}
+
+void sl_flow_stop(void)
+{
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        sl_pool_close(&sl_pools[resource]);
+    free(sl_credits);
+    sl_credits = NULL;
+}
+
+static void keep(struct sl_pool *pool, int peer, int32_t amount)
+{
+    bool is_low = sl_pool_charge(pool, peer, amount);
+    sl_pool_hold(pool, peer, amount);
+    if (is_low)
+        sl_pool_settle(pool, peer, 0);
+}
+
+void sl_flow_keep(int peer, size_t payload_bytes)
+{
+    keep(&sl_pools[SL_ENVELOPES], peer, 1);
+    if (payload_bytes)
+        keep(&sl_pools[SL_PAYLOAD], peer, (int32_t)payload_bytes);
+}
+
+void sl_flow_release(int peer, size_t payload_bytes)
+{
+    sl_pool_release(&sl_pools[SL_ENVELOPES], peer, 1);
+    if (payload_bytes)
+        sl_pool_release(&sl_pools[SL_PAYLOAD], peer, (int64_t)payload_bytes);
+}
+
+static int64_t cost_bytes(enum sl_resource resource)
+{
+    return resource == SL_PAYLOAD ? 1 : ENVELOPE_COST_BYTES;
+}
+
+/* How far the budgets, base shares included, are below the ceiling. */
+static int64_t headroom_bytes(void)
+{
+    int64_t bytes = sl_settings.budget_ceiling_bytes;
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
+        const struct sl_pool *pool = &sl_pools[resource];
+        bytes -= (pool->budget + (int64_t)pool->base * sl_job.size) * cost_bytes(resource);
+    }
+    return SL_MAX(bytes, 0);
+}
+
+bool sl_flow_could_hold(size_t payload_bytes)
+{
+    return (int64_t)payload_bytes <= sl_pools[SL_PAYLOAD].budget + headroom_bytes();
+}
+
+/* Returns false at the ceiling. */
+static bool grow(enum sl_resource resource)
+{
+    int64_t amount = SL_MIN(usual_budget(resource), headroom_bytes() / cost_bytes(resource));
+    sl_pool_raise(&sl_pools[resource], amount);
+    return amount > 0;
+}
+
+static void warn_of_ceiling(void)
+{
+    char ceiling[SL_BYTES_TEXT];
+    if (!stall.warned)
+        sl_warn(
+            "messages that this rank has not asked for have reached the ceiling of %s, so their "
+            "senders wait; if the program needs more buffering, raise SLUICE_BUDGET_CEILING",
+            sl_format_bytes(sl_settings.budget_ceiling_bytes, ceiling));
+    stall.warned = true;
+}
+
+int64_t sl_flow_stalled(enum sl_want want)
+{
+    struct sl_pool *payload = &sl_pools[SL_PAYLOAD], *envelopes = &sl_pools[SL_ENVELOPES];
+    /* Room that was collecting for a larger grant is better lent now. Payloads that already wait
+     * come before new credit. */
+    sl_pool_serve(envelopes);
+    if (want != SL_WANT_SHORT_PAYLOAD)
+        sl_pool_serve(payload);
+    if (payload->starved)
+        want = SL_WANT_SHORT_PAYLOAD;
+    if (want == SL_WANT_NOTHING && !envelopes->starved) {
+        stall.since_ns = 0;
+        return SL_FOREVER;
+    }
+
+    int64_t now_ns = sl_now_ns();
+    uint64_t relief = payload->relief + envelopes->relief;
+    if (stall.since_ns == 0 || relief != stall.relief) {
+        stall.since_ns = now_ns;
+        stall.relief = relief;
+    }
+    if (now_ns < stall.since_ns + GROWTH_PERIOD_NS)
+        return stall.since_ns + GROWTH_PERIOD_NS - now_ns;
+
+    stall.since_ns = now_ns;
+    if (envelopes->starved && !grow(SL_ENVELOPES))
+        warn_of_ceiling();
+    if (want != SL_WANT_NOTHING && !grow(SL_PAYLOAD) && want == SL_WANT_SHORT_PAYLOAD)
+        warn_of_ceiling();
+    return 0;
+}

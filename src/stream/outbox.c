@@ -1,0 +1,112 @@
+#include "stream/outbox.h"
+
+#include "base/copy.h"
+#include "base/memory.h"
+#include "boot/boot.h"
+
+#include <stdlib.h>
+
+struct sl_outbox *sl_outboxes;
+struct sl_list sl_backlog;
+
+static void free_note(struct sl_parcel *parcel)
+{
+    free(parcel);
+}
+
+void sl_outbox_start(void)
+{
+    sl_outboxes = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_outboxes);
+}
+
+void sl_outbox_stop(void)
+{
+    for (int peer = 0; peer < sl_job.size; peer++) {
+        for (struct sl_link *link = sl_outboxes[peer].parcels.first; link;) {
+            struct sl_parcel *parcel = SL_CONTAINER_OF(link, struct sl_parcel, link);
+            link = link->next;
+            if (parcel->sent == free_note)
+                free_note(parcel);
+        }
+    }
+    free(sl_outboxes);
+    sl_outboxes = NULL;
+    sl_backlog = (struct sl_list){0};
+}
+
+void sl_parcel_address(struct sl_parcel *parcel, uint8_t handler, const void *head,
+                       size_t head_bytes, struct sl_body body, void (*sent)(struct sl_parcel *))
+{
+    parcel->message.body = body;
+    parcel->message.pushed_bytes = 0;
+    parcel->message.handler = handler;
+    parcel->message.head_bytes = (uint8_t)head_bytes;
+    memcpy(parcel->message.head, head, head_bytes);
+    parcel->sent = sent;
+}
+
+void sl_outbox_send(int peer, struct sl_parcel *parcel)
+{
+    struct sl_outbox *outbox = &sl_outboxes[peer];
+    if (!outbox->parcels.first) {
+        if (sl_transport_push(peer, &parcel->message)) {
+            if (parcel->sent)
+                parcel->sent(parcel);
+            return;
+        }
+        sl_list_append(&sl_backlog, &outbox->link);
+    }
+    sl_list_append(&outbox->parcels, &parcel->link);
+}
+
+void sl_outbox_send_note(int peer, uint8_t handler, const void *head, size_t head_bytes)
+{
+    if (sl_outbox_try_send(peer, handler, head, head_bytes, NULL, 0))
+        return;
+    struct sl_parcel *parcel = sl_alloc(sizeof *parcel);
+    sl_parcel_address(parcel, handler, head, head_bytes, (struct sl_body){0}, free_note);
+    sl_outbox_send(peer, parcel);
+}
+
+void sl_outbox_send_urgent(int peer, uint8_t handler, const void *head, size_t head_bytes)
+{
+    if (!sl_transport_try_send(peer, handler, head, head_bytes, NULL, 0))
+        sl_outbox_send_note(peer, handler, head, head_bytes);
+}
+
+static int peer_of(const struct sl_link *link)
+{
+    return (int)(SL_CONTAINER_OF(link, struct sl_outbox, link) - sl_outboxes);
+}
+
+/* One parcel at most, so that a long queue to one peer does not keep the engine from the rest. */
+static bool flush_one(int peer)
+{
+    struct sl_outbox *outbox = &sl_outboxes[peer];
+    struct sl_parcel *parcel = SL_CONTAINER_OF(outbox->parcels.first, struct sl_parcel, link);
+    size_t pushed_before = parcel->message.pushed_bytes;
+    if (!sl_transport_push(peer, &parcel->message))
+        return parcel->message.pushed_bytes > pushed_before;
+    sl_list_remove(&outbox->parcels, &parcel->link);
+    if (!outbox->parcels.first)
+        sl_list_remove(&sl_backlog, &outbox->link);
+    if (parcel->sent)
+        parcel->sent(parcel);
+    return true;
+}
+
+bool sl_outbox_flush(void)
+{
+    bool moved = false;
+    for (struct sl_link *link = sl_backlog.first, *next; link; link = next) {
+        next = link->next;
+        moved |= flush_one(peer_of(link));
+    }
+    return moved;
+}
+
+void sl_outbox_await_space(void)
+{
+    for (const struct sl_link *link = sl_backlog.first; link; link = link->next)
+        sl_transport_await_space(peer_of(link));
+}

@@ -1,0 +1,229 @@
+/* Reading the inbox and the rings that are lent out, and taking rings back from quiet senders. */
+#include "base/copy.h"
+#include "base/memory.h"
+#include "boot/boot.h"
+#include "transport/shm/bell.h"
+#include "transport/shm/shm.h"
+
+#include <stdlib.h>
+
+enum {
+    LONGEST_TURN = 32,    /* Cells from one ring before the others are looked at. */
+    CELLS_TO_DESERVE = 64 /* Inbox cells from one sender between two reviews of the rings. */
+};
+
+struct reader {
+    struct sl_ring ring;
+    struct sl_position read;
+    struct reader *next; /* In the circle of those polled, which always has the inbox. */
+    int sender;
+    uint32_t cells_at_review;
+    bool recalled;
+};
+
+struct source {
+    struct reader *reader; /* Of the ring that this sender holds, if it does. */
+    struct sl_sink *sink;  /* Of the body that is arriving; NULL if that is dropped. */
+    size_t arrived_bytes, body_bytes;
+    uint32_t inbox_cells, review; /* Cells since the review with this number. */
+};
+
+static struct reader inbox, *readers, *current;
+static unsigned turn_length;
+static struct source *sources;
+
+void sl_shm_start_receiving(void)
+{
+    inbox = (struct reader){.ring = sl_segment_inbox(sl_job.rank), .next = &inbox};
+    current = &inbox;
+    readers = sl_alloc_zeroed((size_t)sl_segment.ring_count, sizeof *readers);
+    sources = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sources);
+}
+
+void sl_shm_stop_receiving(void)
+{
+    free(readers);
+    free(sources);
+}
+
+static void place_chunk(struct sl_sink *sink, size_t offset, char *chunk, size_t bytes)
+{
+    struct sl_body *body = &sink->body;
+    if (offset >= body->bytes)
+        return;
+    bytes = SL_MIN(bytes, body->bytes - offset);
+    if (body->move)
+        body->move(body, offset, chunk, bytes);
+    else
+        sl_copy(body->start + offset, chunk, bytes);
+}
+
+static void take_more(struct source *source, char *chunk, size_t bytes)
+{
+    size_t offset = source->arrived_bytes;
+    source->arrived_bytes += bytes;
+    if (!source->sink)
+        return;
+    place_chunk(source->sink, offset, chunk, bytes);
+    if (source->arrived_bytes == source->body_bytes)
+        source->sink->done(source->sink);
+}
+
+SL_INLINE void take_whole(struct sl_cell_label label, const void *head, char *body)
+{
+    struct sl_sink *sink = sl_handlers[label.handler](label.sender, head, body, label.bytes);
+    if (sink) {
+        place_chunk(sink, 0, body, label.bytes);
+        sink->done(sink);
+    }
+}
+
+static void take_first(struct sl_cell_label label, const struct sl_cell *cell, char *chunk)
+{
+    size_t body_bytes = cell->first.body_bytes;
+    if (body_bytes == label.bytes) {
+        take_whole(label, cell->first.head, chunk);
+        return;
+    }
+    struct source *source = &sources[label.sender];
+    source->sink = sl_handlers[label.handler](label.sender, cell->first.head, NULL, body_bytes);
+    source->arrived_bytes = 0;
+    source->body_bytes = body_bytes;
+    take_more(source, chunk, label.bytes);
+}
+
+SL_INLINE void move_past(struct reader *reader, uint32_t chunk_bytes)
+{
+    reader->read = sl_position_after(reader->read, chunk_bytes);
+    atomic_store_explicit(reader->ring.read, reader->read, memory_order_release);
+    sl_bell_announce(SL_EVENT_SPACE);
+}
+
+static void open_ring(int sender, int number)
+{
+    struct reader *reader = &readers[number];
+    *reader = (struct reader){.ring = sl_segment_ring(sl_job.rank, number),
+                              .read = reader->read,
+                              .next = inbox.next,
+                              .sender = sender,
+                              .cells_at_review = reader->read.cells - CELLS_TO_DESERVE};
+    inbox.next = sources[sender].reader = reader;
+}
+
+static void close_ring(struct reader *reader)
+{
+    struct reader *previous = &inbox;
+    while (previous->next != reader)
+        previous = previous->next;
+    previous->next = reader->next;
+    current = &inbox;
+    sources[reader->sender].reader = NULL;
+    sl_own_mailbox->lent_rings &= ~(UINT32_C(1) << (reader - readers));
+}
+
+static void take_notice(struct reader *reader, struct sl_cell_label label)
+{
+    /* First, because the next holder of a ring starts from the position that this publishes. */
+    move_past(reader, 0);
+    switch ((enum sl_notice)label.handler) {
+    case SL_NOTICE_ENTER:
+        open_ring(label.sender, label.bytes);
+        break;
+    case SL_NOTICE_RECALL:
+        sl_shm_leave_ring(label.sender);
+        break;
+    case SL_NOTICE_LEAVE:
+        close_ring(reader);
+        break;
+    }
+}
+
+/* A sender that is busy in the inbox gets the ring of one that sent far less in the meantime. */
+static void review_rings(void)
+{
+    struct reader *quietest = NULL;
+    uint32_t fewest_cells = CELLS_TO_DESERVE / 8;
+    for (struct reader *reader = inbox.next; reader != &inbox; reader = reader->next) {
+        uint32_t cells = reader->read.cells - reader->cells_at_review;
+        reader->cells_at_review = reader->read.cells;
+        if (cells < fewest_cells && !reader->recalled) {
+            quietest = reader;
+            fewest_cells = cells;
+        }
+    }
+    if (quietest)
+        quietest->recalled = sl_shm_recall_ring(quietest->sender);
+}
+
+/* Counts a cell towards its sender's claim to a ring. Counts start again at every review. */
+static void count_inbox_cell(struct source *source)
+{
+    static uint32_t reviews;
+    if (source->review != reviews) {
+        source->review = reviews;
+        source->inbox_cells = 0;
+    }
+    if (++source->inbox_cells == CELLS_TO_DESERVE) {
+        reviews++;
+        review_rings();
+    }
+}
+
+SL_INLINE struct sl_cell_label next_label(const struct reader *reader)
+{
+    return atomic_load_explicit(&sl_ring_cell(&reader->ring, reader->read)->label,
+                                memory_order_acquire);
+}
+
+SL_NOINLINE static void take_cell(struct reader *reader, struct sl_cell_label label)
+{
+    struct sl_cell *cell = sl_ring_cell(&reader->ring, reader->read);
+    if (label.kind == SL_CELL_INLINE) {
+        take_whole(label, cell->content, cell->content + label.head_bytes);
+        move_past(reader, 0);
+    } else if (label.kind == SL_CELL_NOTICE) {
+        take_notice(reader, label);
+    } else {
+        char *chunk = sl_ring_chunk(&reader->ring, reader->read);
+        if (label.kind == SL_CELL_FIRST)
+            take_first(label, cell, chunk);
+        else
+            take_more(&sources[label.sender], chunk, label.bytes);
+        move_past(reader, label.bytes);
+    }
+}
+
+SL_NOINLINE static void take_from_inbox(struct sl_cell_label label)
+{
+    /* A sender that writes here has left its ring, and what is still in that comes first. */
+    struct source *source = &sources[label.sender];
+    if (source->reader) {
+        take_cell(source->reader, next_label(source->reader));
+        return;
+    }
+    count_inbox_cell(source);
+    take_cell(&inbox, label);
+}
+
+bool sl_transport_poll(void)
+{
+    /* The ring that had the last cell is the likeliest to have the next. */
+    if (SL_UNLIKELY(turn_length == LONGEST_TURN)) {
+        turn_length = 0;
+        current = current->next;
+    }
+    struct reader *reader = current;
+    struct sl_cell_label label;
+    while ((label = next_label(reader)).stamp != sl_stamp(reader->read)) {
+        reader = reader->next;
+        if (reader == current)
+            return false;
+    }
+    current = reader;
+    turn_length++;
+    if (reader == &inbox)
+        take_from_inbox(label);
+    else
+        take_cell(reader, label);
+    return true;
+}

@@ -1,0 +1,52 @@
+/* The memory that a host's ranks share, and where everything is in it.
+ *
+ * Each rank has a mailbox, an inbox that all may write to, and a fixed number of rings that it
+ * lends to one sender each. A page costs nothing until it is used. */
+#ifndef SL_TRANSPORT_SHM_SEGMENT_H
+#define SL_TRANSPORT_SHM_SEGMENT_H
+#include "transport/shm/ring.h"
+
+#include <sched.h>
+
+/* What a sleeper may want to hear of from one particular rank. */
+enum sl_event { SL_EVENT_SPACE, SL_EVENT_ANNEX, SL_EVENT_COUNT };
+
+struct sl_mailbox {
+    /* Read at every message, and seldom written. */
+    _Alignas(SL_APART) _Atomic uint32_t bell;  /* Odd while the rank sleeps, or is about to. */
+    _Atomic uint32_t lent_rings;               /* A bit for each. */
+    _Atomic bool watched[SL_EVENT_COUNT];      /* A sleeper awaits this of the rank. */
+    _Atomic uint64_t watching[SL_EVENT_COUNT]; /* The ranks that this one awaits, modulo 64. */
+
+    _Alignas(SL_APART) _Atomic struct sl_position inbox_written;
+};
+
+/* Where the ranks count their CPUs. */
+struct sl_host {
+    _Alignas(SL_APART) _Atomic uint32_t verdict;
+    _Atomic int ranks_counted;
+    _Atomic uint64_t cpus[CPU_SETSIZE / 64]; /* The union of their affinity masks. */
+};
+
+struct sl_segment {
+    char *start;
+    size_t bytes;
+    struct sl_host *host;
+    struct sl_mailbox *mailboxes;
+    char *annex;
+    char *inboxes, *rings;
+    int ring_count; /* For each rank. */
+    uint32_t ring_cells, ring_circle_bytes;
+    bool rings_are_static; /* Ring i is rank i's for good. */
+};
+
+extern struct sl_segment sl_segment;
+
+/* Collective over the job. */
+sl_status sl_segment_open(size_t annex_bytes);
+void sl_segment_close(void);
+
+struct sl_ring sl_segment_inbox(int receiver);
+struct sl_ring sl_segment_ring(int receiver, int number);
+
+#endif

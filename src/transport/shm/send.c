@@ -1,0 +1,280 @@
+/* Writing to a peer: into its inbox, where writers take turns by compare-and-swap, or into a ring
+ * borrowed from it, where a message costs no atomic operation at all. Borrowing needs nothing of
+ * the receiver: the sender takes a free ring, and says so in the inbox. */
+#include "base/copy.h"
+#include "base/memory.h"
+#include "boot/boot.h"
+#include "transport/shm/bell.h"
+#include "transport/shm/shm.h"
+
+#include <stdlib.h>
+
+enum {
+    CELLS_BEFORE_BORROWING = 8,
+    LEAST_CHUNK_BYTES = 4 * SL_KIB,
+    MOST_CHUNK_BYTES = 32 * SL_KIB,
+    CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
+    MOST_PREFETCH_BYTES = 2 * SL_KIB
+};
+
+struct link {
+    struct sl_ring ring; /* Its cells are NULL while this rank writes to the inbox. */
+    struct sl_position written, read;
+    struct sl_mailbox *mailbox;
+    struct sl_route route;
+    uint32_t inbox_cells; /* Written since this rank last held a ring. */
+};
+
+/* A cell, and the bytes of the circle that go with it, that are this rank's to fill. */
+struct place {
+    struct sl_cell *cell;
+    char *chunk;
+    uint32_t chunk_bytes;
+    uint16_t stamp;
+};
+
+static struct link *links;
+
+void sl_shm_start_sending(void)
+{
+    links = sl_alloc_zeroed((size_t)sl_job.size, sizeof *links);
+    for (int peer = 0; peer < sl_job.size; peer++)
+        links[peer].mailbox = &sl_segment.mailboxes[peer];
+}
+
+void sl_shm_stop_sending(void)
+{
+    free(links);
+    links = NULL;
+}
+
+SL_INLINE struct place place_at(const struct sl_ring *ring, struct sl_position at, uint32_t bytes)
+{
+    return (struct place){sl_ring_cell(ring, at), sl_ring_chunk(ring, at), bytes, sl_stamp(at)};
+}
+
+/* Finds a cell with from `least` to `most` bytes beside it. */
+SL_INLINE bool fit(const struct sl_ring *ring, struct sl_position written, struct sl_position read,
+                   uint32_t least, uint32_t most, struct place *place)
+{
+    uint32_t run = most ? sl_ring_run(ring, written, read) : 0;
+    if (SL_UNLIKELY(!sl_ring_has_cell(ring, written, read) || run < least))
+        return false;
+    *place = place_at(ring, written, SL_MIN(run, most));
+    return true;
+}
+
+SL_INLINE bool reserve_in_ring(struct link *link, uint32_t least, uint32_t most,
+                               struct place *place)
+{
+    if (!fit(&link->ring, link->written, link->read, most, most, place)) {
+        link->read = atomic_load_explicit(link->ring.read, memory_order_acquire);
+        if (!fit(&link->ring, link->written, link->read, least, most, place))
+            return false;
+    }
+    link->written = sl_position_after(link->written, place->chunk_bytes);
+    return true;
+}
+
+static bool reserve_in_inbox(int peer, uint32_t least, uint32_t most, struct place *place)
+{
+    struct sl_ring inbox = sl_segment_inbox(peer);
+    _Atomic struct sl_position *shared = &links[peer].mailbox->inbox_written;
+    struct sl_position written;
+    do {
+        /* In this order, what is read cannot be ahead of what is written. */
+        struct sl_position read = atomic_load_explicit(inbox.read, memory_order_acquire);
+        written = atomic_load_explicit(shared, memory_order_relaxed);
+        if (!fit(&inbox, written, read, least, most, place))
+            return false;
+    } while (!atomic_compare_exchange_weak(shared, &written,
+                                           sl_position_after(written, place->chunk_bytes)));
+    return true;
+}
+
+SL_INLINE void publish(const struct link *link, const struct place *place,
+                       struct sl_cell_label label)
+{
+    label.stamp = place->stamp;
+    label.sender = (uint16_t)sl_job.rank;
+    atomic_store_explicit(&place->cell->label, label, memory_order_release);
+    sl_bell_ring(link->mailbox);
+}
+
+static void publish_notice(const struct link *link, const struct place *place,
+                           enum sl_notice notice, int number)
+{
+    publish(link, place,
+            (struct sl_cell_label){
+                .kind = SL_CELL_NOTICE, .handler = (uint8_t)notice, .bytes = (uint16_t)number});
+}
+
+/* Returns the number of a ring that is now this rank's, or -1. */
+static int claim_ring(struct link *link)
+{
+    if (sl_segment.rings_are_static)
+        return sl_job.rank;
+    if (++link->inbox_cells <= CELLS_BEFORE_BORROWING)
+        return -1;
+    int number = __builtin_ctz(~link->mailbox->lent_rings);
+    if (number >= sl_segment.ring_count)
+        return -1;
+    uint32_t bit = UINT32_C(1) << number;
+    return atomic_fetch_or(&link->mailbox->lent_rings, bit) & bit ? -1 : number;
+}
+
+static bool borrow_ring(int peer)
+{
+    struct link *link = &links[peer];
+    int number = claim_ring(link);
+    if (number < 0)
+        return false;
+    struct place place;
+    if (!reserve_in_inbox(peer, 0, 0, &place)) {
+        if (!sl_segment.rings_are_static)
+            link->mailbox->lent_rings &= ~(UINT32_C(1) << number);
+        return false;
+    }
+    link->ring = sl_segment_ring(peer, number);
+    link->written = link->read = atomic_load_explicit(link->ring.read, memory_order_acquire);
+    publish_notice(link, &place, SL_NOTICE_ENTER, number);
+    return true;
+}
+
+void sl_shm_leave_ring(int receiver)
+{
+    struct link *link = &links[receiver];
+    struct place spare = place_at(&link->ring, link->written, 0);
+    publish_notice(link, &spare, SL_NOTICE_LEAVE, 0);
+    link->ring.cells = NULL;
+    link->inbox_cells = 0;
+}
+
+static bool reserve(int peer, uint32_t least, uint32_t most, struct place *place)
+{
+    struct link *link = &links[peer];
+    if (link->ring.cells || borrow_ring(peer))
+        return reserve_in_ring(link, least, most, place);
+    return reserve_in_inbox(peer, least, most, place);
+}
+
+bool sl_shm_recall_ring(int sender)
+{
+    struct place place;
+    if (!reserve(sender, 0, 0, &place))
+        return false;
+    publish_notice(&links[sender], &place, SL_NOTICE_RECALL, 0);
+    return true;
+}
+
+SL_INLINE void write_inline(const struct link *link, const struct place *place, uint8_t handler,
+                            const void *head, size_t head_bytes, const void *body,
+                            size_t body_bytes)
+{
+    sl_copy_short(place->cell->content, head, head_bytes);
+    sl_copy_short(place->cell->content + head_bytes, body, body_bytes);
+    publish(link, place,
+            (struct sl_cell_label){.kind = SL_CELL_INLINE,
+                                   .handler = handler,
+                                   .head_bytes = head_bytes,
+                                   .bytes = (uint16_t)body_bytes});
+}
+
+/* The chunk is in place already. */
+SL_INLINE void write_first(const struct link *link, const struct place *place, uint8_t handler,
+                           const void *head, size_t head_bytes, size_t body_bytes)
+{
+    sl_copy_short(place->cell->first.head, head, head_bytes);
+    place->cell->first.body_bytes = body_bytes;
+    publish(link, place,
+            (struct sl_cell_label){
+                .kind = SL_CELL_FIRST, .handler = handler, .bytes = (uint16_t)place->chunk_bytes});
+}
+
+/* The next body is likely to be as long as the last. Its lines are in the reader's cache from the
+ * lap before; taking them now keeps that wait out of the next message's latency. */
+static void prepare_for_next(const struct link *link, size_t bytes)
+{
+    if (link->ring.cells && !link->route.bypass)
+        sl_prefetch_for_write(sl_ring_chunk(&link->ring, link->written),
+                              SL_MIN(bytes, MOST_PREFETCH_BYTES));
+}
+
+SL_NOINLINE static bool send_whole(int peer, uint8_t handler, const void *head, size_t head_bytes,
+                                   const void *body, size_t body_bytes)
+{
+    struct link *link = &links[peer];
+    struct place place;
+    if (head_bytes + body_bytes <= SL_CELL_ROOM) {
+        if (!reserve(peer, 0, 0, &place))
+            return false;
+        write_inline(link, &place, handler, head, head_bytes, body, body_bytes);
+        return true;
+    }
+    if (body_bytes > LEAST_CHUNK_BYTES ||
+        !reserve(peer, (uint32_t)body_bytes, (uint32_t)body_bytes, &place))
+        return false;
+    sl_copy_to_reader(&link->route, place.chunk, body, body_bytes);
+    write_first(link, &place, handler, head, head_bytes, body_bytes);
+    prepare_for_next(link, body_bytes);
+    return true;
+}
+
+bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
+                           const void *body, size_t body_bytes)
+{
+    struct link *link = &links[peer];
+    struct place place;
+    if (head_bytes + body_bytes > SL_CELL_ROOM || SL_UNLIKELY(!link->ring.cells))
+        return send_whole(peer, handler, head, head_bytes, body, body_bytes);
+    if (!reserve_in_ring(link, 0, 0, &place))
+        return false;
+    write_inline(link, &place, handler, head, head_bytes, body, body_bytes);
+    return true;
+}
+
+static bool push_inline(int peer, struct sl_outgoing *message)
+{
+    struct sl_body *body = &message->body;
+    char gathered[SL_CELL_ROOM];
+    if (body->move)
+        body->move(body, 0, gathered, body->bytes);
+    return send_whole(peer, message->handler, message->head, message->head_bytes,
+                      body->move ? gathered : body->start, body->bytes);
+}
+
+static uint32_t chunk_limit(size_t body_bytes)
+{
+    size_t even = SL_ROUND_UP(body_bytes / CHUNKS_IN_FLIGHT, LEAST_CHUNK_BYTES);
+    size_t most = SL_MIN(MOST_CHUNK_BYTES, sl_segment.ring_circle_bytes / CHUNKS_IN_FLIGHT);
+    return (uint32_t)SL_MIN(even, most);
+}
+
+bool sl_transport_push(int peer, struct sl_outgoing *message)
+{
+    struct sl_body *body = &message->body;
+    if (message->head_bytes + body->bytes <= SL_CELL_ROOM)
+        return push_inline(peer, message);
+
+    struct link *link = &links[peer];
+    uint32_t limit = chunk_limit(body->bytes);
+    while (message->pushed_bytes < body->bytes) {
+        size_t offset = message->pushed_bytes;
+        struct place place;
+        if (!reserve(peer, 1, (uint32_t)SL_MIN(body->bytes - offset, limit), &place))
+            return false;
+        if (body->move)
+            body->move(body, offset, place.chunk, place.chunk_bytes);
+        else
+            sl_copy_to_reader(&link->route, place.chunk, body->start + offset, place.chunk_bytes);
+        message->pushed_bytes += place.chunk_bytes;
+        if (offset == 0)
+            write_first(link, &place, message->handler, message->head, message->head_bytes,
+                        body->bytes);
+        else
+            publish(
+                link, &place,
+                (struct sl_cell_label){.kind = SL_CELL_MORE, .bytes = (uint16_t)place.chunk_bytes});
+    }
+    return true;
+}

@@ -1,0 +1,196 @@
+/* Rank 0 makes a memfd and hands it out over an abstract Unix socket, whose name goes through the
+ * launcher. Anyone in the network namespace can reach such a socket, so each side checks the
+ * other's user. */
+#include "transport/shm/share.h"
+
+#include "base/clock.h"
+#include "boot/boot.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#define NAME_KEY "sluice-memory"
+
+enum { NAME_BYTES = 32, MOST_RETRIES = 10000 };
+
+/* Comes with the descriptor. */
+struct terms {
+    char version[16];
+    uint64_t bytes;
+    uint64_t layout;
+};
+
+union descriptor_space {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
+};
+
+static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    size_t length = strnlen(name, NAME_BYTES);
+    memcpy(address->sun_path + 1, name, length);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+static bool is_own_user(int connection)
+{
+    struct ucred peer;
+    socklen_t length = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
+           peer.uid == geteuid();
+}
+
+static sl_status create_memory(size_t bytes, int *out)
+{
+    /* Going past this limit would be a signal, not an error. */
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes)
+        return sl_fail(SL_ERR_OTHER,
+                       "shared memory of %zu KiB is past the limit on a file's size "
+                       "(ulimit -f)",
+                       bytes / SL_KIB);
+    int fd = memfd_create("sluice", MFD_CLOEXEC);
+    if (fd < 0)
+        return sl_fail_errno("cannot create shared memory");
+    if (ftruncate(fd, (off_t)bytes) != 0) {
+        sl_status status = sl_fail_errno("cannot size shared memory to %zu bytes", bytes);
+        close(fd);
+        return status;
+    }
+    *out = fd;
+    return SL_OK;
+}
+
+static sl_status send_descriptor(int connection, struct terms *terms, int fd)
+{
+    union descriptor_space space = {.header = {.cmsg_len = CMSG_LEN(sizeof fd),
+                                               .cmsg_level = SOL_SOCKET,
+                                               .cmsg_type = SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&space.header), &fd, sizeof fd);
+    struct msghdr message = {.msg_iov = &(struct iovec){terms, sizeof *terms},
+                             .msg_iovlen = 1,
+                             .msg_control = &space,
+                             .msg_controllen = sizeof space};
+    /* A user cannot have more descriptors in flight than open: give the ranks time to take them. */
+    for (int retries = 0; TEMP_FAILURE_RETRY(sendmsg(connection, &message, MSG_NOSIGNAL)) < 0;) {
+        if (errno != ETOOMANYREFS || ++retries == MOST_RETRIES)
+            return sl_fail_errno("cannot hand out shared memory");
+        nanosleep(&(struct timespec){.tv_nsec = SL_NS_PER_MS}, NULL);
+    }
+    return SL_OK;
+}
+
+static sl_status announce(int listener)
+{
+    uint64_t unique;
+    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
+        return sl_fail_errno("cannot draw a name for shared memory");
+    char name[NAME_BYTES];
+    snprintf(name, sizeof name, "sluice-%016" PRIx64, unique);
+    struct sockaddr_un address;
+    socklen_t length = abstract_address(name, &address);
+    if (bind(listener, (struct sockaddr *)&address, length) != 0 ||
+        listen(listener, sl_job.size) != 0)
+        return sl_fail_errno("cannot listen for the host's other ranks");
+    sl_status status = sl_boot_put(NAME_KEY, name);
+    return status == SL_OK ? sl_boot_barrier() : status;
+}
+
+static sl_status hand_out(int listener, struct terms *terms, int fd)
+{
+    sl_status status = announce(listener);
+    for (int served = 1; status == SL_OK && served < sl_job.size;) {
+        int connection = (int)TEMP_FAILURE_RETRY(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
+        if (connection < 0)
+            return sl_fail_errno("cannot accept one of the host's other ranks");
+        if (is_own_user(connection)) {
+            status = send_descriptor(connection, terms, fd);
+            served++;
+        }
+        close(connection);
+    }
+    return status;
+}
+
+static sl_status connect_to_owner(int connection)
+{
+    char name[SL_BOOT_VALUE_BYTES];
+    sl_status status = sl_boot_barrier();
+    if (status == SL_OK)
+        status = sl_boot_get(NAME_KEY, name);
+    if (status != SL_OK)
+        return status;
+    struct sockaddr_un address;
+    socklen_t length = abstract_address(name, &address);
+    if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, length)) != 0)
+        return sl_fail_errno("cannot reach rank 0, which must be on this host and in this "
+                             "network namespace");
+    if (!is_own_user(connection))
+        return sl_fail(SL_ERR_OTHER, "rank 0 runs as another user");
+    return SL_OK;
+}
+
+static sl_status fetch(int connection, const struct terms *own, int *out)
+{
+    sl_status status = connect_to_owner(connection);
+    if (status != SL_OK)
+        return status;
+    struct terms terms = {0};
+    union descriptor_space space;
+    struct msghdr message = {.msg_iov = &(struct iovec){&terms, sizeof terms},
+                             .msg_iovlen = 1,
+                             .msg_control = &space,
+                             .msg_controllen = sizeof space};
+    if (TEMP_FAILURE_RETRY(recvmsg(connection, &message, MSG_CMSG_CLOEXEC)) < 0)
+        return sl_fail_errno("cannot receive shared memory from rank 0");
+    if (!CMSG_FIRSTHDR(&message))
+        return sl_fail(SL_ERR_OTHER, "rank 0 sent no shared memory: %s",
+                       message.msg_flags & MSG_CTRUNC ? "too many open files" : "it has ended");
+    int fd;
+    memcpy(&fd, CMSG_DATA(&space.header), sizeof fd);
+    if (memcmp(&terms, own, sizeof terms) != 0) {
+        close(fd);
+        return sl_fail(SL_ERR_OTHER, "this rank and rank 0 differ in SLUICE_CREDITS or in their "
+                                     "version of Sluice");
+    }
+    *out = fd;
+    return SL_OK;
+}
+
+static sl_status create_and_hand_out(int listener, struct terms *terms, int *out)
+{
+    int fd = -1;
+    sl_status status = create_memory(terms->bytes, &fd);
+    if (status != SL_OK)
+        return status;
+    status = hand_out(listener, terms, fd);
+    if (status == SL_OK)
+        *out = fd;
+    else
+        close(fd);
+    return status;
+}
+
+sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd)
+{
+    if (sl_job.size == 1)
+        return create_memory(bytes, fd);
+    int endpoint = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    if (endpoint < 0)
+        return sl_fail_errno("cannot open a socket to the host's other ranks");
+    struct terms terms = {SL_VERSION, bytes, layout};
+    sl_status status =
+        sl_job.rank == 0 ? create_and_hand_out(endpoint, &terms, fd) : fetch(endpoint, &terms, fd);
+    close(endpoint);
+    return status;
+}

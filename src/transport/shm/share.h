@@ -1,0 +1,12 @@
+/* Giving every rank of a host the same memory. It has no name in any file system, so it goes when
+ * its last user does, however that ends, and the size of /dev/shm does not limit it. */
+#ifndef SL_TRANSPORT_SHM_SHARE_H
+#define SL_TRANSPORT_SHM_SHARE_H
+#include "base/status.h"
+
+#include <stdint.h>
+
+/* Collective over the job. Fails on a rank whose size or layout differs from rank 0's. */
+sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd);
+
+#endif

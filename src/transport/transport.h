@@ -1,0 +1,73 @@
+/* What a transport does: it moves messages to peers, reliably and in order, and nothing more.
+ *
+ * A message is a short head and a body of any length. The head goes to a handler, which says where
+ * the body lands. A peer is a rank of the job, this process included. The caller owns the engine,
+ * except in sl_transport_sleep. */
+#ifndef SL_TRANSPORT_H
+#define SL_TRANSPORT_H
+#include "base/status.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SL_HEAD_WORDS = 4, SL_HEAD_BYTES = SL_HEAD_WORDS * sizeof(uint64_t), SL_HANDLER_LIMIT = 32 };
+
+/* Where a body comes from or goes: one run of memory or, where `move` is set, a layout that only
+ * its owner knows. `move` fills or empties `chunk`, which holds the body from `offset` on. */
+struct sl_body {
+    char *start;
+    size_t bytes;
+    void (*move)(struct sl_body *body, size_t offset, void *chunk, size_t bytes);
+};
+
+/* Where a body lands. Whatever is beyond body.bytes is dropped. */
+struct sl_sink {
+    struct sl_body body;
+    void (*done)(struct sl_sink *sink);
+};
+
+/* Called when a message's head arrives. Returns where the body goes, or NULL to drop it. If the
+ * whole body has come too, `whole_body` points at it, and the handler may use it in place. A
+ * handler may send, but does not poll or wait. The head is aligned to 8 bytes. */
+typedef struct sl_sink *sl_handler(int peer, const void *head, const void *whole_body,
+                                   size_t body_bytes);
+extern sl_handler *sl_handlers[SL_HANDLER_LIMIT];
+
+struct sl_outgoing {
+    struct sl_body body;
+    size_t pushed_bytes;
+    uint8_t handler;
+    uint8_t head_bytes; /* A multiple of 8. */
+    uint64_t head[SL_HEAD_WORDS];
+};
+
+/* The annex is zeroed memory that all ranks of the host share, for the layers above. */
+sl_status sl_transport_start(size_t annex_bytes);
+void sl_transport_stop(void);
+
+/* Sends a short message whole, or sends nothing and returns false. It may come between two pushes
+ * of another message to the same peer only if it has no body. */
+bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
+                           const void *body, size_t body_bytes);
+
+/* Sends as much as there is space for. Returns true when the message has gone entirely. */
+bool sl_transport_push(int peer, struct sl_outgoing *message);
+
+/* Takes in one piece of one message, if any has come. */
+bool sl_transport_poll(void);
+
+/* To sleep: arm, say which peers are awaited for space, look once more for work, then sleep on the
+ * ticket. A peer's action that races with the arming may go unnoticed, which spares every sender a
+ * fence; the first sleep after arming must therefore be short. A ticket equal to the last one
+ * means that the transport has been armed all along. */
+uint32_t sl_transport_arm(void);
+void sl_transport_await_space(int peer);
+void sl_transport_sleep(uint32_t ticket, int64_t timeout_ns);
+
+/* Ends this process's sleeps, and spares the peers the cost of waking it. */
+void sl_transport_wake(void);
+
+/* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
+bool sl_host_is_crowded(void);
+
+#endif
