@@ -12,6 +12,7 @@ struct sl_comm {
     struct sl_errhandler *errhandler;
     uint64_t collective_count; /* Collectives begun, the same on every member. */
     struct sl_board *board;    /* For direct collectives; NULL until the members agree on one. */
+    uint64_t board_misses;     /* Collectives that would have used a board, had there been one. */
 };
 
 enum { SL_COMM_WORLD_INDEX, SL_COMM_SELF_INDEX, SL_PREDEFINED_COMMS };
@@ -23,6 +24,13 @@ extern struct sl_table sl_comms;
 
 /* Sets up the predefined communicators. Peer numbers are the ranks of the world. */
 void sl_comms_start(int world_rank, int world_size);
+
+/* A communicator owns the contexts from its own up to the next multiple of this. */
+enum { SL_CONTEXTS_PER_COMM = 4 };
+
+/* A context that no process of the job has given out, or ever will. It needs no communication:
+ * each process draws from a sequence of its own. */
+uint64_t sl_mint_context(void);
 
 void sl_comm_destroy(struct sl_comm *comm);
 

@@ -12,6 +12,7 @@ struct sl_group {
     /* Member i is peers[i] or, where peers is NULL, first_peer + i * stride. */
     int first_peer, stride;
     int *peers;
+    int *ranks_by_peer; /* A hash table over `peers`, made by the first search. */
 };
 
 enum { SL_GROUP_EMPTY_INDEX, SL_PREDEFINED_GROUPS };
@@ -25,14 +26,21 @@ static inline int sl_group_peer(const struct sl_group *group, int rank)
     return group->peers ? group->peers[rank] : group->first_peer + rank * group->stride;
 }
 
+/* The rank that a peer has in the group, or SL_UNDEFINED, in constant time. */
+int sl_group_find(struct sl_group *group, int peer);
+
 /* The group of `size` peers from `first_peer` on, in which this process has `rank`. */
 struct sl_group *sl_group_of_span(int first_peer, int size, int rank);
 
-/* The group of those members of `group` that have these valid, distinct ranks. */
-struct sl_group *sl_group_of_ranks(const struct sl_group *group, int count, const int *ranks);
+/* The group of these distinct peers. It takes the array, which came from sl_alloc. */
+struct sl_group *sl_group_of_peers(int *peers, int size, int rank);
 
-/* True if every member of `part` is in `whole`. */
-bool sl_group_contains(const struct sl_group *whole, const struct sl_group *part);
+/* Returns the group, with one more reference. */
+static inline struct sl_group *sl_group_share(struct sl_group *group)
+{
+    sl_object_retain(&group->object);
+    return group;
+}
 
 void sl_group_release(struct sl_group *group);
 

@@ -1,0 +1,112 @@
+/* The interpreter of schedules, and the scratch memory that it lends them. */
+#include "mpi/coll/run.h"
+
+#include "base/memory.h"
+#include "mpi/op/op.h"
+
+#include <stdlib.h>
+
+/* One block outlives its run, so that a loop of long reductions takes no page faults. */
+enum { MAX_SPARE_BYTES = SL_MIB };
+static struct {
+    char *memory;
+    size_t bytes;
+} spare;
+
+static void take_scratch(struct sl_run *run, size_t bytes)
+{
+    run->scratch_bytes = bytes;
+    if (bytes <= sizeof run->inline_scratch) {
+        run->scratch = run->inline_scratch;
+    } else if (bytes <= spare.bytes) {
+        run->scratch = spare.memory;
+        run->scratch_bytes = spare.bytes;
+        spare.memory = NULL;
+        spare.bytes = 0;
+    } else {
+        run->scratch = sl_alloc(bytes);
+    }
+}
+
+static void return_scratch(struct sl_run *run)
+{
+    if (run->scratch == run->inline_scratch)
+        return;
+    if (run->scratch_bytes > spare.bytes && run->scratch_bytes <= MAX_SPARE_BYTES) {
+        free(spare.memory);
+        spare.memory = run->scratch;
+        spare.bytes = run->scratch_bytes;
+    } else {
+        free(run->scratch);
+    }
+}
+
+void sl_run_start(struct sl_run *run, const struct sl_schedule *schedule, int tag,
+                  struct sl_comm *comm)
+{
+    run->schedule = schedule;
+    run->next_step = 0;
+    run->comm = comm;
+    run->tag = tag;
+    run->batch = (struct sl_batch){0};
+    take_scratch(run, schedule->scratch_bytes);
+}
+
+static void *locate(const struct sl_run *run, const struct sl_data *data)
+{
+    return sl_displace(data->in_scratch ? run->scratch : NULL, (sl_count)data->address);
+}
+
+static void copy(struct sl_run *run, const struct sl_data *from, const struct sl_data *to)
+{
+    sl_count bytes = sl_data_bytes(*from);
+    if (bytes > sl_data_bytes(*to)) {
+        bytes = sl_data_bytes(*to);
+        run->batch.status = SL_ERR_TRUNCATE;
+    }
+    if (bytes > 0)
+        sl_datatype_copy(from->type, locate(run, from), to->type, locate(run, to), bytes);
+}
+
+/* Returns false if the step cannot be taken yet. */
+static bool take_step(struct sl_run *run, const struct sl_step *step)
+{
+    const struct sl_data *from = &step->from, *to = &step->to;
+    switch (step->action) {
+    case SL_STEP_SEND:
+        sl_batch_send(&run->batch, locate(run, from), from->count, from->type, step->peer, run->tag,
+                      run->comm);
+        break;
+    case SL_STEP_RECEIVE:
+        sl_batch_receive(&run->batch, locate(run, to), to->count, to->type, step->peer, run->tag,
+                         run->comm);
+        break;
+    case SL_STEP_COPY:
+        copy(run, from, to);
+        break;
+    case SL_STEP_REDUCE:
+        sl_op_apply(run->schedule->op, to->type, locate(run, from), locate(run, &step->right),
+                    locate(run, to), to->count);
+        break;
+    case SL_STEP_WAIT:
+        return run->batch.pending == 0;
+    }
+    return true;
+}
+
+bool sl_run_advance(struct sl_run *run)
+{
+    for (; run->next_step < run->schedule->step_count; run->next_step++)
+        if (!take_step(run, &run->schedule->steps[run->next_step]))
+            return false;
+    return run->batch.pending == 0;
+}
+
+sl_status sl_run_finish(struct sl_run *run)
+{
+    return_scratch(run);
+    if (run->batch.status == SL_OK)
+        return SL_OK;
+    return sl_fail(run->batch.status, "data was truncated: a rank sent more than this rank's "
+                                      "count and datatype have room for");
+}

@@ -1,0 +1,99 @@
+/* The life of a communicator within one process. Nothing here communicates. */
+#include "mpi/comm/comm.h"
+
+#include "mpi/direct/direct.h"
+#include "mpi/error/errhandler.h"
+
+#define PREDEFINED_COMM(index)                                    \
+    [index] = {.object = SL_PREDEFINED_OBJECT(index),             \
+               .context = (uint64_t)(index)*SL_CONTEXTS_PER_COMM, \
+               .errhandler = SL_ERRORS_ARE_FATAL}
+
+struct sl_comm sl_predefined_comms[SL_PREDEFINED_COMMS] = {PREDEFINED_COMM(SL_COMM_WORLD_INDEX),
+                                                           PREDEFINED_COMM(SL_COMM_SELF_INDEX)};
+
+struct sl_table sl_comms =
+    SL_TABLE("communicators", struct sl_comm, sl_predefined_comms, SL_PREDEFINED_COMMS);
+
+static void set_group(struct sl_comm *comm, struct sl_group *group)
+{
+    comm->group = group;
+    comm->rank = group->rank;
+    comm->size = group->size;
+}
+
+void sl_comms_start(int world_rank, int world_size)
+{
+    set_group(SL_COMM_WORLD, sl_group_of_span(0, world_size, world_rank));
+    set_group(SL_COMM_SELF, sl_group_of_span(world_rank, 1, 0));
+}
+
+uint64_t sl_mint_context(void)
+{
+    static uint64_t minted_count;
+    uint64_t serial =
+        minted_count++ * (uint64_t)SL_COMM_WORLD->size + (uint64_t)SL_COMM_WORLD->rank;
+    return (SL_PREDEFINED_COMMS + serial) * SL_CONTEXTS_PER_COMM;
+}
+
+struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group, uint64_t context)
+{
+    struct sl_comm *comm = sl_table_new(&sl_comms);
+    *comm = (struct sl_comm){
+        .object = comm->object, .context = context, .errhandler = parent->errhandler};
+    set_group(comm, group);
+    sl_errhandler_retain(comm->errhandler);
+    return comm;
+}
+
+void sl_comm_destroy(struct sl_comm *comm)
+{
+    if (comm->board)
+        sl_board_close(comm->board);
+    sl_errhandler_release(comm->errhandler);
+    sl_group_release(comm->group);
+    sl_table_delete(&sl_comms, comm);
+}
+
+sl_status sl_comm_rank(struct sl_comm *comm, int *rank)
+{
+    *rank = comm->rank;
+    return SL_OK;
+}
+
+sl_status sl_comm_size(struct sl_comm *comm, int *size)
+{
+    *size = comm->size;
+    return SL_OK;
+}
+
+sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group)
+{
+    *group = sl_group_share(comm->group);
+    return SL_OK;
+}
+
+sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter)
+{
+    (void)comm; /* Every communicator has one group. */
+    *is_inter = false;
+    return SL_OK;
+}
+
+sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second, enum sl_comparison *result)
+{
+    sl_status status = sl_group_compare(first->group, second->group, result);
+    if (*result == SL_IDENT && first != second)
+        *result = SL_CONGRUENT;
+    return status;
+}
+
+sl_status sl_comm_free(struct sl_comm **comm)
+{
+    if (sl_object_is_predefined(&(*comm)->object))
+        return sl_fail(SL_ERR_COMM, "%s is predefined, and cannot be freed",
+                       *comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+    sl_comm_release(*comm);
+    *comm = NULL;
+    return SL_OK;
+}
