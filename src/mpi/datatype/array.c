@@ -13,32 +13,41 @@ struct selection {
     sl_count size, start, count, length, stride, rest;
 };
 
-/* Replaces *type, an element of the dimension, with the selection from it. The old reference is
- * given up even on failure. */
-static sl_status select_along(const char *name, struct selection selection,
-                              struct sl_datatype **type)
+static sl_status make_selection(const char *name, struct selection selection,
+                                struct sl_datatype *element, struct sl_datatype **made)
 {
-    struct sl_datatype *element = *type, *whole_blocks;
     struct sl_bounds bounds = {0};
+    if (__builtin_mul_overflow(selection.size, element->extent, &bounds.extent))
+        return sl_datatype_fail_too_large();
+
+    struct sl_datatype *whole_blocks;
     struct sl_blocks blocks = {.count = selection.count,
                                .length = selection.length,
                                .stride = selection.stride,
                                .type = element,
                                .in_extents = true};
-    sl_status status = __builtin_mul_overflow(selection.size, element->extent, &bounds.extent)
-                           ? sl_datatype_fail_too_large()
-                           : sl_datatype_make(name, &blocks, NULL, &whole_blocks);
-    if (status == SL_OK) {
-        sl_count rest_start =
-            selection.rest ? selection.start + selection.count * selection.stride : 0;
-        struct sl_blocks parts = {.count = 2,
-                                  .lengths = (sl_count[]){1, selection.rest},
-                                  .displacements = (sl_count[]){selection.start * element->extent,
-                                                                rest_start * element->extent},
-                                  .types = (struct sl_datatype *[]){whole_blocks, element}};
-        status = sl_datatype_make(name, &parts, &bounds, type);
-        sl_datatype_release(whole_blocks);
-    }
+    sl_status status = sl_datatype_make(name, &blocks, NULL, &whole_blocks);
+    if (status != SL_OK)
+        return status;
+
+    sl_count rest_start = selection.rest ? selection.start + selection.count * selection.stride : 0;
+    sl_count places[] = {selection.start * element->extent, rest_start * element->extent};
+    struct sl_blocks parts = {.count = 2,
+                              .lengths = (sl_count[]){1, selection.rest},
+                              .displacements = places,
+                              .types = (struct sl_datatype *[]){whole_blocks, element}};
+    status = sl_datatype_make(name, &parts, &bounds, made);
+    sl_datatype_release(whole_blocks);
+    return status;
+}
+
+/* Replaces *type, an element of the dimension, with the selection from it. The old reference is
+ * given up even on failure. */
+static sl_status select_along(const char *name, struct selection selection,
+                              struct sl_datatype **type)
+{
+    struct sl_datatype *element = *type;
+    sl_status status = make_selection(name, selection, element, type);
     sl_datatype_release(element);
     return status;
 }

@@ -7,12 +7,12 @@
 #include <string.h>
 
 enum {
-    VECTOR_BYTES = 16,
-    LONG_RUN_BYTES = 256, /* Beyond this, memcpy repays its call. */
-    ANY_WIDTH = 0
+    ANY_WIDTH = 0,
+    STEP_BYTES = 32,     /* A run longer than this is copied in steps of it, */
+    LONG_RUN_BYTES = 256 /* and beyond this, memcpy repays its call. */
 };
 
-/* Copies from `width` to twice `width` bytes, or with ANY_WIDTH, more than VECTOR_BYTES. */
+/* Copies from `width` to twice `width` bytes, or with ANY_WIDTH, more than STEP_BYTES. */
 SL_INLINE void move(char *to, const char *from, sl_count bytes, sl_count width)
 {
     if (width != ANY_WIDTH) {
@@ -20,26 +20,26 @@ SL_INLINE void move(char *to, const char *from, sl_count bytes, sl_count width)
         if (!__builtin_constant_p(bytes) || bytes > width)
             memcpy(to + bytes - width, from + bytes - width, (size_t)width);
     } else if (bytes <= LONG_RUN_BYTES) {
-        for (sl_count done = 0; done < bytes - 32; done += 32)
-            memcpy(to + done, from + done, 32);
-        memcpy(to + bytes - 32, from + bytes - 32, 32);
+        for (sl_count done = 0; done < bytes - STEP_BYTES; done += STEP_BYTES)
+            memcpy(to + done, from + done, STEP_BYTES);
+        memcpy(to + bytes - STEP_BYTES, from + bytes - STEP_BYTES, STEP_BYTES);
     } else {
         memcpy(to, from, (size_t)bytes);
     }
 }
 
 /* Calls `function(..., bytes, width)` with a constant width, and constant bytes if they match. */
-#define WITH_WIDTH(bytes, function, ...)                       \
-    ((bytes) == 8    ? function(__VA_ARGS__, 8, 8)             \
-     : (bytes) == 4  ? function(__VA_ARGS__, 4, 4)             \
-     : (bytes) == 16 ? function(__VA_ARGS__, 16, 16)           \
-     : (bytes) > 32  ? function(__VA_ARGS__, bytes, ANY_WIDTH) \
-     : (bytes) > 16  ? function(__VA_ARGS__, bytes, 16)        \
-     : (bytes) > 8   ? function(__VA_ARGS__, bytes, 8)         \
-     : (bytes) > 4   ? function(__VA_ARGS__, bytes, 4)         \
-     : (bytes) == 3  ? function(__VA_ARGS__, 3, 2)             \
-     : (bytes) == 2  ? function(__VA_ARGS__, 2, 2)             \
-                     : function(__VA_ARGS__, 1, 1))
+#define WITH_WIDTH(bytes, function, ...)                              \
+    ((bytes) == 8           ? function(__VA_ARGS__, 8, 8)             \
+     : (bytes) == 4         ? function(__VA_ARGS__, 4, 4)             \
+     : (bytes) == 16        ? function(__VA_ARGS__, 16, 16)           \
+     : (bytes) > STEP_BYTES ? function(__VA_ARGS__, bytes, ANY_WIDTH) \
+     : (bytes) > 16         ? function(__VA_ARGS__, bytes, 16)        \
+     : (bytes) > 8          ? function(__VA_ARGS__, bytes, 8)         \
+     : (bytes) > 4          ? function(__VA_ARGS__, bytes, 4)         \
+     : (bytes) == 3         ? function(__VA_ARGS__, 3, 2)             \
+     : (bytes) == 2         ? function(__VA_ARGS__, 2, 2)             \
+                            : function(__VA_ARGS__, 1, 1))
 
 SL_INLINE void move_strided(char *to, sl_count to_stride, const char *from, sl_count from_stride,
                             sl_count count, sl_count bytes, sl_count width)
@@ -58,10 +58,29 @@ SL_INLINE void move_strided(char *to, sl_count to_stride, const char *from, sl_c
     }
 }
 
+/* Packs pairs of words with one store each. Fewer stores wait for the lines of a ring that another
+ * core has just read, so more of those lines are on their way at once. */
+static void gather_words(char *to, const char *from, sl_count stride, sl_count count)
+{
+    typedef uint64_t word __attribute__((aligned(1), may_alias));
+    typedef uint64_t two_words __attribute__((vector_size(16), aligned(1), may_alias));
+#pragma GCC unroll 2
+    for (; count >= 2; count -= 2, to += sizeof(two_words)) {
+        const char *second = sl_displace(from, stride);
+        *(two_words *)to = (two_words){*(const word *)from, *(const word *)second};
+        from = sl_displace(second, stride);
+    }
+    if (count > 0)
+        memcpy(to, from, sizeof(word));
+}
+
 void sl_move_strided(char *to, sl_count to_stride, const char *from, sl_count from_stride,
                      sl_count bytes, sl_count count)
 {
-    WITH_WIDTH(bytes, move_strided, to, to_stride, from, from_stride, count);
+    if (bytes == sizeof(uint64_t) && to_stride == bytes)
+        gather_words(to, from, from_stride, count);
+    else
+        WITH_WIDTH(bytes, move_strided, to, to_stride, from, from_stride, count);
 }
 
 SL_INLINE void move_either_way(char *user, char *packed, enum sl_direction direction,

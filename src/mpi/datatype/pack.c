@@ -6,10 +6,12 @@
 #include "mpi/datatype/type_calls.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    TILE_BODIES = 32, /* Moved a member at a time, while they stay in the first-level cache. */
+    TILE_BYTES = 4 * SL_KIB, /* Passed over once for each member, so it must stay in cache. */
+    LEAST_TILE_BODIES = 16,
     BOUNCE_BYTES = 8 * SL_KIB
 };
 
@@ -107,8 +109,10 @@ static void move_tiles(const struct sl_loop *loop, char *user, sl_count count,
                        struct cursor *cursor)
 {
     const struct sl_loop_list *list = loop->list;
-    for (sl_count done = 0; done < count; done += TILE_BODIES) {
-        sl_count bodies = SL_MIN(count - done, TILE_BODIES);
+    sl_count pitch = SL_MAX(labs(loop->stride), loop->body_bytes);
+    sl_count tile_bodies = SL_ROUND_UP(TILE_BYTES / pitch + 1, LEAST_TILE_BODIES);
+    for (sl_count done = 0; done < count; done += tile_bodies) {
+        sl_count bodies = SL_MIN(count - done, tile_bodies);
         char *tile = sl_displace(user, done * loop->stride);
         for (sl_count i = 0; i < list->count; i++)
             move_column(loop, sl_displace(tile, list->offsets[i]), list->starts[i],

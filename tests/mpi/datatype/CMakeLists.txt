@@ -1,0 +1,3 @@
+sluice_unit_test(datatype_random SOURCES random_test.c type_map.c LIBRARIES sluice_datatype)
+sluice_unit_test(datatype_array SOURCES array_test.c LIBRARIES sluice_datatype)
+sluice_unit_test(datatype_limits SOURCES limits_test.c LIBRARIES sluice_datatype)
