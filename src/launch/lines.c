@@ -54,6 +54,14 @@ static size_t continue_open_line(struct sl_lines *lines, const char *bytes, size
     return taken;
 }
 
+/* The end of the next line that needs a tag. Lines without tags go on together. */
+static const char *find_newline(const struct sl_line_source *source, const char *bytes,
+                                const char *end)
+{
+    size_t length = (size_t)(end - bytes);
+    return *source->tag ? memchr(bytes, '\n', length) : memrchr(bytes, '\n', length);
+}
+
 void sl_lines_add(struct sl_lines *lines, int source_index, const char *bytes, size_t length,
                   int64_t now_ns)
 {
@@ -69,7 +77,7 @@ void sl_lines_add(struct sl_lines *lines, int source_index, const char *bytes, s
     if (lines->waiting.length == 0)
         lines->waiting_since_ns = now_ns;
     struct sl_buffer *to = lines->open ? &lines->waiting : &lines->ready;
-    for (const char *newline; (newline = memchr(bytes, '\n', (size_t)(end - bytes)));) {
+    for (const char *newline; (newline = find_newline(source, bytes, end));) {
         begin_line(lines, source, to);
         sl_buffer_append(to, bytes, (size_t)(newline + 1 - bytes));
         bytes = newline + 1;

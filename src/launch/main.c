@@ -1,6 +1,7 @@
 /* mpiexec: makes a plan from the command line, and runs it. */
 #include "launch/front.h"
 #include "launch/options.h"
+#include "launch/output.h"
 #include "launch/program.h"
 #include "launch/topology.h"
 
@@ -32,7 +33,9 @@ int main(int argc, char **argv)
     fill_closed_streams();
     sl_status status = make_plan(argv + (argc > 0), &plan);
     if (status != SL_OK) {
-        fprintf(stderr, "mpiexec: %s\n", sl_failure_text());
+        char *line = sl_output_own_line(sl_failure_text());
+        fputs(line, stderr);
+        free(line);
         return sl_exit_status_for(status);
     }
     if (plan.action == SL_RUN_JOB)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
@@ -73,6 +74,15 @@ void sl_output_add(struct sl_output *output, const struct sl_message *message)
                  read_clock(sink));
 }
 
+char *sl_output_own_line(const char *text)
+{
+    char *line = sl_format("mpiexec: %s\n", text);
+    for (char *letter = line; letter[1]; letter++)
+        if (iscntrl((unsigned char)*letter))
+            *letter = '?';
+    return line;
+}
+
 void sl_output_finish(struct sl_output *output, const char *last_word)
 {
     for (int i = 0; i < output->sink_count; i++)
@@ -80,7 +90,7 @@ void sl_output_finish(struct sl_output *output, const char *last_word)
     if (!*last_word)
         return;
     struct sl_lines *errors = &output->sinks[sink_of(output, SL_STDERR)].lines;
-    char *line = sl_format("mpiexec: %s\n", last_word);
+    char *line = sl_output_own_line(last_word);
     sl_lines_add(errors, source_of(output->rank_count, SL_STDOUT), line, strlen(line), 0);
     sl_lines_finish(errors);
     free(line);

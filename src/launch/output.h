@@ -39,4 +39,7 @@ int sl_output_serve(struct sl_output *output, const struct pollfd watched[SL_STR
 /* A bit for each stream that has more than this many bytes ready and unwritten. */
 int sl_output_streams_over(const struct sl_output *output, size_t bytes);
 
+/* Makes a line in mpiexec's name, which stays one whatever users' text it quotes. Free it. */
+char *sl_output_own_line(const char *text);
+
 #endif

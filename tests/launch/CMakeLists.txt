@@ -1,0 +1,11 @@
+foreach(module lines placement)
+    sluice_unit_test(${module}_test SOURCES ${module}_test.c LIBRARIES sluice_launch)
+endforeach()
+
+foreach(subject command_line ending stdio swap)
+    sluice_launch_test(${subject}_test)
+endforeach()
+
+foreach(ranks 1 4 6)
+    add_test(NAME halo.${ranks} COMMAND mpiexec --timeout 60 -n ${ranks} $<TARGET_FILE:halo>)
+endforeach()

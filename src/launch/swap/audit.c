@@ -65,10 +65,10 @@ static const char *after(const char *text, const char *prefix)
     return text;
 }
 
-/* Appends up to `end`, or all if that is NULL, as far as there is room. */
-static void append(struct text *text, const char *more, const char *end)
+/* What does not fit is left out. */
+static void append(struct text *text, const char *more)
 {
-    while (more != end && *more && text->length + 1 < sizeof text->bytes)
+    while (*more && text->length + 1 < sizeof text->bytes)
         text->bytes[text->length++] = *more++;
     text->bytes[text->length] = '\0';
 }
@@ -91,12 +91,15 @@ static bool is_named(const char *name, const char *wanted, char separator)
 
 static void find_directory(const char *libraries)
 {
-    for (const char *entry = libraries, *next = libraries; *next; next++) {
+    const char *entry = libraries, *next = libraries;
+    for (; *next && !is_named(next, "/" SL_SWAP_LIBRARY, ':'); next++)
         if (*next == ':')
             entry = next + 1;
-        if (is_named(next, "/" SL_SWAP_LIBRARY, ':') && directory.length == 0)
-            append(&directory, entry, next + 1);
-    }
+    if (!*next || next + 1 - entry >= TEXT_BYTES)
+        return;
+    append(&directory, entry);
+    directory.length = (size_t)(next + 1 - entry);
+    directory.bytes[directory.length] = '\0';
 }
 
 static void find_launcher(const char *digits)
@@ -129,11 +132,11 @@ static void refuse_if_open_mpi(const char *name)
     if (i == SL_COUNT_OF(OPEN_MPI))
         return;
     static struct text line;
-    append(&line, "cmd=abort exitcode=1 message=", NULL);
+    append(&line, "cmd=abort exitcode=1 message=");
     size_t message = line.length;
-    append(&line, "this program was built for Open MPI (", NULL);
-    append(&line, OPEN_MPI[i], NULL);
-    append(&line, "), whose ABI Sluice does not have; rebuild it with Sluice's mpicc\n", NULL);
+    append(&line, "this program was built for Open MPI (");
+    append(&line, OPEN_MPI[i]);
+    append(&line, "), whose ABI Sluice does not have; rebuild it with Sluice's mpicc\n");
     if (system_call(SYS_sendto, launcher, (long)line.bytes, (long)line.length, MSG_NOSIGNAL) < 0)
         system_call(SYS_write, STANDARD_ERROR, (long)(line.bytes + message),
                     (long)(line.length - message), 0);
@@ -167,8 +170,8 @@ SL_EXPORT char *la_objsearch(const char *path, uintptr_t *cookie, unsigned stage
         if (is_named(name, SWAPS[i].theirs, '.') || is_named(name, SWAPS[i].unversioned, '\0')) {
             static struct text ours;
             ours.length = 0;
-            append(&ours, directory.bytes, NULL);
-            append(&ours, SWAPS[i].ours, NULL);
+            append(&ours, directory.bytes);
+            append(&ours, SWAPS[i].ours);
             return ours.bytes;
         }
     return (char *)path;

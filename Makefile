@@ -1,0 +1,35 @@
+# A thin front on CMake. PRESET names a configuration in CMakePresets.json.
+PRESET ?= release
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+BUILD := build/$(PRESET)
+
+.PHONY: all demo test install lint clean packages configure
+.NOTPARALLEL:
+
+all: configure
+	cmake --build $(BUILD) --parallel $(JOBS)
+
+demo: packages configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target mpiexec halo
+	$(BUILD)/bin/mpiexec -n 4 $(BUILD)/examples/halo
+
+test: packages all
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
+
+# Exported, so that the shell takes any prefix as text.
+export PREFIX
+install: all
+	cmake --install $(BUILD) --prefix "$$PREFIX"
+
+lint: all
+	scripts/lint $(BUILD)
+
+clean:
+	rm -rf build
+
+packages:
+	@scripts/install-packages
+
+configure:
+	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
