@@ -1,0 +1,46 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+set(api ${PROJECT_SOURCE_DIR}/api)
+file(GLOB generator_inputs CONFIGURE_DEPENDS ${api}/*.txt ${api}/generator/*.py ${api}/templates/*)
+
+# One ABI's library. `include` is where its mpi.h lies, in the build folder and once installed.
+function(add_abi_library target abi soversion include)
+    set(public ${PROJECT_BINARY_DIR}/${include})
+    set(private ${CMAKE_CURRENT_BINARY_DIR}/${abi})
+    set(generated ${public}/mpi.h ${private}/constants.h ${private}/bindings.c)
+    add_custom_command(
+        OUTPUT ${generated}
+        COMMAND Python3::Interpreter -B -m generator ${abi} ${api} ${public} ${private}
+        WORKING_DIRECTORY ${api}
+        DEPENDS ${generator_inputs}
+        COMMENT "Generating the ${abi} ABI's bindings"
+        VERBATIM)
+
+    add_library(${target} SHARED ${generated} ${ARGN} arrays.c buffers.c callbacks.c errors.c
+                                 handles.c scratch.c statuses.c values.c)
+    target_include_directories(${target} PUBLIC ${public} ${PROJECT_SOURCE_DIR}/include
+                                         PRIVATE ${abi} ${private})
+    # A canary would cost every call that has an outcome or scratch on its stack.
+    target_compile_options(${target} PRIVATE -fno-stack-protector)
+    # Nothing in the library refers to the public sluice_ functions of the stream layer.
+    target_link_libraries(${target} PRIVATE -Wl,--whole-archive sluice_stream
+                                            -Wl,--no-whole-archive sluice_mpi)
+
+    # The library may have a thread running, so dlclose must leave it mapped. It calls no MPI_ name,
+    # so binding its own calls early hides nothing from a profiler.
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${abi}/exports.map)
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
+                                          LINKER:-Bsymbolic-functions)
+    set_target_properties(${target} PROPERTIES SOVERSION ${soversion} LINK_DEPENDS ${exports})
+
+    install(TARGETS ${target} LIBRARY DESTINATION lib)
+    install(FILES ${public}/mpi.h DESTINATION ${include})
+endfunction()
+
+add_abi_library(mpi mpich 12 include mpich/symbols.c)
+add_abi_library(mpi_abi standard 1 include/mpi_abi)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/sluice.h ${PROJECT_BINARY_DIR}/include/sluice.h
+     SYMBOLIC)
+install(FILES ${PROJECT_SOURCE_DIR}/include/sluice.h DESTINATION include)

@@ -4,6 +4,6 @@ add_subdirectory(op)
 
 add_library(sluice_mpi STATIC)
 target_link_libraries(sluice_mpi PUBLIC sluice_op sluice_datatype sluice_stream)
-foreach(part error comm p2p direct coll runtime)
+foreach(part error environment comm p2p direct coll runtime)
     add_subdirectory(${part})
 endforeach()

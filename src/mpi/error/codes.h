@@ -15,7 +15,10 @@ struct sl_error_code {
     sl_status class; /* SL_NO_CLASS if the number is no error code. */
 };
 
-/* Makes this thread's failure text, after the name of the call, the message of a code. */
+/* Writes the message of this thread's latest failure: the call, the class's meaning, the cause. */
+void sl_error_compose(sl_status class, const char *call, char text[SL_ERROR_STRING_BYTES]);
+
+/* Makes that the message of a code. */
 void sl_error_remember(struct sl_error_code code, const char *call);
 
 /* Writes what is known of any number, and returns the length. */

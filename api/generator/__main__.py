@@ -1,0 +1,41 @@
+"""The command line, which src/abi/CMakeLists.txt runs once for each ABI."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+
+from .bindings import bindings
+from .constants import ABIS, read_constants
+from .functions import read_functions
+from .headers import conversion_lists, public_header
+from .rows import TableError
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="generator")
+    parser.add_argument("abi", choices=ABIS)
+    parser.add_argument("tables", type=Path, help="the folder with the tables and templates")
+    parser.add_argument("include", type=Path, help="the folder for mpi.h")
+    parser.add_argument("source", type=Path, help="the folder for bindings.c and constants.h")
+    options = parser.parse_args()
+
+    try:
+        families = read_constants(options.tables / "constants.txt", options.abi)
+        functions = read_functions(options.tables / "functions.txt")
+        header = public_header(options.tables / "templates", options.abi, families, functions)
+        outputs = {
+            options.include / "mpi.h": header,
+            options.source / "constants.h": conversion_lists(families),
+            options.source / "bindings.c": bindings(functions),
+        }
+    except (TableError, OSError) as error:
+        sys.exit(str(error))
+    for path, text in outputs.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,59 @@
+"""Writes the public mpi.h, and the lists of constants that src/abi/ converts."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from string import Template
+
+from .constants import Family
+from .functions import Function
+
+NOTICE = "/* Generated from the tables in api/. */"
+
+
+def parameter_list(function: Function) -> str:
+    declarations = [
+        ((function.is_large and p.kind.large) or p.kind.declaration).format(x=p.name)
+        for p in function.parameters
+    ]
+    return ", ".join(declarations) or "void"
+
+
+def prototype(function: Function, prefix: str) -> str:
+    return f"{function.returns or 'int'} {prefix}{function.name}({parameter_list(function)})"
+
+
+def define_family(family: Family) -> str:
+    if family.c_type.startswith("enum "):
+        members = ",\n".join(f"    {c.name} = {c.value}" for c in family.constants)
+        return f"typedef {family.c_type} {{\n{members}\n}} {family.c_type.split()[1]};"
+    lines = []
+    for constant in family.constants:
+        value = f"({family.c_type}){constant.value}" if family.c_type else constant.value
+        lines.append(f"#define {constant.name} {value if value.isalnum() else f'({value})'}")
+    return "\n".join(lines)
+
+
+def public_header(
+    templates: Path, abi: str, families: list[Family], functions: list[Function]
+) -> str:
+    prototypes = {
+        prefix: "\n".join(f"{prototype(function, prefix)};" for function in functions)
+        for prefix in ("MPI_", "PMPI_")
+    }
+    return Template((templates / "mpi.h.in").read_text(encoding="utf-8")).substitute(
+        types=(templates / f"{abi}.h.in").read_text(encoding="utf-8").strip(),
+        constants="\n\n".join(define_family(family) for family in families if family.constants),
+        functions=prototypes["MPI_"],
+        profiling_functions=prototypes["PMPI_"],
+    )
+
+
+def conversion_lists(families: list[Family]) -> str:
+    """For each family that is converted, ABI_EACH_<FAMILY>(X) gives X(number, ours) for each."""
+    parts = [NOTICE]
+    for family in families:
+        pairs = [f"    X({c.value}, {c.ours})" for c in family.constants if c.ours]
+        if pairs:
+            parts.append(" \\\n".join([f"#define ABI_EACH_{family.name.upper()}(X)", *pairs]))
+    return "\n\n".join(parts) + "\n"

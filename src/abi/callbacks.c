@@ -1,0 +1,43 @@
+#include "abi/callbacks.h"
+
+/* A function that counts in an int gets a longer vector in pieces. */
+static void invoke_user_function(abi_function *function, const void *in, void *inout,
+                                 sl_count count, struct sl_datatype *type)
+{
+    for (sl_count done = 0; done < count; done += INT32_MAX) {
+        MPI_Datatype handle = ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
+        int length = (int)SL_MIN(count - done, INT32_MAX);
+        sl_count offset = done * type->extent;
+        ((MPI_User_function *)function)(sl_displace(in, offset), sl_displace(inout, offset),
+                                        &length, &handle);
+    }
+}
+
+static void invoke_large_user_function(abi_function *function, const void *in, void *inout,
+                                       sl_count count, struct sl_datatype *type)
+{
+    MPI_Datatype handle = ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
+    MPI_Count length = count;
+    ((MPI_User_function_c *)function)((void *)in, inout, &length, &handle);
+}
+
+static void invoke_error_callback(abi_function *function, struct sl_comm *comm, int code)
+{
+    MPI_Comm handle = ABI_HANDLE(MPI_Comm, abi_handle_out(&abi_comm_kind, comm));
+    ((MPI_Comm_errhandler_function *)function)(&handle, &code);
+}
+
+struct sl_user_function abi_user_function(MPI_User_function *function)
+{
+    return (struct sl_user_function){invoke_user_function, (abi_function *)function};
+}
+
+struct sl_user_function abi_large_user_function(MPI_User_function_c *function)
+{
+    return (struct sl_user_function){invoke_large_user_function, (abi_function *)function};
+}
+
+struct sl_error_callback abi_error_callback(MPI_Comm_errhandler_function *function)
+{
+    return (struct sl_error_callback){invoke_error_callback, (abi_function *)function};
+}

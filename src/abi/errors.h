@@ -1,0 +1,24 @@
+/* Failures, as the program sees them.
+ *
+ * An error code is its class's number in the low bits and, above them, a ticket that tells one
+ * failure's message from another's. */
+#ifndef SL_ABI_ERRORS_H
+#define SL_ABI_ERRORS_H
+#include "mpi/error/codes.h"
+
+#include <mpi.h>
+
+/* As sl_fail, but the compiler sees that the result is a failure, and so saves no register for a
+ * way back from it. */
+#define ABI_REFUSE(class, ...) (sl_fail((class), __VA_ARGS__), (class))
+
+/* A code that carries this thread's failure text. The caller owns the engine. */
+int abi_new_error_code(const char *call, sl_status failure);
+
+struct sl_error_code abi_error_code_in(int number);
+
+/* Runs the error handler for a failed call, and gives the code that the call returns. `comm` may
+ * be any value. */
+SL_COLD int abi_raise(const char *call, sl_status failure, MPI_Comm comm);
+
+#endif

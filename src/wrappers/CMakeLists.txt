@@ -1,0 +1,23 @@
+# How other builds find Sluice: the compiler wrappers and the pkg-config files. Further arguments
+# to these functions are the include folders, in search order.
+
+function(add_wrapper name compiler library)
+    list(TRANSFORM ARGN REPLACE ".+" "\"-I$prefix/\\0\"" OUTPUT_VARIABLE include_flags)
+    list(JOIN include_flags " " include_flags)
+    configure_file(mpicc.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)
+    install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
+endfunction()
+
+function(add_package name abi library)
+    list(TRANSFORM ARGN PREPEND [[-I${prefix}/]] OUTPUT_VARIABLE include_flags)
+    list(JOIN include_flags " " include_flags)
+    configure_file(sluice.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc @ONLY)
+    install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc DESTINATION lib/pkgconfig)
+endfunction()
+
+add_wrapper(mpicc [[${MPICH_CC:-cc}]] mpi include)
+add_wrapper(mpicxx [[${MPICH_CXX:-c++}]] mpi include)
+add_wrapper(mpicc_abi [[${MPICH_CC:-cc}]] mpi_abi include/mpi_abi include)
+
+add_package(sluice "MPICH's ABI" mpi include)
+add_package(sluice-abi "the standard ABI" mpi_abi include/mpi_abi include)
