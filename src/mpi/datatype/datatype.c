@@ -140,10 +140,11 @@ static sl_status check_counts(const struct sl_blocks *blocks)
     if (blocks->count < 0)
         return sl_fail(SL_ERR_COUNT, "count is %" PRId64 ", which is negative", blocks->count);
     if (blocks->length < 0)
-        return sl_fail(SL_ERR_ARG, "blocklength is %" PRId64 ", which is negative", blocks->length);
+        return sl_fail(SL_ERR_COUNT, "blocklength is %" PRId64 ", which is negative",
+                       blocks->length);
     for (sl_count i = 0; blocks->lengths && i < blocks->count; i++)
         if (blocks->lengths[i] < 0)
-            return sl_fail(SL_ERR_ARG,
+            return sl_fail(SL_ERR_COUNT,
                            "array_of_blocklengths[%" PRId64 "] is %" PRId64 ", which is negative",
                            i, blocks->lengths[i]);
     return SL_OK;

@@ -58,8 +58,7 @@ SL_INLINE void move_strided(char *to, sl_count to_stride, const char *from, sl_c
     }
 }
 
-/* Packs pairs of words with one store each. Fewer stores wait for the lines of a ring that another
- * core has just read, so more of those lines are on their way at once. */
+/* Packs two words with each store, for stores set the pace while the data is in cache. */
 static void gather_words(char *to, const char *from, sl_count stride, sl_count count)
 {
     typedef uint64_t word __attribute__((aligned(1), may_alias));

@@ -5,69 +5,46 @@
 
 #include <stdalign.h>
 
-/* An element whose data is one run of bytes, at the start of its extent. */
-#define RUN_LAYOUT(bytes, its_extent)                         \
-    {                                                         \
-        .one = {.count = 1, .body_bytes = (bytes)}, .many = { \
-            .count = 1,                                       \
-            .stride = (its_extent),                           \
-            .body_bytes = (bytes)                             \
-        }                                                     \
-    }
+/* clang-format off */
+#define PREDEFINED(id, its_name, its_size, its_extent, its_alignment, its_list)                  \
+    .object = SL_PREDEFINED_OBJECT(SL_TYPE_##id), .name = (its_name), .basic = SL_TYPE_##id,     \
+    .committed = true, .size = (its_size), .extent = (its_extent), .alignment = (its_alignment), \
+    .layout.one = {.count = 1, .body_bytes = (its_size), .list = (its_list)},                    \
+    .layout.many = {.count = 1, .body_bytes = (its_size), .list = (its_list),                    \
+                    .stride = (its_extent)}
 
-#define NAMED(id, its_name)                                                                  \
-    .object = SL_PREDEFINED_OBJECT(SL_TYPE_##id), .name = (its_name), .basic = SL_TYPE_##id, \
-    .committed = true
-
-#define BASIC_AS(id, its_name, bytes, its_alignment) \
-    [SL_TYPE_##id] = {NAMED(id, its_name),           \
-                      .size = (bytes),               \
-                      .extent = (bytes),             \
-                      .true_extent = (bytes),        \
-                      .alignment = (its_alignment),  \
-                      .dense = true,                 \
-                      .basic_count = 1,              \
-                      .layout = RUN_LAYOUT(bytes, bytes)}
+#define BASIC_AS(id, name, bytes, alignment)                                \
+    [SL_TYPE_##id] = {PREDEFINED(id, name, bytes, bytes, alignment, NULL),  \
+                      .true_extent = (bytes), .dense = true, .basic_count = 1}
 
 #define BASIC(id, c_type) BASIC_AS(id, "MPI_" #id, sizeof(c_type), alignof(c_type))
 #define SIZED(id, bytes) BASIC_AS(id, "MPI_" #id, bytes, bytes)
 #define SIZED_COMPLEX(id, bytes) BASIC_AS(id, "MPI_" #id, bytes, (bytes) / 2)
 
-#define PAIR_BLOCKS(value_id, index_id, index_offset)                                             \
-    {                                                                                             \
-        .count = 2, .length = 1, .stride = (index_offset), .types = (struct sl_datatype *const[]) \
-        {                                                                                         \
-            &sl_predefined_datatypes[SL_TYPE_##value_id],                                         \
-                &sl_predefined_datatypes[SL_TYPE_##index_id]                                      \
-        }                                                                                         \
-    }
+#define MARKER(id, bound) \
+    [SL_TYPE_##id] = {PREDEFINED(id, "MPI_" #id, 0, 0, 1, NULL), .dense = true, .bound = true}
 
-/* A value, then at once an index that is no longer, then padding to twice the value's length,
- * as a 64-bit compiler lays them out. */
-#define PAIR(id, value_id, value, index_id, index)                                            \
-    [SL_TYPE_##id] = {NAMED(id, "MPI_" #id),                                                  \
-                      .size = sizeof(value) + sizeof(index),                                  \
-                      .true_extent = sizeof(value) + sizeof(index),                           \
-                      .extent = 2 * sizeof(value),                                            \
-                      .alignment = alignof(value),                                            \
-                      .dense = PADDING(value, index) == 0,                                    \
-                      .basic_count = 2,                                                       \
-                      .layout = RUN_LAYOUT(sizeof(value) + sizeof(index), 2 * sizeof(value)), \
-                      .blocks = PAIR_BLOCKS(value_id, index_id, sizeof(value))}
-#define PADDING(value, index) ((int)sizeof(value) - (int)sizeof(index))
+/* A value and an index, each at the start of one half of the extent. */
+#define PAIR_AS(id, value_id, index_id, bytes, index_bytes, half, list)                          \
+    [SL_TYPE_##id] = {PREDEFINED(id, "MPI_" #id, bytes, 2 * (half), half, list),                 \
+                      .true_extent = (half) + (index_bytes), .dense = (bytes) == 2 * (half),     \
+                      .basic_count = 2, .blocks = {.count = 2, .length = 1, .stride = (half),    \
+                          .types = (struct sl_datatype *const[]){                                \
+                              &sl_predefined_datatypes[SL_TYPE_##value_id],                      \
+                              &sl_predefined_datatypes[SL_TYPE_##index_id]}}}
 
-/* The one pair with a gap inside it. */
-enum { SHORT_INT_SIZE = sizeof(short) + sizeof(int), SHORT_INT_EXTENT = 2 * sizeof(int) };
+#define PAIR(id, value_id, value, index_id, index) \
+    PAIR_AS(id, value_id, index_id, sizeof(value) + sizeof(index), sizeof(index), \
+            sizeof(value), NULL)
+/* clang-format on */
+
+/* The one pair whose value is shorter than its index, and so has a gap inside it. */
+enum { SHORT_INT_SIZE = sizeof(short) + sizeof(int) };
 static const struct sl_loop_list short_int_runs = {
     .count = 2,
     .offsets = (sl_count[]){0, sizeof(int)},
     .starts = (sl_count[]){0, sizeof(short), SHORT_INT_SIZE},
 };
-#define SHORT_INT_LOOP                                                        \
-    {                                                                         \
-        .count = 1, .stride = SHORT_INT_EXTENT, .body_bytes = SHORT_INT_SIZE, \
-        .list = &short_int_runs                                               \
-    }
 
 struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES] = {
     SIZED(BYTE, 1),
@@ -143,14 +120,10 @@ struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES] = {
     PAIR(2INTEGER, INTEGER, int32_t, INTEGER, int32_t),
     PAIR(2REAL, REAL, float, REAL, float),
     PAIR(2DOUBLE_PRECISION, DOUBLE_PRECISION, double, DOUBLE_PRECISION, double),
-    [SL_TYPE_SHORT_INT] = {NAMED(SHORT_INT, "MPI_SHORT_INT"), .size = SHORT_INT_SIZE,
-                           .true_extent = SHORT_INT_EXTENT, .extent = SHORT_INT_EXTENT,
-                           .alignment = alignof(int), .basic_count = 2,
-                           .layout = {.one = SHORT_INT_LOOP, .many = SHORT_INT_LOOP},
-                           .blocks = PAIR_BLOCKS(SHORT, INT, sizeof(int))},
+    PAIR_AS(SHORT_INT, SHORT, INT, SHORT_INT_SIZE, sizeof(int), sizeof(int), &short_int_runs),
 
     BASIC_AS(C_FLOAT16, "MPIX_C_FLOAT16", 2, 2),
     BASIC_AS(BFLOAT16, "MPIX_BFLOAT16", 2, 2),
-    [SL_TYPE_LB] = {NAMED(LB, "MPI_LB"), .alignment = 1, .dense = true, .sticky_lb = true},
-    [SL_TYPE_UB] = {NAMED(UB, "MPI_UB"), .alignment = 1, .dense = true, .sticky_ub = true},
+    MARKER(LB, sticky_lb),
+    MARKER(UB, sticky_ub),
 };

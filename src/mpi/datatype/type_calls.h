@@ -1,8 +1,9 @@
 /* The MPI calls that make, measure and pack datatypes.
  *
- * A constructor refuses a negative count (SL_ERR_COUNT), another bad number or a type whose size
- * or bounds do not fit in 64 bits (SL_ERR_ARG), and nesting deeper than SL_TYPE_DEPTH_LIMIT
- * (SL_ERR_TYPE). It takes time and memory in proportion to its arguments, never to the data. */
+ * A constructor refuses a negative count or block length (SL_ERR_COUNT), another bad number or a
+ * type whose size or bounds do not fit in 64 bits (SL_ERR_ARG), and nesting deeper than
+ * SL_TYPE_DEPTH_LIMIT (SL_ERR_TYPE). It takes time and memory in proportion to its arguments, never
+ * to the data. */
 #ifndef SL_MPI_DATATYPE_TYPE_CALLS_H
 #define SL_MPI_DATATYPE_TYPE_CALLS_H
 #include "mpi/datatype/datatype.h"

@@ -193,7 +193,8 @@ JOB_TEST(bad_arguments_are_named)
     CHECK_ERROR(MPI_Type_contiguous(-1, MPI_INT, &type), MPI_ERR_COUNT, "-1");
     CHECK_ERROR(MPI_Type_contiguous(1, MPI_DATATYPE_NULL, &type), MPI_ERR_TYPE,
                 "MPI_DATATYPE_NULL");
-    CHECK_ERROR(MPI_Type_indexed(2, (int[]){1, -3}, two, MPI_INT, &type), MPI_ERR_ARG, "[1] is -3");
+    CHECK_ERROR(MPI_Type_indexed(2, (int[]){1, -3}, two, MPI_INT, &type), MPI_ERR_COUNT,
+                "[1] is -3");
     CHECK_ERROR(MPI_Type_contiguous_c((MPI_Count)1 << 62, MPI_INT, &type), MPI_ERR_ARG, "64 bits");
     CHECK_ERROR(MPI_Type_create_subarray(1, five, two, (int[]){4}, MPI_ORDER_C, MPI_INT, &type),
                 MPI_ERR_ARG, "array_of_starts[0] is 4, but must be at most 3");
