@@ -18,7 +18,7 @@ def main() -> None:
     parser.add_argument("abi", choices=ABIS)
     parser.add_argument("tables", type=Path, help="the folder with the tables and templates")
     parser.add_argument("include", type=Path, help="the folder for mpi.h")
-    parser.add_argument("source", type=Path, help="the folder for bindings.c and constants.h")
+    parser.add_argument("source", type=Path, help="the folder for the bindings")
     options = parser.parse_args()
 
     try:
@@ -29,6 +29,7 @@ def main() -> None:
             options.include / "mpi.h": header,
             options.source / "constants.h": conversion_lists(families),
             options.source / "bindings.c": bindings(functions),
+            options.source / "hot_bindings.c": bindings(functions, hot=True),
         }
     except (TableError, OSError) as error:
         sys.exit(str(error))

@@ -143,7 +143,10 @@ def c_function(head: str, lines: list[str]) -> str:
     return "\n".join([head, "{", *(f"    {line}" for line in lines), "}"])
 
 
-def bindings(functions: list[Function]) -> str:
+def bindings(functions: list[Function], *, hot: bool = False) -> str:
+    functions = [function for function in functions if ("hot" in function.flags) == hot]
     headers = {"abi/conversions.h", *(function.header for function in functions)}
     includes = "\n".join(f'#include "{header}"' for header in sorted(headers))
+    if hot:
+        includes = f"#define ABI_HOT\n{includes}"
     return "\n\n".join([NOTICE, includes, *(Binding(f).text() for f in functions)]) + "\n"

@@ -10,7 +10,7 @@ from typing import TypeVar
 from .kinds import KINDS, MARKS, Kind, Mark
 from .rows import Row, read_rows
 
-FLAGS = ("anytime", "completes", "pure", "x_twin")
+FLAGS = ("anytime", "completes", "hot", "pure", "x_twin")
 
 Meaning = TypeVar("Meaning", Kind, Mark)
 
@@ -94,7 +94,7 @@ def parse_function(
         raise row.error("a function comes before any section")
 
     parameters: list[Parameter] = []
-    for text in filter(None, OUTER_COMMA.split(match["parameters"])):
+    for text in filter(None, OUTER_COMMA.split(match["parameters"].strip())):
         if not text.startswith("*"):
             parameters.append(parse_parameter(row, text, defaults))
         elif text[1:] in earlier:

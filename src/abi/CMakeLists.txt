@@ -7,7 +7,8 @@ file(GLOB generator_inputs CONFIGURE_DEPENDS ${api}/*.txt ${api}/generator/*.py 
 function(add_abi_library target abi soversion include)
     set(public ${PROJECT_BINARY_DIR}/${include})
     set(private ${CMAKE_CURRENT_BINARY_DIR}/${abi})
-    set(generated ${public}/mpi.h ${private}/constants.h ${private}/bindings.c)
+    set(generated ${public}/mpi.h ${private}/constants.h ${private}/bindings.c
+                  ${private}/hot_bindings.c)
     add_custom_command(
         OUTPUT ${generated}
         COMMAND Python3::Interpreter -B -m generator ${abi} ${api} ${public} ${private}

@@ -4,7 +4,7 @@
 #include "abi/handles.h"
 #include "abi/scratch.h"
 
-SL_INLINE sl_status abi_require_array(const char *name, const void *array, sl_count count)
+ABI_INLINE sl_status abi_require_array(const char *name, const void *array, sl_count count)
 {
     return SL_LIKELY(array) || count == 0 ? SL_OK : abi_require_pointer(name, array);
 }
@@ -33,9 +33,9 @@ sl_status abi_datatypes_in(const char *name, const MPI_Datatype *types, sl_count
 
 SL_COLD void abi_explain_request_at(const char *name, int index, MPI_Request request);
 
-SL_INLINE sl_status abi_requests_in(const char *name, const MPI_Request *requests, int count,
-                                    bool nullable, struct abi_scratch *scratch,
-                                    struct sl_request ***ours)
+ABI_INLINE sl_status abi_requests_in(const char *name, const MPI_Request *requests, int count,
+                                     bool nullable, struct abi_scratch *scratch,
+                                     struct sl_request ***ours)
 {
     struct sl_request **found = abi_scratch_take(scratch, count, sizeof(struct sl_request *));
     if (SL_UNLIKELY(!found))
@@ -51,7 +51,7 @@ SL_INLINE sl_status abi_requests_in(const char *name, const MPI_Request *request
     return SL_OK;
 }
 
-SL_INLINE void abi_requests_out(struct sl_request *const *ours, int count, MPI_Request *requests)
+ABI_INLINE void abi_requests_out(struct sl_request *const *ours, int count, MPI_Request *requests)
 {
     for (int i = 0; i < count; i++)
         if (!ours[i])

@@ -15,7 +15,7 @@ struct abi_buffer {
 };
 
 /* NULL, and the sentinels of both ABIs. */
-SL_INLINE bool abi_is_sentinel(const void *address)
+ABI_INLINE bool abi_is_sentinel(const void *address)
 {
     return (uintptr_t)address + 2 <= 4;
 }
@@ -23,8 +23,8 @@ SL_INLINE bool abi_is_sentinel(const void *address)
 SL_COLD void abi_explain_address(const char *name, const void *address, sl_count bytes);
 SL_COLD void abi_explain_overflow(const char *name, sl_count count, const struct sl_datatype *type);
 
-SL_INLINE sl_status abi_buffer_in(const char *name, const void *address, sl_count count,
-                                  const struct sl_datatype *type, struct abi_buffer *ours)
+ABI_INLINE sl_status abi_buffer_in(const char *name, const void *address, sl_count count,
+                                   const struct sl_datatype *type, struct abi_buffer *ours)
 {
     sl_count bytes;
     if (SL_UNLIKELY(__builtin_mul_overflow(count, type->size, &bytes))) {
@@ -68,8 +68,8 @@ sl_status abi_share_in(const char *name, const void *address, const sl_count *co
                        const struct sl_comm *comm, struct abi_buffer *ours);
 
 /* Refuses only a certain overlap: buffers with one address may interleave by their types. */
-SL_INLINE sl_status abi_require_apart(const char *name, struct abi_buffer output,
-                                      struct abi_buffer input)
+ABI_INLINE sl_status abi_require_apart(const char *name, struct abi_buffer output,
+                                       struct abi_buffer input)
 {
     bool meet = output.first_block == input.first_block || output.own_block == input.own_block;
     if (SL_UNLIKELY(meet) && output.type && output.type == input.type)

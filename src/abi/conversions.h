@@ -12,6 +12,6 @@
 #include "abi/handles.h"
 #include "abi/statuses.h"
 #include "abi/values.h"
-#include "stream/engine.h"
+#include "stream/owner.h"
 
 #endif

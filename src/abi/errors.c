@@ -1,7 +1,7 @@
 #include "abi/errors.h"
 
 #include "abi/handles.h"
-#include "stream/engine.h"
+#include "stream/owner.h"
 
 enum {
     CLASS_BITS = 7,

@@ -57,7 +57,7 @@ static const struct abi_kind abi_message_kind = ABI_KIND(
     sl_messages, 0xec000000, MPI_MESSAGE_NULL, abi_message_constants, SL_ERR_REQUEST, "a message");
 
 /* The live object that has these bits, or NULL. */
-SL_INLINE void *abi_find(const struct abi_kind *kind, uint32_t bits)
+ABI_INLINE void *abi_find(const struct abi_kind *kind, uint32_t bits)
 {
     uint32_t index = bits - kind->base;
     if (kind->constants && SL_UNLIKELY(index - SL_TABLE_CHUNK >= kind->table->made_count))
@@ -65,7 +65,7 @@ SL_INLINE void *abi_find(const struct abi_kind *kind, uint32_t bits)
     return sl_table_find(kind->table, index);
 }
 
-SL_INLINE uint32_t abi_handle_out(const struct abi_kind *kind, const void *pointer)
+ABI_INLINE uint32_t abi_handle_out(const struct abi_kind *kind, const void *pointer)
 {
     const struct sl_object *object = pointer;
     if (SL_UNLIKELY(!object))
@@ -77,8 +77,8 @@ SL_INLINE uint32_t abi_handle_out(const struct abi_kind *kind, const void *point
 
 SL_COLD void abi_explain_handle(const struct abi_kind *kind, const char *name, uint32_t bits);
 
-SL_INLINE sl_status abi_require_found(const struct abi_kind *kind, const char *name, uint32_t bits,
-                                      const void *object)
+ABI_INLINE sl_status abi_require_found(const struct abi_kind *kind, const char *name, uint32_t bits,
+                                       const void *object)
 {
     if (SL_LIKELY(object))
         return SL_OK;
@@ -86,7 +86,7 @@ SL_INLINE sl_status abi_require_found(const struct abi_kind *kind, const char *n
     return kind->class;
 }
 
-SL_INLINE sl_status abi_comm_in(const char *name, MPI_Comm comm, struct sl_comm **ours)
+ABI_INLINE sl_status abi_comm_in(const char *name, MPI_Comm comm, struct sl_comm **ours)
 {
     *ours = SL_COMM_WORLD;
     if (SL_LIKELY(comm == MPI_COMM_WORLD))
@@ -104,8 +104,8 @@ struct abi_slot {
 enum { ABI_DATATYPE_SLOTS = 256, ABI_OP_SLOTS = 64 };
 extern const struct abi_slot abi_datatype_slots[ABI_DATATYPE_SLOTS], abi_op_slots[ABI_OP_SLOTS];
 
-SL_INLINE sl_status abi_committed_datatype_in(const char *name, MPI_Datatype type,
-                                              struct sl_datatype **ours)
+ABI_INLINE sl_status abi_committed_datatype_in(const char *name, MPI_Datatype type,
+                                               struct sl_datatype **ours)
 {
     uint32_t bits = ABI_BITS(type);
     const struct abi_slot *slot = &abi_datatype_slots[bits % ABI_DATATYPE_SLOTS];
@@ -120,7 +120,7 @@ SL_INLINE sl_status abi_committed_datatype_in(const char *name, MPI_Datatype typ
     return abi_require_found(&abi_datatype_kind, name, bits, *ours);
 }
 
-SL_INLINE sl_status abi_op_in(const char *name, MPI_Op op, struct sl_op **ours)
+ABI_INLINE sl_status abi_op_in(const char *name, MPI_Op op, struct sl_op **ours)
 {
     const struct abi_slot *slot = &abi_op_slots[ABI_BITS(op) % ABI_OP_SLOTS];
     *ours = slot->object;
@@ -130,14 +130,14 @@ SL_INLINE sl_status abi_op_in(const char *name, MPI_Op op, struct sl_op **ours)
     return abi_require_found(&abi_op_kind, name, ABI_BITS(op), *ours);
 }
 
-SL_INLINE sl_status abi_request_in(const char *name, MPI_Request request, struct sl_request **ours)
+ABI_INLINE sl_status abi_request_in(const char *name, MPI_Request request, struct sl_request **ours)
 {
     *ours = abi_find(&abi_request_kind, ABI_BITS(request));
     return abi_require_found(&abi_request_kind, name, ABI_BITS(request), *ours);
 }
 
-SL_INLINE sl_status abi_nullable_request_in(const char *name, MPI_Request request,
-                                            struct sl_request **ours)
+ABI_INLINE sl_status abi_nullable_request_in(const char *name, MPI_Request request,
+                                             struct sl_request **ours)
 {
     *ours = NULL;
     return request == MPI_REQUEST_NULL ? SL_OK : abi_request_in(name, request, ours);

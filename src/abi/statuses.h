@@ -12,12 +12,12 @@ sl_status abi_require_status(const char *name, const MPI_Status *status);
 /* Gives the byte count and whether it was cancelled. */
 sl_status abi_status_in(const char *name, const MPI_Status *status, struct sl_outcome *ours);
 
-SL_INLINE sl_status abi_require_status_or_ignore(const char *name, const MPI_Status *status)
+ABI_INLINE sl_status abi_require_status_or_ignore(const char *name, const MPI_Status *status)
 {
     return status == MPI_STATUS_IGNORE ? SL_OK : abi_require_pointer(name, status);
 }
 
-SL_INLINE void abi_status_out(const struct sl_outcome *ours, MPI_Status *status)
+ABI_INLINE void abi_status_out(const struct sl_outcome *ours, MPI_Status *status)
 {
     abi_store_hidden(ours, status);
     status->MPI_SOURCE = ours->source;
@@ -32,8 +32,8 @@ SL_INLINE void abi_status_out(const struct sl_outcome *ours, MPI_Status *status)
 }
 
 /* Room for the outcomes, or NULL for MPI_STATUSES_IGNORE. */
-SL_INLINE sl_status abi_statuses_in(const char *name, const MPI_Status *statuses, int count,
-                                    struct abi_scratch *scratch, struct sl_outcome **ours)
+ABI_INLINE sl_status abi_statuses_in(const char *name, const MPI_Status *statuses, int count,
+                                     struct abi_scratch *scratch, struct sl_outcome **ours)
 {
     *ours = NULL;
     if (statuses == MPI_STATUSES_IGNORE || count == 0)
@@ -47,8 +47,8 @@ SL_INLINE sl_status abi_statuses_in(const char *name, const MPI_Status *statuses
 SL_COLD void abi_status_errors_out(const char *call, const struct sl_outcome *ours, int count,
                                    MPI_Status *statuses);
 
-SL_INLINE void abi_statuses_out(const char *call, sl_status failure, const struct sl_outcome *ours,
-                                int count, MPI_Status *statuses)
+ABI_INLINE void abi_statuses_out(const char *call, sl_status failure, const struct sl_outcome *ours,
+                                 int count, MPI_Status *statuses)
 {
     if (!ours)
         return;

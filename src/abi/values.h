@@ -2,6 +2,7 @@
 #ifndef SL_ABI_VALUES_H
 #define SL_ABI_VALUES_H
 #include "abi/errors.h"
+#include "abi/inline.h"
 #include "mpi/comm/attribute.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/type_calls.h"
@@ -15,7 +16,7 @@ _Static_assert(sizeof(MPI_Aint) == sizeof(sl_count), "arrays of addresses need n
 SL_COLD void abi_explain_phase(void);
 SL_COLD void abi_explain_rank(const char *name, int rank, const struct sl_comm *comm);
 
-SL_INLINE sl_status abi_require_running(void)
+ABI_INLINE sl_status abi_require_running(void)
 {
     if (SL_LIKELY(atomic_load_explicit(&sl_phase, memory_order_relaxed) == SL_RUNNING))
         return SL_OK;
@@ -23,12 +24,12 @@ SL_INLINE sl_status abi_require_running(void)
     return SL_ERR_OTHER;
 }
 
-SL_INLINE sl_status abi_require_pointer(const char *name, const void *pointer)
+ABI_INLINE sl_status abi_require_pointer(const char *name, const void *pointer)
 {
     return SL_LIKELY(pointer) ? SL_OK : ABI_REFUSE(SL_ERR_ARG, "%s is NULL", name);
 }
 
-SL_INLINE sl_status abi_require_not_negative(const char *name, sl_count value, sl_status class)
+ABI_INLINE sl_status abi_require_not_negative(const char *name, sl_count value, sl_status class)
 {
     if (SL_LIKELY(value >= 0))
         return SL_OK;
@@ -47,12 +48,12 @@ static inline sl_count abi_count_out(sl_count count, size_t bytes)
     return bytes == sizeof(int) && count > INT32_MAX ? MPI_UNDEFINED : count;
 }
 
-SL_INLINE bool abi_is_member(int rank, const struct sl_comm *comm)
+ABI_INLINE bool abi_is_member(int rank, const struct sl_comm *comm)
 {
     return SL_LIKELY((unsigned)rank < (unsigned)comm->size);
 }
 
-SL_INLINE sl_status abi_require_root(const char *name, int root, const struct sl_comm *comm)
+ABI_INLINE sl_status abi_require_root(const char *name, int root, const struct sl_comm *comm)
 {
     if (abi_is_member(root, comm))
         return SL_OK;
@@ -60,7 +61,7 @@ SL_INLINE sl_status abi_require_root(const char *name, int root, const struct sl
     return SL_ERR_ROOT;
 }
 
-SL_INLINE sl_status abi_dest_in(const char *name, int rank, const struct sl_comm *comm, int *ours)
+ABI_INLINE sl_status abi_dest_in(const char *name, int rank, const struct sl_comm *comm, int *ours)
 {
     *ours = rank;
     if (abi_is_member(rank, comm))
@@ -72,7 +73,8 @@ SL_INLINE sl_status abi_dest_in(const char *name, int rank, const struct sl_comm
     return SL_ERR_RANK;
 }
 
-SL_INLINE sl_status abi_source_in(const char *name, int rank, const struct sl_comm *comm, int *ours)
+ABI_INLINE sl_status abi_source_in(const char *name, int rank, const struct sl_comm *comm,
+                                   int *ours)
 {
     if (abi_is_member(rank, comm) || rank != MPI_ANY_SOURCE)
         return abi_dest_in(name, rank, comm, ours);
@@ -80,14 +82,14 @@ SL_INLINE sl_status abi_source_in(const char *name, int rank, const struct sl_co
     return SL_OK;
 }
 
-SL_INLINE int abi_rank_out(int rank)
+ABI_INLINE int abi_rank_out(int rank)
 {
     if (SL_LIKELY(rank >= 0))
         return rank;
     return rank == SL_PROC_NULL ? MPI_PROC_NULL : rank == SL_ANY_SOURCE ? MPI_ANY_SOURCE : rank;
 }
 
-SL_INLINE sl_status abi_any_tag_in(const char *name, int tag, int *ours)
+ABI_INLINE sl_status abi_any_tag_in(const char *name, int tag, int *ours)
 {
     *ours = tag;
     if (SL_LIKELY(tag >= 0) || tag != MPI_ANY_TAG)
@@ -116,7 +118,7 @@ extern const struct abi_constant abi_comparison_constants[], abi_distribution_co
     abi_error_class_constants[], abi_thread_level_constants[];
 
 /* Ours, or ABI_NO_CONSTANT. */
-SL_INLINE int abi_constant_in(const struct abi_constant *family, int number)
+ABI_INLINE int abi_constant_in(const struct abi_constant *family, int number)
 {
     while (family->number != number && family->ours != ABI_NO_CONSTANT)
         family++;

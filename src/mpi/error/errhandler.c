@@ -2,9 +2,10 @@
 
 #include "mpi/comm/comm.h"
 #include "mpi/runtime/runtime.h"
-#include "stream/engine.h"
+#include "stream/owner.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct sl_errhandler sl_predefined_errhandlers[SL_PREDEFINED_ERRHANDLERS] = {
     {.object = SL_PREDEFINED_OBJECT(SL_ERRORS_ARE_FATAL_INDEX)},
@@ -86,10 +87,10 @@ sl_status sl_comm_get_errhandler(struct sl_comm *comm, struct sl_errhandler **ha
 
 sl_status sl_comm_call_errhandler(struct sl_comm *comm, struct sl_error_code code)
 {
-    char message[SL_ERROR_STRING_BYTES];
-    sl_error_describe(code, message);
-    sl_fail(SL_ERR_OTHER, "MPI_Comm_call_errhandler: %s", message);
-    sl_raise(comm, code.number, sl_failure_text());
+    static const char call[] = "MPI_Comm_call_errhandler: ";
+    char message[sizeof call + SL_ERROR_STRING_BYTES];
+    sl_error_describe(code, stpcpy(message, call));
+    sl_raise(comm, code.number, message);
     return SL_OK;
 }
 

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(Consumer C CXX)
+find_package(MPI 5.0 REQUIRED COMPONENTS C CXX)
+add_executable(sum sum.c)
+target_link_libraries(sum PRIVATE MPI::MPI_C)
