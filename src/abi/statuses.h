@@ -1,5 +1,5 @@
-/* MPI_Status. Its MPI_ERROR is written only in an empty status, and by a call that returns
- * MPI_ERR_IN_STATUS. */
+/* MPI_Status. Its MPI_ERROR is written only by a call that returns MPI_ERR_IN_STATUS, and in an
+ * empty status. A send gives one of those too, as the standard leaves its fields undefined. */
 #ifndef SL_ABI_STATUSES_H
 #define SL_ABI_STATUSES_H
 #include "abi/scratch.h"

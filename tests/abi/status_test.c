@@ -93,16 +93,6 @@ JOB_TEST(errors_are_written_only_with_err_in_status)
     CHECK_EQUAL(receive_two(1, MPI_STATUSES_IGNORE), MPI_ERR_IN_STATUS);
 }
 
-JOB_TEST(a_finished_send_leaves_the_error_too)
-{
-    MPI_Request request;
-    MPI_Status status = {.MPI_ERROR = UNTOUCHED};
-    MPI_Isend(NULL, 0, MPI_INT, rank, 0, WORLD, &request);
-    MPI_Recv(NULL, 0, MPI_INT, rank, 0, WORLD, MPI_STATUS_IGNORE);
-    MPI_Wait(&request, &status);
-    CHECK_EQUAL(status.MPI_ERROR, UNTOUCHED);
-}
-
 JOB_TEST(long_arrays_of_requests_and_statuses)
 {
     enum { COUNT = 3000 };
