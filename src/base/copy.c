@@ -37,7 +37,8 @@ void sl_copy_long(void *to, const void *from, size_t bytes)
 
 static void copy_past_caches(char *to, const char *from, size_t bytes)
 {
-    size_t done = 0;
+    size_t done = -(uintptr_t)to % SL_CACHE_LINE;
+    sl_copy_short(to, from, done);
     for (; done + SL_CACHE_LINE <= bytes; done += SL_CACHE_LINE) {
         const __m128i *source = (const __m128i *)(from + done);
         __m128i *line = (__m128i *)(to + done);
@@ -75,10 +76,10 @@ static void copy_on_trial(struct sl_route *route, void *to, const void *from, si
     }
 }
 
-void sl_copy_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
+void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
 {
     if (bytes < BYPASS_BYTES)
-        sl_copy(to, from, bytes);
+        sl_copy_long(to, from, bytes);
     else if (++route->copies < TRIAL_PERIOD)
         copy_with(route->bypass, to, from, bytes);
     else
@@ -92,10 +93,10 @@ void sl_copy_long(void *to, const void *from, size_t bytes)
     memcpy(to, from, bytes);
 }
 
-void sl_copy_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
+void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
 {
     (void)route;
-    sl_copy(to, from, bytes);
+    sl_copy_long(to, from, bytes);
 }
 
 #endif

@@ -68,8 +68,15 @@ struct sl_route {
     bool bypass;
 };
 
-/* Copies into memory that starts on a cache line and that another core reads next. A release
- * store after this call publishes the bytes. */
-void sl_copy_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes);
+void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes);
+
+/* Copies into memory that another core reads next. A release store then publishes the bytes. */
+SL_INLINE void sl_copy_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
+{
+    if (bytes <= SL_SHORT_COPY_BYTES)
+        sl_copy_short(to, from, bytes);
+    else
+        sl_copy_long_to_reader(route, to, from, bytes);
+}
 
 #endif

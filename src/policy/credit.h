@@ -88,6 +88,12 @@ static inline void sl_pool_raise(struct sl_pool *pool, int64_t amount)
     pool->budget += amount;
 }
 
+/* Takes back what was raised and is not in use. */
+static inline void sl_pool_lower(struct sl_pool *pool)
+{
+    pool->budget = pool->borrowed > pool->usual_budget ? pool->borrowed : pool->usual_budget;
+}
+
 static inline int64_t sl_pool_room(const struct sl_pool *pool)
 {
     return pool->budget - pool->borrowed;

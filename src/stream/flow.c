@@ -188,6 +188,8 @@ int64_t sl_flow_stalled(enum sl_want want)
     if (payload->starved)
         want = SL_WANT_SHORT_PAYLOAD;
     if (want == SL_WANT_NOTHING && !envelopes->starved) {
+        sl_pool_lower(payload);
+        sl_pool_lower(envelopes);
         stall.since_ns = 0;
         return SL_FOREVER;
     }

@@ -18,7 +18,7 @@ struct sl_board *sl_board_open(const struct sl_comm *comm, const int *slots);
 void sl_board_close(struct sl_board *board);
 
 /* The most that one rank can put on a board in one step. */
-enum { SL_BOARD_STEP_BYTES = 128 * SL_KIB };
+enum { SL_BOARD_STEP_BYTES = 64 * SL_KIB };
 
 /* These take data of any length. */
 void sl_direct_barrier(struct sl_comm *comm);
@@ -29,7 +29,8 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
                               sl_count receive_count, struct sl_datatype *receive_type,
                               struct sl_comm *comm);
 
-/* The type is dense and the operation predefined. Every rank gets the same bits. */
+/* The type is dense, an element fits in a step, and the operation is predefined. Every rank gets
+ * the same bits. */
 void sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
                          struct sl_datatype *type, const struct sl_op *op, struct sl_comm *comm);
 void sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,

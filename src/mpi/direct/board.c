@@ -1,0 +1,102 @@
+/* Each rank has a fixed number of slots in the transport's annex. A slot is one member's part of
+ * one board, and is free again once every member has closed that board. */
+#include "mpi/direct/board.h"
+
+#include "base/memory.h"
+#include "boot/boot.h"
+
+#include <stdlib.h>
+
+enum { SLOTS = 8, WORLD_SLOT = 0, SHEETS_BYTES = SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES };
+
+/* The annex has all notes, then all counts of users, then all sheets. The notes of one slot number
+ * lie together, so that reading those of many ranks touches few pages. */
+static struct sl_note *notes;
+static _Atomic int *users;
+static char *sheets;
+
+static size_t slot_count(void)
+{
+    return SLOTS * (size_t)sl_job.size;
+}
+
+static size_t slot_index(int peer, int slot)
+{
+    return (size_t)slot * (size_t)sl_job.size + (size_t)peer;
+}
+
+static size_t sheets_offset(void)
+{
+    return SL_ROUND_UP(slot_count() * (SL_BOARD_DEPTH * sizeof *notes + sizeof *users), 4096);
+}
+
+size_t sl_boards_bytes(void)
+{
+    return sheets_offset() + slot_count() * SHEETS_BYTES;
+}
+
+/* With `slots` NULL, every member has WORLD_SLOT. */
+static struct sl_board *new_board(const struct sl_comm *comm, const int *slots)
+{
+    struct sl_board *board = sl_alloc(sizeof *board + (size_t)comm->size * sizeof *board->members);
+    *board = (struct sl_board){.rank = comm->rank, .size = comm->size};
+    for (int rank = 0; rank < comm->size; rank++) {
+        int peer = sl_group_peer(comm->group, rank), slot = slots ? slots[rank] : WORLD_SLOT;
+        size_t index = slot_index(peer, slot);
+        board->members[rank] = (struct sl_member){&notes[index * SL_BOARD_DEPTH],
+                                                  sheets + index * SHEETS_BYTES, peer, slot};
+    }
+    return board;
+}
+
+void sl_boards_start(void)
+{
+    notes = (struct sl_note *)sl_segment.annex;
+    users = (_Atomic int *)(notes + slot_count() * SL_BOARD_DEPTH);
+    sheets = sl_segment.annex + sheets_offset();
+    if (sl_job.size > 1)
+        SL_COMM_WORLD->board = new_board(SL_COMM_WORLD, NULL);
+}
+
+int sl_board_reserve(const struct sl_comm *comm)
+{
+    for (int slot = WORLD_SLOT + 1; slot < SLOTS; slot++) {
+        size_t index = slot_index(sl_job.rank, slot);
+        if (users[index] > 0)
+            continue;
+        users[index] = comm->size;
+        for (size_t depth = 0; depth < SL_BOARD_DEPTH; depth++)
+            notes[index * SL_BOARD_DEPTH + depth].step = 0;
+        return slot;
+    }
+    return SL_NO_SLOT;
+}
+
+struct sl_board *sl_board_open(const struct sl_comm *comm, const int *slots)
+{
+    for (int rank = 0; rank < comm->size; rank++) {
+        if (slots[rank] != SL_NO_SLOT)
+            continue;
+        if (slots[comm->rank] != SL_NO_SLOT)
+            users[slot_index(sl_job.rank, slots[comm->rank])] = 0;
+        return NULL;
+    }
+    return new_board(comm, slots);
+}
+
+void sl_board_close(struct sl_board *board)
+{
+    for (int rank = 0; rank < board->size; rank++)
+        users[slot_index(board->members[rank].peer, board->members[rank].slot)]--;
+    free(board);
+}
+
+void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step)
+{
+    struct sl_waiter waiter = {0};
+    do {
+        sl_engine_step(&waiter);
+        if (SL_UNLIKELY(sl_waiter_is_armed(&waiter)))
+            sl_bell_watch(board->members[rank].peer, SL_EVENT_ANNEX);
+    } while (!sl_board_has_posted(board, rank, step));
+}

@@ -1,0 +1,107 @@
+/* A board: where the members of a communicator leave data for each other, in shared memory.
+ *
+ * A collective is a series of steps that all members number alike. In each step every member
+ * posts a note, with or without data, and reads those of the notes that it needs. A member writes
+ * only its own notes, so a step needs no atomic operation, and no member waits for more than one
+ * round of the scheduler. Notes are reused in turn; posting one says that the poster is done with
+ * all earlier steps. */
+#ifndef SL_MPI_DIRECT_BOARD_H
+#define SL_MPI_DIRECT_BOARD_H
+#include "base/copy.h"
+#include "mpi/comm/comm.h"
+#include "mpi/direct/direct.h"
+#include "stream/engine.h"
+#include "transport/shm/bell.h"
+
+enum { SL_BOARD_DEPTH = 4, SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t) };
+
+struct sl_note {
+    _Alignas(SL_CACHE_LINE) _Atomic uint64_t step;
+    uint64_t total_bytes; /* Of the poster's block, over all steps of the collective. */
+    char data[SL_NOTE_ROOM];
+};
+
+struct sl_member {
+    struct sl_note *notes;
+    char *sheets; /* For data that a note has no room for. */
+    int peer, slot;
+};
+
+struct sl_board {
+    uint64_t step;
+    uint64_t all_posted; /* A step that every member is known to have posted. */
+    int rank, size;
+    struct sl_route route;
+    struct sl_member members[];
+};
+
+/* Shared memory that the boards of a host need. */
+size_t sl_boards_bytes(void);
+
+/* Gives the world its board, which needs no agreement. */
+void sl_boards_start(void);
+
+SL_INLINE struct sl_note *sl_board_note(const struct sl_board *board, int rank, uint64_t step)
+{
+    return &board->members[rank].notes[step % SL_BOARD_DEPTH];
+}
+
+/* Where a member's data for this step is, given how much it gives in the whole collective. */
+SL_INLINE char *sl_board_data(const struct sl_board *board, int rank, size_t total_bytes)
+{
+    if (total_bytes <= SL_NOTE_ROOM)
+        return sl_board_note(board, rank, board->step)->data;
+    return board->members[rank].sheets + board->step % SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES;
+}
+
+SL_INLINE bool sl_board_has_posted(const struct sl_board *board, int rank, uint64_t step)
+{
+    return atomic_load_explicit(&sl_board_note(board, rank, step)->step, memory_order_acquire) >=
+           step;
+}
+
+void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step);
+
+/* Waits for a member's note of this step. */
+SL_INLINE const struct sl_note *sl_board_await(const struct sl_board *board, int rank)
+{
+    if (!sl_board_has_posted(board, rank, board->step))
+        sl_board_wait_slowly(board, rank, board->step);
+    return sl_board_note(board, rank, board->step);
+}
+
+/* From the last rank down. Ranks tend to come in rising order, and each one that a sleeper waits
+ * for in vain costs a wake. */
+SL_INLINE void sl_board_await_all(struct sl_board *board, uint64_t step)
+{
+    for (int rank = board->size; rank-- > 0;)
+        if (rank != board->rank && !sl_board_has_posted(board, rank, step))
+            sl_board_wait_slowly(board, rank, step);
+    board->all_posted = step;
+}
+
+/* Begins a step in which this member gives data, and returns where that goes. */
+SL_INLINE char *sl_board_begin(struct sl_board *board, size_t total_bytes)
+{
+    uint64_t step = ++board->step;
+    if (board->all_posted + SL_BOARD_DEPTH <= step)
+        sl_board_await_all(board, step - SL_BOARD_DEPTH + 1);
+    sl_board_note(board, board->rank, step)->total_bytes = total_bytes;
+    return sl_board_data(board, board->rank, total_bytes);
+}
+
+SL_INLINE void sl_board_post(struct sl_board *board)
+{
+    atomic_store_explicit(&sl_board_note(board, board->rank, board->step)->step, board->step,
+                          memory_order_release);
+    sl_bell_announce(SL_EVENT_ANNEX);
+}
+
+/* Begins a step in which this member gives nothing, and posts. Its old data stays readable. */
+SL_INLINE void sl_board_pass(struct sl_board *board)
+{
+    board->step++;
+    sl_board_post(board);
+}
+
+#endif

@@ -1,0 +1,163 @@
+/* The direct reductions. Operands are always combined in rank order, so the bits of a result do
+ * not depend on who computes it. */
+#include "mpi/datatype/datatype.h"
+#include "mpi/direct/board.h"
+#include "mpi/op/op.h"
+
+enum {
+    EVERYONE = -1,
+    /* Up to here, what a rank reads of the others is cheaper than a second step. */
+    MOST_REDUNDANT_BYTES = 8 * SL_KIB,
+    MOST_CROWDED_REDUNDANT_BYTES = 32 * SL_KIB
+};
+
+/* Pointers are to the first byte of data, and move on as the pieces are done. */
+struct reduction {
+    struct sl_board *board;
+    const struct sl_op *op;
+    struct sl_datatype *type;
+    const char *in;
+    char *out; /* NULL on a rank that gets no result. */
+    size_t total_bytes;
+};
+
+SL_INLINE struct reduction reduction_of(const void *send_buffer, void *receive_buffer,
+                                        sl_count count, struct sl_datatype *type,
+                                        const struct sl_op *op, struct sl_comm *comm, int root)
+{
+    char *out =
+        root == EVERYONE || root == comm->rank ? sl_displace(receive_buffer, type->true_lb) : NULL;
+    const char *in = send_buffer == SL_IN_PLACE ? out : sl_displace(send_buffer, type->true_lb);
+    return (struct reduction){comm->board, op, type, in, out, (size_t)(count * type->size)};
+}
+
+/* In place, the first result would overwrite the operand of any rank but the first two. */
+SL_INLINE bool needs_own_copy(const struct reduction *reduction)
+{
+    return reduction->in == reduction->out && reduction->board->rank > 1;
+}
+
+/* Returns the address that sl_op_apply wants: that of the first element, not of its data. */
+SL_INLINE const char *operand(const struct reduction *reduction, int rank, size_t offset)
+{
+    const char *data = rank == reduction->board->rank && !needs_own_copy(reduction)
+                           ? reduction->in
+                           : sl_board_data(reduction->board, rank, reduction->total_bytes);
+    return sl_displace(data + offset, -reduction->type->true_lb);
+}
+
+/* Combines a range of what all have posted in this step. */
+SL_INLINE void combine(const struct reduction *reduction, size_t offset, sl_count count,
+                       char *result)
+{
+    char *out = sl_displace(result, -reduction->type->true_lb);
+    const char *left = operand(reduction, 0, offset);
+    for (int rank = 1; rank < reduction->board->size; rank++) {
+        sl_op_apply(reduction->op, reduction->type, left, operand(reduction, rank, offset), out,
+                    count);
+        left = out;
+    }
+}
+
+/* One step: all give their piece, and whoever wants the result computes all of it. */
+SL_INLINE void reduce_whole(const struct reduction *reduction, sl_count count, int root)
+{
+    struct sl_board *board = reduction->board;
+    char *place = sl_board_begin(board, reduction->total_bytes);
+    if (board->rank != root || needs_own_copy(reduction))
+        sl_copy_to_reader(&board->route, place, reduction->in,
+                          (size_t)(count * reduction->type->size));
+    sl_board_post(board);
+    if (reduction->out) {
+        sl_board_await_all(board, board->step);
+        combine(reduction, 0, count, reduction->out);
+    }
+}
+
+/* Where a member's slice of a piece starts, in bytes. */
+static size_t slice_start(const struct reduction *reduction, sl_count count, int rank)
+{
+    return (size_t)(count * rank / reduction->board->size * reduction->type->size);
+}
+
+/* Two steps: all give their piece, then each combines one slice and gives the result. */
+static void reduce_by_slices(const struct reduction *reduction, sl_count count, int root)
+{
+    struct sl_board *board = reduction->board;
+    size_t bytes = (size_t)(count * reduction->type->size);
+    size_t start = slice_start(reduction, count, board->rank);
+    size_t end = slice_start(reduction, count, board->rank + 1);
+    sl_count own_count = (sl_count)(end - start) / reduction->type->size;
+
+    char *place = sl_board_begin(board, reduction->total_bytes);
+    size_t given = needs_own_copy(reduction) ? end : start;
+    sl_copy_to_reader(&board->route, place, reduction->in, given);
+    sl_copy_to_reader(&board->route, place + end, reduction->in + end, bytes - end);
+    sl_board_post(board);
+    sl_board_await_all(board, board->step);
+
+    /* Nobody else reads this member's own slice of its sheet, so that is free to work in. */
+    char *result = reduction->out ? reduction->out + start : place + start;
+    combine(reduction, start, own_count, result);
+    place = sl_board_begin(board, reduction->total_bytes);
+    if (board->rank != root)
+        sl_copy_to_reader(&board->route, place, result, end - start);
+    sl_board_post(board);
+    if (!reduction->out)
+        return;
+
+    sl_board_await_all(board, board->step);
+    for (int rank = 0; rank < board->size; rank++) {
+        start = slice_start(reduction, count, rank);
+        if (rank != board->rank)
+            sl_copy(reduction->out + start, sl_board_data(board, rank, reduction->total_bytes),
+                    slice_start(reduction, count, rank + 1) - start);
+    }
+}
+
+static bool is_better_whole(const struct reduction *reduction, int root)
+{
+    size_t others = (size_t)reduction->board->size - 1;
+    size_t most = sl_host_is_crowded() ? MOST_CROWDED_REDUNDANT_BYTES : MOST_REDUNDANT_BYTES;
+    return others * reduction->total_bytes <= most || (others == 1 && root != EVERYONE);
+}
+
+SL_NOINLINE static void reduce_in_pieces(struct reduction reduction, sl_count count, int root)
+{
+    bool whole = is_better_whole(&reduction, root);
+    sl_count most = SL_BOARD_STEP_BYTES / reduction.type->size;
+    for (sl_count piece; count > 0; count -= piece) {
+        piece = SL_MIN(count, most);
+        if (whole)
+            reduce_whole(&reduction, piece, root);
+        else
+            reduce_by_slices(&reduction, piece, root);
+        reduction.in += piece * reduction.type->size;
+        if (reduction.out)
+            reduction.out += piece * reduction.type->size;
+    }
+}
+
+SL_INLINE void reduce(struct reduction reduction, sl_count count, int root)
+{
+    if (reduction.total_bytes == 0)
+        return;
+    if (reduction.total_bytes <= SL_NOTE_ROOM)
+        reduce_whole(&reduction, count, root);
+    else
+        reduce_in_pieces(reduction, count, root);
+}
+
+void sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
+                         struct sl_datatype *type, const struct sl_op *op, struct sl_comm *comm)
+{
+    reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, EVERYONE), count,
+           EVERYONE);
+}
+
+void sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,
+                      struct sl_datatype *type, const struct sl_op *op, int root,
+                      struct sl_comm *comm)
+{
+    reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, root), count, root);
+}

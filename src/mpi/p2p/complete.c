@@ -1,0 +1,214 @@
+/* Waiting for and testing requests. Each of the four forms (one, any, all, some) is written once,
+ * for the three manners in which MPI offers it. */
+#include "mpi/p2p/request.h"
+
+enum manner {
+    WAIT,
+    TEST,
+    PEEK /* Tests, and leaves the requests as they are. */
+};
+
+struct requests {
+    int count;
+    struct sl_request **of;
+    int next;             /* Where the search stands. */
+    uint32_t completions; /* sl_completions at the last search that found nothing. */
+};
+
+static bool is_active(const struct sl_request *request)
+{
+    return request && request->state != SL_INACTIVE;
+}
+
+static bool is_done(const struct sl_request *request)
+{
+    return request && request->state == SL_DONE;
+}
+
+/* Reports on a request that is not pending. */
+SL_INLINE sl_status conclude(struct sl_request **place, struct sl_outcome *outcome,
+                             enum manner manner)
+{
+    struct sl_request *request = *place;
+    if (!is_active(request)) {
+        if (outcome)
+            *outcome = SL_EMPTY_OUTCOME;
+        return SL_OK;
+    }
+    sl_status status = sl_request_report(request, outcome);
+    if (manner == PEEK)
+        return status;
+    if (SL_UNLIKELY(request->persistent)) {
+        request->state = SL_INACTIVE;
+        return status;
+    }
+    if (request != &sl_finished_send)
+        sl_request_destroy(request);
+    *place = NULL;
+    return status;
+}
+
+SL_COLD static sl_status fail_in_status(int index)
+{
+    return sl_fail(SL_ERR_IN_STATUS, "the request at index %d failed: %s", index,
+                   sl_failure_text());
+}
+
+static bool all_are_over(void *argument)
+{
+    struct requests *requests = argument;
+    for (; requests->next < requests->count; requests->next++)
+        if (requests->of[requests->next] && sl_request_is_pending(requests->of[requests->next]))
+            return false;
+    return true;
+}
+
+/* Leaves `next` at the first that is done, or at the end if none is active. */
+static bool any_is_over(void *argument)
+{
+    struct requests *requests = argument;
+    if (requests->completions == sl_completions)
+        return false;
+    bool any_is_active = false;
+    for (requests->next = 0; requests->next < requests->count; requests->next++) {
+        if (is_done(requests->of[requests->next]))
+            return true;
+        any_is_active |= is_active(requests->of[requests->next]);
+    }
+    if (any_is_active)
+        requests->completions = sl_completions;
+    return !any_is_active;
+}
+
+static bool await_any(struct requests *requests, enum manner manner)
+{
+    requests->completions = sl_completions - 1;
+    if (manner != WAIT)
+        return sl_engine_test(any_is_over, requests);
+    sl_engine_wait(any_is_over, requests);
+    return true;
+}
+
+static bool test_all(int count, struct sl_request **requests)
+{
+    return sl_engine_test(all_are_over, &(struct requests){.count = count, .of = requests});
+}
+
+sl_status sl_wait(struct sl_request **request, struct sl_outcome *outcome)
+{
+    if (*request)
+        sl_request_wait(*request);
+    return conclude(request, outcome, WAIT);
+}
+
+sl_status sl_test(struct sl_request **request, int *done, struct sl_outcome *outcome)
+{
+    *done = is_done(*request) || test_all(1, request);
+    return *done ? conclude(request, outcome, TEST) : SL_OK;
+}
+
+sl_status sl_request_get_status(struct sl_request *request, int *done, struct sl_outcome *outcome)
+{
+    *done = test_all(1, &request);
+    return *done ? conclude(&request, outcome, PEEK) : SL_OK;
+}
+
+SL_INLINE sl_status conclude_all(int count, struct sl_request **requests,
+                                 struct sl_outcome *outcomes, enum manner manner)
+{
+    sl_status status = SL_OK;
+    for (int i = 0; i < count; i++) {
+        if (manner == WAIT && requests[i])
+            sl_request_wait(requests[i]);
+        if (conclude(&requests[i], outcomes ? &outcomes[i] : NULL, manner) != SL_OK)
+            status = fail_in_status(i);
+    }
+    return status;
+}
+
+sl_status sl_waitall(int count, struct sl_request **requests, struct sl_outcome *outcomes)
+{
+    return conclude_all(count, requests, outcomes, WAIT);
+}
+
+sl_status sl_testall(int count, struct sl_request **requests, int *done,
+                     struct sl_outcome *outcomes)
+{
+    *done = test_all(count, requests);
+    return *done ? conclude_all(count, requests, outcomes, TEST) : SL_OK;
+}
+
+sl_status sl_request_get_status_all(int count, struct sl_request **requests, int *done,
+                                    struct sl_outcome *outcomes)
+{
+    *done = test_all(count, requests);
+    return *done ? conclude_all(count, requests, outcomes, PEEK) : SL_OK;
+}
+
+static sl_status conclude_any(int count, struct sl_request **requests, int *index, int *done,
+                              struct sl_outcome *outcome, enum manner manner)
+{
+    struct requests search = {.count = count, .of = requests};
+    *done = await_any(&search, manner);
+    *index = *done && search.next < count ? search.next : SL_UNDEFINED;
+    if (!*done)
+        return SL_OK;
+    struct sl_request *none = NULL;
+    return conclude(search.next < count ? &requests[search.next] : &none, outcome, manner);
+}
+
+sl_status sl_waitany(int count, struct sl_request **requests, int *index,
+                     struct sl_outcome *outcome)
+{
+    int done;
+    return conclude_any(count, requests, index, &done, outcome, WAIT);
+}
+
+sl_status sl_testany(int count, struct sl_request **requests, int *index, int *done,
+                     struct sl_outcome *outcome)
+{
+    return conclude_any(count, requests, index, done, outcome, TEST);
+}
+
+sl_status sl_request_get_status_any(int count, struct sl_request **requests, int *index, int *done,
+                                    struct sl_outcome *outcome)
+{
+    return conclude_any(count, requests, index, done, outcome, PEEK);
+}
+
+static sl_status conclude_some(int count, struct sl_request **requests, int *done_count,
+                               int *indices, struct sl_outcome *outcomes, enum manner manner)
+{
+    struct requests search = {.count = count, .of = requests};
+    /* Whatever has arrived counts, so that no sender is starved by the ones before it. */
+    sl_engine_catch_up();
+    bool found = await_any(&search, manner);
+    *done_count = found && search.next == count ? SL_UNDEFINED : 0;
+    sl_status status = SL_OK;
+    for (int i = search.next; found && i < count; i++) {
+        if (!is_done(requests[i]))
+            continue;
+        if (conclude(&requests[i], outcomes ? &outcomes[*done_count] : NULL, manner) != SL_OK)
+            status = fail_in_status(i);
+        indices[(*done_count)++] = i;
+    }
+    return status;
+}
+
+sl_status sl_waitsome(int count, struct sl_request **requests, int *done_count, int *indices,
+                      struct sl_outcome *outcomes)
+{
+    return conclude_some(count, requests, done_count, indices, outcomes, WAIT);
+}
+
+sl_status sl_testsome(int count, struct sl_request **requests, int *done_count, int *indices,
+                      struct sl_outcome *outcomes)
+{
+    return conclude_some(count, requests, done_count, indices, outcomes, TEST);
+}
+
+sl_status sl_request_get_status_some(int count, struct sl_request **requests, int *done_count,
+                                     int *indices, struct sl_outcome *outcomes)
+{
+    return conclude_some(count, requests, done_count, indices, outcomes, PEEK);
+}

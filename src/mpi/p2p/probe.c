@@ -1,0 +1,127 @@
+/* Probes, and receives of the messages that matched probes have set aside. */
+#include "mpi/p2p/receive.h"
+
+struct sl_message {
+    struct sl_object object;
+    struct sl_unexpected *claimed; /* NULL for MPI_MESSAGE_NO_PROC. */
+    struct sl_comm *comm;
+};
+
+static struct sl_message no_proc = {SL_PREDEFINED_OBJECT(SL_MESSAGE_NO_PROC_INDEX), NULL,
+                                    SL_COMM_SELF};
+struct sl_table sl_messages = SL_TABLE("matched messages", struct sl_message, &no_proc, 1);
+
+struct search {
+    struct sl_key key;
+    struct sl_unexpected *found;
+    uint64_t arrivals; /* At the last look, which may have been a long sweep. */
+};
+
+static bool has_come(void *argument)
+{
+    struct search *search = argument;
+    if (search->arrivals != sl_unexpected_arrivals)
+        search->found = sl_unexpected_find(search->key);
+    search->arrivals = sl_unexpected_arrivals;
+    return search->found;
+}
+
+static void wait_for_message(struct search *search, const struct sl_comm *comm)
+{
+    /* To the stall rule, a blocking probe is a receive. */
+    int source = search->key.source;
+    struct sl_request receive = {.state = SL_POSTED,
+                                 .peer = source < 0 ? source : sl_group_peer(comm->group, source)};
+    sl_awaited_receive = sl_p2p_has_one_caller ? &receive : NULL;
+    sl_engine_wait(has_come, search);
+    sl_awaited_receive = NULL;
+}
+
+static struct sl_message *set_aside(struct sl_unexpected *found, struct sl_comm *comm)
+{
+    if (!found)
+        return &no_proc;
+    sl_unexpected_claim(found);
+    struct sl_message *message = sl_table_new(&sl_messages);
+    message->claimed = found;
+    message->comm = comm;
+    sl_comm_retain(comm);
+    return message;
+}
+
+/* Waits if `found` is NULL, and sets the message aside unless `message` is. */
+static sl_status probe(int source, int tag, struct sl_comm *comm, int *found,
+                       struct sl_message **message, struct sl_outcome *outcome)
+{
+    struct search search = {{comm->context, source, tag}, NULL, sl_unexpected_arrivals - 1};
+    if (found)
+        *found = source == SL_PROC_NULL || sl_engine_test(has_come, &search);
+    else if (source != SL_PROC_NULL)
+        wait_for_message(&search, comm);
+    if (found && !*found)
+        return SL_OK;
+
+    if (outcome && search.found)
+        *outcome = (struct sl_outcome){.bytes = (sl_count)search.found->bytes,
+                                       .source = search.found->entry.key.source,
+                                       .tag = search.found->entry.key.tag};
+    else if (outcome)
+        *outcome = SL_PROC_NULL_OUTCOME;
+    if (message)
+        *message = set_aside(search.found, comm);
+    return SL_OK;
+}
+
+sl_status sl_probe(int source, int tag, struct sl_comm *comm, struct sl_outcome *outcome)
+{
+    return probe(source, tag, comm, NULL, NULL, outcome);
+}
+
+sl_status sl_iprobe(int source, int tag, struct sl_comm *comm, int *found,
+                    struct sl_outcome *outcome)
+{
+    return probe(source, tag, comm, found, NULL, outcome);
+}
+
+sl_status sl_mprobe(int source, int tag, struct sl_comm *comm, struct sl_message **message,
+                    struct sl_outcome *outcome)
+{
+    return probe(source, tag, comm, NULL, message, outcome);
+}
+
+sl_status sl_improbe(int source, int tag, struct sl_comm *comm, int *found,
+                     struct sl_message **message, struct sl_outcome *outcome)
+{
+    return probe(source, tag, comm, found, message, outcome);
+}
+
+static struct sl_request *receive_set_aside(void *buffer, sl_count count, struct sl_datatype *type,
+                                            struct sl_message **place)
+{
+    struct sl_message *message = *place;
+    struct sl_request *request =
+        sl_receive_new(buffer, count, type, SL_ANY_SOURCE, SL_ANY_TAG, message->comm);
+    *place = NULL;
+    if (message == &no_proc) {
+        sl_receive_from_nobody(request);
+        return request;
+    }
+    sl_unexpected_deliver(message->claimed, request);
+    sl_comm_release(message->comm);
+    sl_table_delete(&sl_messages, message);
+    return request;
+}
+
+sl_status sl_mrecv(void *buffer, sl_count count, struct sl_datatype *type,
+                   struct sl_message **message, struct sl_outcome *outcome)
+{
+    return sl_request_finish(receive_set_aside(buffer, count, type, message), outcome);
+}
+
+sl_status sl_imrecv(void *buffer, sl_count count, struct sl_datatype *type,
+                    struct sl_message **message, struct sl_request **request)
+{
+    *request = receive_set_aside(buffer, count, type, message);
+    sl_receive_leave(*request);
+    return SL_OK;
+}

@@ -1,0 +1,65 @@
+/* How a message gets from a send to a receive, on any transport.
+ *
+ * A short message for which the sender has credit goes at once:
+ *
+ *     EAGER(key) + body  ->
+ *
+ * Any other is offered. The receiver accepts when a receive matches it, or when it is stalled and
+ * has the budget to keep it:
+ *
+ *     OFFER(key, length)  ->
+ *                         <-  ACCEPT(length that fits)
+ *     DATA + body         ->
+ *
+ * A short synchronous message rides on its offer, and is accepted with length zero. An offer that
+ * has not been accepted can be withdrawn: CANCEL is then answered by CANCELLED. Each side names its
+ * request to the other by its index. */
+#ifndef SL_MPI_P2P_PROTOCOL_H
+#define SL_MPI_P2P_PROTOCOL_H
+#include "mpi/p2p/request.h"
+
+/* Above this, a round trip costs little beside the copy, and an early message would cost much. */
+enum { SL_EAGER_BYTES = 64 * SL_KIB };
+
+enum {
+    SL_HANDLER_EAGER = SL_FIRST_UPPER_HANDLER,
+    SL_HANDLER_OFFER,
+    SL_HANDLER_ACCEPT,
+    SL_HANDLER_DATA,
+    SL_HANDLER_CANCEL,
+    SL_HANDLER_CANCELLED
+};
+
+/* Also the head of CANCEL. */
+struct sl_offer {
+    struct sl_key key;
+    uint64_t bytes;
+    uint32_t send;
+    uint32_t kind; /* enum sl_request_kind */
+};
+
+/* The head of ACCEPT, DATA and CANCELLED. */
+struct sl_answer {
+    uint32_t send, receive;
+    uint64_t bytes;
+};
+
+/* True below MPI_THREAD_MULTIPLE: while a call blocks, the process does nothing else. */
+extern bool sl_p2p_has_one_caller;
+
+void sl_p2p_start(bool has_one_caller);
+void sl_p2p_stop(void);
+
+/* True while a body is on its way to a receive. */
+bool sl_p2p_is_receiving(void);
+
+/* The request that a peer has named. */
+struct sl_request *sl_request_named(int peer, uint32_t index);
+
+/* Collectives use a communicator's odd contexts. */
+static inline bool sl_key_is_collective(struct sl_key key)
+{
+    return key.context & 1;
+}
+
+#endif

@@ -1,0 +1,170 @@
+#include "mpi/p2p/receive.h"
+
+#include "base/copy.h"
+#include "stream/flow.h"
+
+struct sl_posted sl_posted_receives;
+static size_t bodies_on_their_way;
+
+bool sl_p2p_is_receiving(void)
+{
+    return bodies_on_their_way > 0;
+}
+
+void sl_receive_from_nobody(struct sl_request *request)
+{
+    request->outcome = SL_PROC_NULL_OUTCOME;
+    sl_request_complete(request);
+}
+
+void sl_receive_cancel(struct sl_request *request)
+{
+    if (request->state != SL_POSTED)
+        return;
+    struct sl_entry *entry = &request->receive.entry;
+    sl_queue_remove(sl_posted_queue(&sl_posted_receives, entry), entry);
+    request->outcome = SL_EMPTY_OUTCOME;
+    request->outcome.cancelled = true;
+    sl_request_complete(request);
+}
+
+void sl_receive_match(struct sl_request *request, struct sl_key key, size_t message_bytes)
+{
+    request->state = SL_MOVING;
+    request->outcome =
+        (struct sl_outcome){(sl_count)message_bytes, key.source, key.tag, SL_OK, false};
+    if (SL_UNLIKELY(message_bytes > request->bytes)) {
+        request->receive.message_bytes = message_bytes;
+        request->outcome.bytes = (sl_count)request->bytes;
+        request->outcome.error = SL_ERR_TRUNCATE;
+    }
+}
+
+void sl_receive_copy(struct sl_request *request, const void *body)
+{
+    const struct sl_datatype *type = request->type;
+    if (SL_LIKELY(type->dense))
+        sl_copy(sl_displace(request->buffer, type->true_lb), body, (size_t)request->outcome.bytes);
+    else
+        sl_datatype_unpack(type, request->buffer, 0, body, request->outcome.bytes);
+    sl_request_complete(request);
+}
+
+static void unpack(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
+{
+    struct sl_request *request = SL_CONTAINER_OF(body, struct sl_request, receive.sink.body);
+    sl_datatype_unpack(request->type, request->buffer, (sl_count)offset, chunk, (sl_count)bytes);
+}
+
+static void complete_when_filled(struct sl_sink *sink)
+{
+    bodies_on_their_way--;
+    sl_request_complete(SL_CONTAINER_OF(sink, struct sl_request, receive.sink));
+}
+
+struct sl_sink *sl_receive_sink(struct sl_request *request)
+{
+    bodies_on_their_way++;
+    request->receive.sink = (struct sl_sink){
+        sl_request_body(request, (size_t)request->outcome.bytes, unpack), complete_when_filled};
+    return &request->receive.sink;
+}
+
+void sl_acknowledge(int peer, uint32_t send)
+{
+    struct sl_answer answer = {.send = send};
+    sl_outbox_send_urgent(peer, SL_HANDLER_ACCEPT, &answer, sizeof answer);
+}
+
+void sl_receive_accept(struct sl_request *request, int peer, uint32_t send)
+{
+    struct sl_answer answer = {send, request->object.index, (uint64_t)request->outcome.bytes};
+    sl_outbox_send_urgent(peer, SL_HANDLER_ACCEPT, &answer, sizeof answer);
+    if (answer.bytes == 0)
+        sl_request_complete(request);
+    else
+        sl_receive_sink(request);
+}
+
+/* Matches the oldest posted receive that will have the message, if there is one. */
+SL_INLINE struct sl_request *match_posted(struct sl_key key, size_t message_bytes)
+{
+    struct sl_entry *entry = sl_posted_take(&sl_posted_receives, key);
+    if (!entry)
+        return NULL;
+    struct sl_request *request = SL_CONTAINER_OF(entry, struct sl_request, receive.entry);
+    sl_receive_match(request, key, message_bytes);
+    return request;
+}
+
+SL_INLINE struct sl_sink *take_body(struct sl_request *request, int peer, const void *whole_body,
+                                    size_t body_bytes)
+{
+    sl_flow_consume(peer, body_bytes);
+    if (!whole_body)
+        return sl_receive_sink(request);
+    sl_receive_copy(request, whole_body);
+    return NULL;
+}
+
+static struct sl_sink *on_eager(int peer, const void *head, const void *whole_body,
+                                size_t body_bytes)
+{
+    const struct sl_key *key = head;
+    struct sl_request *request = match_posted(*key, body_bytes);
+    if (!request)
+        return sl_unexpected_add(peer, &(struct sl_offer){*key, body_bytes, 0, SL_STANDARD_SEND},
+                                 whole_body, body_bytes);
+    return take_body(request, peer, whole_body, body_bytes);
+}
+
+static struct sl_sink *on_offer(int peer, const void *head, const void *whole_body,
+                                size_t body_bytes)
+{
+    const struct sl_offer *offer = head;
+    bool has_body = body_bytes == offer->bytes;
+    /* A message that could have been eager shows that its sender needs more credit. */
+    if (!has_body && offer->bytes <= SL_EAGER_BYTES && offer->kind != SL_SYNCHRONOUS_SEND)
+        sl_pool_settle(&sl_pools[SL_PAYLOAD], peer, (int32_t)offer->bytes);
+
+    struct sl_request *request = match_posted(offer->key, offer->bytes);
+    if (!request)
+        return sl_unexpected_add(peer, offer, whole_body, body_bytes);
+    if (has_body) {
+        sl_acknowledge(peer, offer->send);
+        return take_body(request, peer, whole_body, body_bytes);
+    }
+    sl_receive_accept(request, peer, offer->send);
+    sl_flow_consume(peer, 0);
+    return NULL;
+}
+
+static struct sl_sink *on_data(int peer, const void *head, const void *whole_body SL_UNUSED,
+                               size_t body_bytes SL_UNUSED)
+{
+    return &sl_request_named(peer, ((const struct sl_answer *)head)->receive)->receive.sink;
+}
+
+static SL_NOTE_HANDLER(on_cancel)
+{
+    const struct sl_offer *offer = head;
+    if (sl_unexpected_withdraw(peer, offer)) {
+        struct sl_answer answer = {.send = offer->send};
+        sl_outbox_send_urgent(peer, SL_HANDLER_CANCELLED, &answer, sizeof answer);
+    }
+    return NULL;
+}
+
+void sl_receives_start(void)
+{
+    sl_handlers[SL_HANDLER_EAGER] = on_eager;
+    sl_handlers[SL_HANDLER_OFFER] = on_offer;
+    sl_handlers[SL_HANDLER_DATA] = on_data;
+    sl_handlers[SL_HANDLER_CANCEL] = on_cancel;
+}
+
+void sl_receives_stop(void)
+{
+    sl_queue_clear(&sl_posted_receives.exact);
+    sl_queue_clear(&sl_posted_receives.wild);
+}

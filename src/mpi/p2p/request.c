@@ -1,0 +1,47 @@
+#include "mpi/p2p/request.h"
+
+#include "mpi/error/errhandler.h"
+#include "mpi/p2p/protocol.h"
+
+struct sl_request sl_finished_send = {
+    .object = SL_PREDEFINED_OBJECT(0),
+    .kind = SL_STANDARD_SEND,
+    .state = SL_DONE,
+    .outcome = {.source = SL_ANY_SOURCE, .tag = SL_ANY_TAG},
+};
+
+struct sl_table sl_requests = SL_TABLE("requests", struct sl_request, &sl_finished_send, 1);
+uint32_t sl_completions;
+const struct sl_request *sl_awaited_receive;
+
+void sl_request_hand_over(struct sl_request *request, void (*on_done)(struct sl_request *),
+                          void *owner)
+{
+    request->on_done = on_done;
+    request->owner = owner;
+    if (!sl_request_is_pending(request))
+        on_done(request);
+}
+
+void sl_request_wait_slowly(const struct sl_request *request)
+{
+    sl_awaited_receive = sl_p2p_has_one_caller ? request : NULL;
+    struct sl_waiter waiter = {0};
+    do
+        sl_engine_step(&waiter);
+    while (sl_request_is_pending(request));
+    sl_awaited_receive = NULL;
+}
+
+/* Only a receive can fail once it has begun. */
+sl_status sl_request_fail(const struct sl_request *request)
+{
+    const struct sl_outcome *outcome = &request->outcome;
+    size_t message_bytes = request->kind == SL_EXCHANGE ? request->exchange.message_bytes
+                                                        : request->receive.message_bytes;
+    sl_blame(request->comm);
+    return sl_fail(outcome->error,
+                   "the message from rank %d with tag %d has %zu bytes, and the buffer has room "
+                   "for %lld",
+                   outcome->source, outcome->tag, message_bytes, (long long)outcome->bytes);
+}

@@ -1,0 +1,169 @@
+/* Requests: the state of one send or receive, whether the program or the library began it. */
+#ifndef SL_MPI_P2P_REQUEST_H
+#define SL_MPI_P2P_REQUEST_H
+#include "mpi/comm/comm.h"
+#include "mpi/datatype/datatype.h"
+#include "mpi/p2p/match.h"
+#include "mpi/p2p/p2p.h"
+#include "stream/agent.h"
+#include "stream/engine.h"
+
+enum sl_request_kind {
+    SL_RECEIVE,
+    SL_STANDARD_SEND,
+    SL_BLOCKING_SEND, /* A standard send whose process does nothing else until it is done. */
+    SL_SYNCHRONOUS_SEND,
+    SL_BUFFERED_SEND,
+    SL_EXCHANGE
+};
+
+enum sl_request_state {
+    SL_INACTIVE,
+    SL_DONE,
+    SL_POSTED,  /* A receive that nothing has matched. */
+    SL_QUEUED,  /* A send that waits for an envelope. */
+    SL_OFFERED, /* A send that waits for the receiver's answer. */
+    SL_MOVING   /* Past cancelling. */
+};
+
+struct sl_request {
+    struct sl_object object;
+    uint8_t kind;  /* enum sl_request_kind */
+    uint8_t state; /* enum sl_request_state */
+    bool persistent;
+    bool with_agent;
+    int peer; /* Or SL_PROC_NULL, or SL_ANY_SOURCE. */
+    struct sl_outcome outcome;
+    char *buffer;
+    size_t bytes;
+    struct sl_datatype *type;
+    struct sl_comm *comm;
+    /* Where set, nobody waits for the request: this runs when it is done, and frees it. */
+    void (*on_done)(struct sl_request *request);
+    void *owner; /* For on_done. */
+    union {
+        struct {
+            struct sl_key key;
+            struct sl_parcel parcel;
+        } send;
+        struct {
+            struct sl_entry entry;
+            struct sl_sink sink;
+            size_t message_bytes;
+        } receive;
+        struct {
+            int halves_left;
+            void *copy;
+            size_t message_bytes;
+        } exchange;
+    };
+};
+
+/* Stands for every send that was done before its call returned. */
+extern struct sl_request sl_finished_send;
+
+/* Counts requests that have become done, so that a wait for any of many need not look at all. */
+extern uint32_t sl_completions;
+
+#define SL_EMPTY_OUTCOME ((struct sl_outcome){.source = SL_ANY_SOURCE, .tag = SL_ANY_TAG})
+#define SL_PROC_NULL_OUTCOME ((struct sl_outcome){.source = SL_PROC_NULL, .tag = SL_ANY_TAG})
+
+/* An inactive request. `rank` is a member's, SL_PROC_NULL or SL_ANY_SOURCE. */
+SL_INLINE struct sl_request *sl_request_new(enum sl_request_kind kind, const void *buffer,
+                                            sl_count count, struct sl_datatype *type, int rank,
+                                            struct sl_comm *comm)
+{
+    struct sl_request *request = sl_table_new(&sl_requests);
+    request->kind = (uint8_t)kind;
+    request->state = SL_INACTIVE;
+    request->persistent = request->with_agent = false;
+    request->peer = rank < 0 ? rank : sl_group_peer(comm->group, rank);
+    request->buffer = (char *)buffer;
+    request->bytes = (size_t)(count * type->size);
+    request->type = type;
+    request->comm = comm;
+    request->on_done = NULL;
+    sl_datatype_retain(type);
+    sl_comm_retain(comm);
+    return request;
+}
+
+SL_INLINE void sl_request_destroy(struct sl_request *request)
+{
+    sl_datatype_release(request->type);
+    sl_comm_release(request->comm);
+    sl_table_delete(&sl_requests, request);
+}
+
+static inline bool sl_request_is_pending(const struct sl_request *request)
+{
+    return request->state > SL_DONE;
+}
+
+/* The outcome is in place. The request may be gone on return. */
+SL_INLINE void sl_request_complete(struct sl_request *request)
+{
+    request->state = SL_DONE;
+    sl_completions++;
+    if (SL_UNLIKELY(request->with_agent)) {
+        request->with_agent = false;
+        sl_agent_remove_work();
+    }
+    if (request->on_done)
+        request->on_done(request);
+}
+
+/* The program is about to leave this request alone: if it is unfinished, the agent may help. */
+static inline void sl_request_leave_to_agent(struct sl_request *request)
+{
+    if (sl_request_is_pending(request)) {
+        request->with_agent = true;
+        sl_agent_add_work();
+    }
+}
+
+/* Sets on_done, or runs it now if the request is done. */
+void sl_request_hand_over(struct sl_request *request, void (*on_done)(struct sl_request *),
+                          void *owner);
+
+/* The request's data as a body of `bytes`. `move` is used only if the type has gaps. */
+SL_INLINE struct sl_body sl_request_body(const struct sl_request *request, size_t bytes,
+                                         void (*move)(struct sl_body *, size_t, void *, size_t))
+{
+    if (request->type->dense)
+        return (struct sl_body){sl_displace(request->buffer, request->type->true_lb), bytes, NULL};
+    return (struct sl_body){NULL, bytes, move};
+}
+
+/* The receive that the program's only thread is blocked on, if it is. */
+extern const struct sl_request *sl_awaited_receive;
+
+void sl_request_wait_slowly(const struct sl_request *request);
+
+SL_INLINE void sl_request_wait(const struct sl_request *request)
+{
+    if (sl_request_is_pending(request))
+        sl_request_wait_slowly(request);
+}
+
+/* Describes a done request's failure, names its communicator to sl_blame, and returns it. */
+SL_COLD sl_status sl_request_fail(const struct sl_request *request);
+
+/* Reports on a done request, and leaves it as it is. */
+SL_INLINE sl_status sl_request_report(const struct sl_request *request, struct sl_outcome *outcome)
+{
+    if (outcome)
+        *outcome = request->outcome;
+    return SL_UNLIKELY(request->outcome.error != SL_OK) ? sl_request_fail(request) : SL_OK;
+}
+
+/* The end of a blocking call: waits for the request, reports on it and destroys it. */
+SL_INLINE sl_status sl_request_finish(struct sl_request *request, struct sl_outcome *outcome)
+{
+    sl_request_wait(request);
+    sl_status status = sl_request_report(request, outcome);
+    sl_request_destroy(request);
+    return status;
+}
+
+#endif

@@ -1,0 +1,160 @@
+#include "mpi/p2p/send.h"
+
+#include "base/memory.h"
+#include "boot/boot.h"
+
+#include <stdlib.h>
+
+/* For each peer, the sends that wait for an envelope. */
+static struct sl_list *queued;
+
+static struct sl_request *request_of(struct sl_parcel *parcel)
+{
+    return SL_CONTAINER_OF(parcel, struct sl_request, send.parcel);
+}
+
+static void pack(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
+{
+    const struct sl_request *request =
+        request_of(SL_CONTAINER_OF(body, struct sl_parcel, message.body));
+    sl_datatype_pack(request->type, request->buffer, (sl_count)offset, chunk, (sl_count)bytes);
+}
+
+static void complete_when_sent(struct sl_parcel *parcel)
+{
+    sl_request_complete(request_of(parcel));
+}
+
+static void send_body(struct sl_request *request, uint8_t handler, const void *head,
+                      size_t head_bytes, size_t bytes)
+{
+    request->state = SL_MOVING;
+    sl_parcel_address(&request->send.parcel, handler, head, head_bytes,
+                      sl_request_body(request, bytes, pack), complete_when_sent);
+    sl_outbox_send(request->peer, &request->send.parcel);
+}
+
+static struct sl_offer offer_of(const struct sl_request *request)
+{
+    return (struct sl_offer){request->send.key, request->bytes, request->object.index,
+                             request->kind};
+}
+
+static void send_offer(struct sl_request *request)
+{
+    int peer = request->peer;
+    struct sl_offer offer = offer_of(request);
+    struct sl_body body = sl_request_body(request, request->bytes, pack);
+    request->state = SL_OFFERED;
+    /* Only a body that goes whole may ride along, or its answer could come before its end. */
+    if (!body.move && sl_flow_allows(peer, body.bytes) &&
+        sl_outbox_try_send(peer, SL_HANDLER_OFFER, &offer, sizeof offer, body.start, body.bytes)) {
+        sl_flow_spend(peer, body.bytes);
+        return;
+    }
+    sl_flow_spend(peer, 0);
+    sl_parcel_address(&request->send.parcel, SL_HANDLER_OFFER, &offer, sizeof offer,
+                      (struct sl_body){0}, NULL);
+    sl_outbox_send(peer, &request->send.parcel);
+}
+
+static bool could_be_eager(const struct sl_request *request)
+{
+    return request->kind != SL_SYNCHRONOUS_SEND && request->bytes <= SL_EAGER_BYTES;
+}
+
+/* There is an envelope for it. */
+static void dispatch(struct sl_request *request)
+{
+    if (could_be_eager(request) && sl_flow_allows(request->peer, request->bytes)) {
+        sl_flow_spend(request->peer, request->bytes);
+        send_body(request, SL_HANDLER_EAGER, &request->send.key, sizeof request->send.key,
+                  request->bytes);
+    } else {
+        send_offer(request);
+    }
+}
+
+static void dispatch_queued(int peer)
+{
+    while (queued[peer].first && sl_flow_allows(peer, 0)) {
+        struct sl_parcel *parcel = SL_CONTAINER_OF(queued[peer].first, struct sl_parcel, link);
+        sl_list_remove(&queued[peer], &parcel->link);
+        dispatch(request_of(parcel));
+    }
+}
+
+struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl_count count,
+                               struct sl_datatype *type, int dest, int tag, struct sl_comm *comm)
+{
+    struct sl_request *request = sl_request_new(kind, buffer, count, type, dest, comm);
+    request->send.key = (struct sl_key){comm->context, comm->rank, tag};
+    return request;
+}
+
+void sl_send_begin(struct sl_request *request)
+{
+    int peer = request->peer;
+    request->outcome = SL_EMPTY_OUTCOME;
+    if (peer == SL_PROC_NULL) {
+        sl_request_complete(request);
+        return;
+    }
+    /* A rank that only sends reads its grants nowhere else. */
+    if (!sl_flow_allows(peer, could_be_eager(request) ? request->bytes : 0))
+        sl_engine_catch_up();
+    if (sl_flow_allows(peer, 0)) {
+        dispatch(request);
+    } else {
+        request->state = SL_QUEUED;
+        sl_list_append(&queued[peer], &request->send.parcel.link);
+    }
+}
+
+static SL_NOTE_HANDLER(on_accept)
+{
+    const struct sl_answer *answer = head;
+    struct sl_request *request = sl_request_named(peer, answer->send);
+    if (answer->bytes == 0)
+        sl_request_complete(request);
+    else
+        send_body(request, SL_HANDLER_DATA, answer, sizeof *answer, answer->bytes);
+    return NULL;
+}
+
+static void complete_as_cancelled(struct sl_request *request)
+{
+    request->outcome.cancelled = true;
+    sl_request_complete(request);
+}
+
+static SL_NOTE_HANDLER(on_cancelled)
+{
+    complete_as_cancelled(sl_request_named(peer, ((const struct sl_answer *)head)->send));
+    return NULL;
+}
+
+void sl_send_cancel(struct sl_request *request)
+{
+    if (request->state == SL_QUEUED) {
+        sl_list_remove(&queued[request->peer], &request->send.parcel.link);
+        complete_as_cancelled(request);
+    } else if (request->state == SL_OFFERED) {
+        struct sl_offer offer = offer_of(request);
+        sl_outbox_send_note(request->peer, SL_HANDLER_CANCEL, &offer, sizeof offer);
+    }
+}
+
+void sl_sends_start(void)
+{
+    queued = sl_alloc_zeroed((size_t)sl_job.size, sizeof *queued);
+    sl_flow_on_envelopes = dispatch_queued;
+    sl_handlers[SL_HANDLER_ACCEPT] = on_accept;
+    sl_handlers[SL_HANDLER_CANCELLED] = on_cancelled;
+}
+
+void sl_sends_stop(void)
+{
+    free(queued);
+    queued = NULL;
+}

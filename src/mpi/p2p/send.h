@@ -1,0 +1,41 @@
+/* The sender's side of the protocol. */
+#ifndef SL_MPI_P2P_SEND_H
+#define SL_MPI_P2P_SEND_H
+#include "mpi/p2p/protocol.h"
+#include "stream/flow.h"
+
+void sl_sends_start(void);
+void sl_sends_stop(void);
+
+/* Hot path: sends a short standard-mode message with no request, or returns false. Sends queue
+ * only while there is no envelope, so this cannot pass one. */
+SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct sl_datatype *type,
+                               int dest, int tag, const struct sl_comm *comm, uint64_t context)
+{
+    if (SL_UNLIKELY(dest < 0 || !type->dense))
+        return false;
+    int peer = sl_group_peer(comm->group, dest);
+    size_t bytes = (size_t)(count * type->size);
+    struct sl_key key = {context, comm->rank, tag};
+    if (SL_UNLIKELY(!sl_flow_allows(peer, bytes)) ||
+        !sl_outbox_try_send(peer, SL_HANDLER_EAGER, &key, sizeof key,
+                            sl_displace(buffer, type->true_lb), bytes))
+        return false;
+    sl_flow_spend(peer, bytes);
+    return true;
+}
+
+/* An inactive send on the communicator's own context. */
+struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl_count count,
+                               struct sl_datatype *type, int dest, int tag, struct sl_comm *comm);
+
+/* Begins an inactive send of any kind but buffered. */
+void sl_send_begin(struct sl_request *request);
+
+/* Completes the send as cancelled, now or when the receiver agrees, unless it is too late. */
+void sl_send_cancel(struct sl_request *request);
+
+/* Copies an inactive send's data into the attached buffer, sends from there and completes it. */
+sl_status sl_send_buffered(struct sl_request *request);
+
+#endif

@@ -1,0 +1,18 @@
+/* The stall rule, which keeps a bounded budget from hanging a program that relies on buffering.
+ *
+ * While the program waits or polls and nothing moves, this rank
+ *   - pulls the standard-mode bodies that wait at their senders, as far as its budget goes;
+ *   - raises the budget at once if it is blocked on a sender that the budget blocks in turn;
+ *   - otherwise lets the budget grow slowly, as stream/flow.h says. */
+#ifndef SL_MPI_P2P_STALL_H
+#define SL_MPI_P2P_STALL_H
+#include "mpi/p2p/unexpected.h"
+
+void sl_stall_start(void);
+void sl_stall_stop(void);
+
+/* Bracket the time in which a message's body is at its sender. Forgetting twice does no harm. */
+void sl_stall_remember(struct sl_unexpected *message);
+void sl_stall_forget(struct sl_unexpected *message);
+
+#endif

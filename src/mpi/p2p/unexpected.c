@@ -1,0 +1,137 @@
+#include "mpi/p2p/unexpected.h"
+
+#include "base/copy.h"
+#include "base/memory.h"
+#include "mpi/p2p/receive.h"
+#include "mpi/p2p/stall.h"
+#include "stream/flow.h"
+
+#include <stdlib.h>
+
+struct sl_queue sl_unexpected_messages;
+uint64_t sl_unexpected_arrivals;
+
+/* A body that came with its message is allocated with it. */
+static char *attached_body(struct sl_unexpected *message)
+{
+    return (char *)(message + 1);
+}
+
+static void free_message(struct sl_unexpected *message)
+{
+    if (message->state != SL_BODY_AT_SENDER && message->body != attached_body(message))
+        free(message->body);
+    free(message);
+}
+
+static void discard(struct sl_unexpected *message)
+{
+    sl_flow_release(message->peer, message->state == SL_BODY_AT_SENDER ? 0 : message->bytes);
+    free_message(message);
+}
+
+static void note_body_here(struct sl_request *fetch)
+{
+    struct sl_unexpected *message = fetch->owner;
+    sl_request_destroy(fetch);
+    message->state = SL_BODY_HERE;
+    if (message->receive) {
+        sl_receive_copy(message->receive, message->body);
+        discard(message);
+    }
+}
+
+/* A receive of the library's own, which fills the message's body. */
+static struct sl_request *fetch_into(struct sl_unexpected *message, char *body)
+{
+    message->state = SL_BODY_COMING;
+    message->body = body;
+    message->receive = NULL;
+    struct sl_request *fetch = sl_request_new(SL_RECEIVE, body, (sl_count)message->bytes, SL_BYTE,
+                                              SL_ANY_SOURCE, SL_COMM_SELF);
+    sl_receive_match(fetch, message->entry.key, message->bytes);
+    sl_request_hand_over(fetch, note_body_here, message);
+    return fetch;
+}
+
+SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *offer,
+                                              const void *whole_body, size_t body_bytes)
+{
+    struct sl_unexpected *message = sl_alloc(sizeof *message + body_bytes);
+    *message = (struct sl_unexpected){.entry.key = offer->key,
+                                      .bytes = offer->bytes,
+                                      .peer = peer,
+                                      .send = offer->send,
+                                      .kind = (uint8_t)offer->kind};
+    sl_queue_append(&sl_unexpected_messages, &message->entry);
+    sl_unexpected_arrivals++;
+    sl_flow_keep(peer, body_bytes);
+    if (body_bytes != offer->bytes) {
+        message->state = SL_BODY_AT_SENDER;
+        sl_stall_remember(message);
+        return NULL;
+    }
+    if (!whole_body)
+        return sl_receive_sink(fetch_into(message, attached_body(message)));
+    message->state = SL_BODY_HERE;
+    message->body = attached_body(message);
+    sl_copy(message->body, whole_body, body_bytes);
+    return NULL;
+}
+
+void sl_unexpected_claim(struct sl_unexpected *message)
+{
+    sl_queue_remove(&sl_unexpected_messages, &message->entry);
+}
+
+void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *request)
+{
+    sl_receive_match(request, message->entry.key, message->bytes);
+    if (message->state == SL_BODY_AT_SENDER) {
+        sl_stall_forget(message);
+        sl_receive_accept(request, message->peer, message->send);
+        discard(message);
+        return;
+    }
+    if (message->send)
+        sl_acknowledge(message->peer, message->send);
+    if (message->state == SL_BODY_COMING) {
+        message->receive = request;
+        return;
+    }
+    sl_receive_copy(request, message->body);
+    discard(message);
+}
+
+void sl_unexpected_pull(struct sl_unexpected *message)
+{
+    uint32_t send = message->send;
+    message->send = 0;
+    sl_stall_forget(message);
+    sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send);
+}
+
+bool sl_unexpected_withdraw(int peer, const struct sl_offer *offer)
+{
+    struct sl_queue *queue = &sl_unexpected_messages;
+    for (struct sl_entry *entry = sl_queue_find_exact(queue, offer->key); entry;
+         entry = sl_queue_next_alike(queue, entry)) {
+        struct sl_unexpected *message = SL_CONTAINER_OF(entry, struct sl_unexpected, entry);
+        if (message->peer == peer && message->send == offer->send) {
+            sl_stall_forget(message);
+            sl_unexpected_claim(message);
+            discard(message);
+            return true;
+        }
+    }
+    return false;
+}
+
+void sl_unexpected_stop(void)
+{
+    struct sl_queue *queue = &sl_unexpected_messages;
+    for (uint32_t place = queue->first; place < queue->end; place++)
+        if (queue->entries[place])
+            free_message(SL_CONTAINER_OF(queue->entries[place], struct sl_unexpected, entry));
+    sl_queue_clear(queue);
+}

@@ -1,0 +1,52 @@
+/* Messages that have come before any receive for them. Each holds budget until it is received. */
+#ifndef SL_MPI_P2P_UNEXPECTED_H
+#define SL_MPI_P2P_UNEXPECTED_H
+#include "mpi/p2p/protocol.h"
+
+enum sl_body_state { SL_BODY_AT_SENDER, SL_BODY_COMING, SL_BODY_HERE };
+
+struct sl_unexpected {
+    struct sl_entry entry;
+    size_t bytes;
+    int peer;
+    uint32_t send; /* The sender's request while that waits for an answer, or else zero. */
+    uint8_t kind;  /* The send's enum sl_request_kind. */
+    uint8_t state; /* enum sl_body_state */
+    bool is_pullable, has_waited;
+    union {
+        struct sl_link pullable; /* While the body is at the sender. */
+        struct {
+            char *body;
+            struct sl_request *receive; /* One that matched while the body was coming. */
+        };
+    };
+};
+
+extern struct sl_queue sl_unexpected_messages;
+extern uint64_t sl_unexpected_arrivals;
+
+SL_INLINE struct sl_unexpected *sl_unexpected_find(struct sl_key key)
+{
+    struct sl_entry *entry = sl_queue_find(&sl_unexpected_messages, key);
+    return entry ? SL_CONTAINER_OF(entry, struct sl_unexpected, entry) : NULL;
+}
+
+/* As an sl_handler. An eager message is an offer with its body and with no send to answer. */
+struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *offer, const void *whole_body,
+                                  size_t body_bytes);
+
+/* Takes the message out of matching. */
+void sl_unexpected_claim(struct sl_unexpected *message);
+
+/* Gives a claimed message to an inactive receive. The message is no longer the caller's. */
+void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *request);
+
+/* Fetches a body from its sender. The caller has made the payload budget hold it. */
+void sl_unexpected_pull(struct sl_unexpected *message);
+
+/* Drops the message of this offer, unless it has been claimed or pulled. */
+bool sl_unexpected_withdraw(int peer, const struct sl_offer *offer);
+
+void sl_unexpected_stop(void);
+
+#endif
