@@ -145,7 +145,7 @@ static void make_indexed(uint64_t *seed, enum constructor constructor,
     bool in_bytes = constructor == HINDEXED || constructor == HINDEXED_BLOCK;
     bool one_length = constructor == INDEXED_BLOCK || constructor == HINDEXED_BLOCK;
     sl_count extent = old->ub - old->lb, end = 0, length = random_length(seed, old, count);
-    sl_count lengths[MAX_BLOCKS], places[MAX_BLOCKS];
+    sl_count lengths[MAX_BLOCKS] = {0}, places[MAX_BLOCKS] = {0};
     for (sl_count i = 0; i < count; i++) {
         lengths[i] = one_length ? length : random_length(seed, old, count);
         places[i] = random_place(seed, end);
@@ -164,8 +164,8 @@ static void make_struct(uint64_t *seed, int depth, struct mapped_type *map)
 {
     int count = random_below(seed, depth == 1 ? 12 : 4);
     struct mapped_type members[MAX_BLOCKS];
-    struct sl_datatype *types[MAX_BLOCKS];
-    sl_count lengths[MAX_BLOCKS], places[MAX_BLOCKS], end = 0;
+    struct sl_datatype *types[MAX_BLOCKS] = {0};
+    sl_count lengths[MAX_BLOCKS] = {0}, places[MAX_BLOCKS] = {0}, end = 0;
     for (int i = 0; i < count; i++) {
         members[i] = random_type(seed, random_below(seed, depth));
         types[i] = members[i].type;
