@@ -22,9 +22,11 @@ SL_INLINE bool fits_one_step(sl_count block_bytes, int block_count)
     return block_bytes <= SL_BOARD_STEP_BYTES && block_bytes * block_count <= SL_BOARD_STEP_BYTES;
 }
 
+/* Not for derived types: their layout may differ between members, and one element may be long. */
 SL_INLINE bool reduces_directly(const struct sl_datatype *type, const struct sl_op *op)
 {
-    return type->dense && sl_object_is_predefined(&op->object);
+    return type->dense && sl_object_is_predefined(&type->object) &&
+           sl_object_is_predefined(&op->object);
 }
 
 static struct sl_rank_blocks even_blocks(const void *buffer, sl_count count,
