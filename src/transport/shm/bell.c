@@ -45,7 +45,7 @@ void sl_bell_wake_watchers(enum sl_event event)
 
 uint32_t sl_transport_arm(void)
 {
-    return sl_own_mailbox->bell |= 1;
+    return atomic_fetch_or(&sl_own_mailbox->bell, 1) | 1;
 }
 
 void sl_transport_await_space(int peer)
