@@ -2,3 +2,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(halo halo.c)
 target_link_libraries(halo PRIVATE mpi m)
+
+add_executable(streams streams.c)
+target_link_libraries(streams PRIVATE mpi)
