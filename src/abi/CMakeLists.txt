@@ -32,7 +32,8 @@ function(add_abi_library target abi soversion include)
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${abi}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                                           LINKER:-Bsymbolic-functions)
-    set_target_properties(${target} PROPERTIES SOVERSION ${soversion} LINK_DEPENDS ${exports})
+    set_target_properties(${target} PROPERTIES SOVERSION ${soversion} LINK_DEPENDS ${exports}
+                                               INSTALL_RPATH "")
 
     install(TARGETS ${target} LIBRARY DESTINATION lib)
     install(FILES ${public}/mpi.h DESTINATION ${include})

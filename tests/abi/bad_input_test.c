@@ -174,7 +174,7 @@ JOB_TEST(a_refused_call_writes_no_output)
 JOB_TEST(what_is_not_significant_is_not_looked_at)
 {
     MPI_Datatype junk = NOT_A(MPI_Datatype);
-    const int *const wild = (const int *)16;
+    const int *volatile wild = (const int *)16; /* Hidden from the compiler, which would warn. */
     int all[2] = {10, 0}, mine = 10 + rank;
     if (rank == 0)
         MPI_Gatherv(MPI_IN_PLACE, -1, junk, all, ones, places, MPI_INT, 0, WORLD);

@@ -4,6 +4,5 @@ if(SLUICE_SANITIZE)
 endif()
 add_test(NAME install
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/install_test.py
-                 ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR}
-                 ${sanitize_option})
+                 ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${sanitize_option})
 set_tests_properties(install PROPERTIES TIMEOUT 120)

@@ -136,9 +136,9 @@ class InstallTest(unittest.TestCase):
             declared = {match[1] or match[2] for match in matches if match}
 
             lines = run("nm", "-DP", "--defined-only", self.prefix / "lib" / library).splitlines()
-            exported = dict(line.split()[:2] for line in lines)
+            exported = {name: address for name, _, address, *_ in map(str.split, lines)}
             self.assertEqual(set(exported), declared)
-            self.assertEqual((exported["MPI_Send_c"], exported["PMPI_Send_c"]), ("W", "T"))
+            self.assertEqual(exported["MPI_Send_c"], exported["PMPI_Send_c"])
 
 
 if __name__ == "__main__":
