@@ -13,6 +13,7 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 foreach(layer base policy boot transport stream mpi abi wrappers launch cli)
     add_subdirectory(src/${layer})
 endforeach()
+add_subdirectory(bench)
 add_subdirectory(examples)
 
 option(BUILD_TESTING "Build the tests" ON)

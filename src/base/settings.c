@@ -50,57 +50,56 @@ const struct sl_setting sl_setting_table[] = {
 static const char *const SWITCH_WORDS[] = {"off",  "on", "no", "yes", "false",
                                            "true", "0",  "1",  NULL};
 
-static sl_status parse_bytes(const struct sl_setting *setting, const char *text)
+static const char *const *words_of(const struct sl_setting *setting)
 {
-    int64_t bytes;
-    if (!sl_parse_bytes(text, &bytes))
-        return sl_fail(SL_ERR_ARG, "%s is '%.64s', which is not a size such as 65536, 512K or 16M",
-                       setting->name, text);
-    if (bytes < setting->least || bytes > setting->most) {
+    return setting->type == SL_SETTING_SWITCH ? SWITCH_WORDS : setting->choices;
+}
+
+void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES])
+{
+    if (setting->type == SL_SETTING_BYTES)
+        sl_format_bytes(*setting->value, text);
+    else
+        snprintf(text, SL_SETTING_TEXT_BYTES, "%s", words_of(setting)[*setting->value]);
+}
+
+void sl_setting_format_allowed(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES])
+{
+    if (setting->type == SL_SETTING_BYTES) {
         char least[SL_BYTES_TEXT], most[SL_BYTES_TEXT];
-        return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be from %s to %s", setting->name, text,
-                       sl_format_bytes(setting->least, least),
-                       sl_format_bytes(setting->most, most));
+        snprintf(text, SL_SETTING_TEXT_BYTES, "a whole size from %s to %s",
+                 sl_format_bytes(setting->least, least), sl_format_bytes(setting->most, most));
+    } else if (setting->type == SL_SETTING_SWITCH) {
+        snprintf(text, SL_SETTING_TEXT_BYTES, "on or off");
+    } else {
+        *text = '\0';
+        for (const char *const *choice = setting->choices; *choice; choice++) {
+            size_t used = strlen(text);
+            const char *separator = used == 0 ? "" : choice[1] ? ", " : " or ";
+            snprintf(text + used, SL_SETTING_TEXT_BYTES - used, "%s%s", separator, *choice);
+        }
     }
-    *setting->value = bytes;
-    return SL_OK;
 }
 
-static sl_status parse_choice(const struct sl_setting *setting, const char *text)
+static bool read_value(const struct sl_setting *setting, const char *text, int64_t *value)
 {
-    int position = sl_find_word(text, setting->choices);
-    if (position >= 0) {
-        *setting->value = position;
-        return SL_OK;
-    }
-    char list[SL_FAILURE_TEXT_BYTES / 2] = "";
-    for (const char *const *choice = setting->choices; *choice; choice++) {
-        size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "%s%s", used ? ", " : "", *choice);
-    }
-    return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be one of: %s", setting->name, text, list);
-}
-
-static sl_status parse_switch(const struct sl_setting *setting, const char *text)
-{
-    int position = sl_find_word(text, SWITCH_WORDS);
-    if (position < 0)
-        return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be on or off", setting->name, text);
-    *setting->value = position % 2;
-    return SL_OK;
+    if (setting->type == SL_SETTING_BYTES)
+        return sl_parse_bytes(text, value) && *value >= setting->least && *value <= setting->most;
+    int position = sl_find_word(text, words_of(setting));
+    *value = setting->type == SL_SETTING_SWITCH ? position % 2 : position;
+    return position >= 0;
 }
 
 static sl_status parse(const struct sl_setting *setting, const char *text)
 {
-    switch (setting->type) {
-    case SL_SETTING_BYTES:
-        return parse_bytes(setting, text);
-    case SL_SETTING_CHOICE:
-        return parse_choice(setting, text);
-    case SL_SETTING_SWITCH:
-        break;
+    int64_t value;
+    if (read_value(setting, text, &value)) {
+        *setting->value = value;
+        return SL_OK;
     }
-    return parse_switch(setting, text);
+    char allowed[SL_SETTING_TEXT_BYTES];
+    sl_setting_format_allowed(setting, allowed);
+    return sl_fail(SL_ERR_ARG, "%s is '%.64s', but must be %s", setting->name, text, allowed);
 }
 
 /* The text after "NAME=" if the assignment is to this setting, or else NULL. */
@@ -144,14 +143,4 @@ void sl_settings_warn_unknown(char *const *environment)
     for (char *const *entry = environment; entry && *entry; entry++)
         if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0)
             warn_if_unknown(*entry);
-}
-
-void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES])
-{
-    if (setting->type == SL_SETTING_BYTES) {
-        sl_format_bytes(*setting->value, text);
-        return;
-    }
-    const char *const *words = setting->choices ? setting->choices : SWITCH_WORDS;
-    snprintf(text, SL_SETTING_TEXT_BYTES, "%s", words[*setting->value]);
 }

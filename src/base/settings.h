@@ -40,9 +40,12 @@ sl_status sl_settings_load(char *const *environment);
 /* Warns of each SLUICE_ name that is no setting, and suggests the nearest that is. */
 void sl_settings_warn_unknown(char *const *environment);
 
-enum { SL_SETTING_TEXT_BYTES = 32 };
+enum { SL_SETTING_TEXT_BYTES = 128 };
 
 /* Writes the current value as a user would set it. */
 void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES]);
+
+/* Writes what the setting may be, as in "on or off". */
+void sl_setting_format_allowed(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES]);
 
 #endif

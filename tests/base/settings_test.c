@@ -45,13 +45,13 @@ UNIT_TEST(an_empty_or_absent_setting_has_its_default)
 UNIT_TEST(a_bad_value_is_named_with_what_would_do)
 {
     const char *cases[][2] = {
-        {"SLUICE_BUDGET=lots", "SLUICE_BUDGET is 'lots', which is not a size"},
-        {"SLUICE_BUDGET=1.5M", "not a size"},
-        {"SLUICE_BUDGET=1,000,000", "not a size"},
-        {"SLUICE_BUDGET=-1", "not a size"},
-        {"SLUICE_BUDGET=99999999999T", "not a size"},
-        {"SLUICE_BUDGET=16", "must be from 64K to 1T"},
-        {"SLUICE_CREDITS=fixed", "must be one of: on-demand, static"},
+        {"SLUICE_BUDGET=lots", "SLUICE_BUDGET is 'lots', but must be a whole size from 64K to 1T"},
+        {"SLUICE_BUDGET=1.5M", "a whole size"},
+        {"SLUICE_BUDGET=1,000,000", "a whole size"},
+        {"SLUICE_BUDGET=-1", "a whole size"},
+        {"SLUICE_BUDGET=99999999999T", "a whole size"},
+        {"SLUICE_BUDGET=16", "from 64K to 1T"},
+        {"SLUICE_CREDITS=fixed", "must be on-demand or static"},
         {"SLUICE_SWAP=maybe", "must be on or off"},
     };
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {

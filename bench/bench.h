@@ -1,0 +1,50 @@
+/* The benchmarks, as one MPI program. Rank 0 prints. */
+#ifndef BENCH_H
+#define BENCH_H
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20, BUFFER_BYTES = 16 * MIB };
+
+extern int rank, size;
+
+/* Ranks 0 and 1, and MPI_COMM_NULL on the others. */
+extern MPI_Comm pair;
+
+/* Ends the job, with `what` and the meaning of errno, unless it holds. */
+void require(bool holds, const char *what);
+
+/* BUFFER_BYTES each, after touch_buffers. */
+extern char *out, *in;
+void touch_buffers(void);
+
+/* Does some operations on messages of this length, and returns how many. */
+typedef int step_function(int bytes);
+
+/* Steps that take long enough to time. It runs them, which warms the path up. */
+long steps_for_a_batch(MPI_Comm comm, step_function *step, int bytes);
+
+/* The slowest rank's seconds for each operation. */
+double time_batch(MPI_Comm comm, step_function *step, int bytes, long steps);
+
+/* The median of several batches. */
+double seconds_each(MPI_Comm comm, step_function *step, int bytes);
+
+/* Sorts the values. */
+double median(double *values, int count);
+
+/* Messages in flight at once in a stream of this length. */
+int window_for(int bytes);
+
+/* A window of nonblocking sends from rank 0 to rank 1, each from and to a place of its own. */
+step_function stream_window;
+
+void bench_latency(void);
+void bench_bandwidth(void);
+void bench_rate(void);
+void bench_collectives(void);
+void bench_layers(void);
+void bench_credits(void);
+
+#endif

@@ -1,0 +1,34 @@
+#include "bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+int rank, size;
+MPI_Comm pair;
+
+static const struct {
+    const char *name;
+    void (*run)(void);
+} BENCHMARKS[] = {{"latency", bench_latency}, {"bandwidth", bench_bandwidth},
+                  {"rate", bench_rate},       {"collectives", bench_collectives},
+                  {"layers", bench_layers},   {"credits", bench_credits}};
+
+int main(int argc, char **argv)
+{
+    void (*run)(void) = NULL;
+    for (size_t i = 0; argc == 2 && i < sizeof BENCHMARKS / sizeof *BENCHMARKS; i++)
+        if (strcmp(argv[1], BENCHMARKS[i].name) == 0)
+            run = BENCHMARKS[i].run;
+    if (!run) {
+        fputs("This program is run by `sluice bench`.\n", stderr);
+        return 2;
+    }
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_split(MPI_COMM_WORLD, rank < 2 ? 0 : MPI_UNDEFINED, rank, &pair);
+    run();
+    MPI_Finalize();
+    return 0;
+}

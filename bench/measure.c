@@ -1,0 +1,78 @@
+#include "bench.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BATCHES = 7 };
+static const double BATCH_SECONDS = 0.005;
+
+char *out, *in;
+
+void require(bool holds, const char *what)
+{
+    if (holds)
+        return;
+    perror(what);
+    exit(EXIT_FAILURE);
+}
+
+void touch_buffers(void)
+{
+    out = malloc(BUFFER_BYTES);
+    in = malloc(BUFFER_BYTES);
+    require(out && in, "memory for the buffers");
+    /* Not zeros, which the compiler may leave to the kernel's one shared page. */
+    memset(out, 1, BUFFER_BYTES);
+    memset(in, 1, BUFFER_BYTES);
+}
+
+static double run_batch(MPI_Comm comm, step_function *step, int bytes, long steps, long *operations)
+{
+    *operations = 0;
+    MPI_Barrier(comm);
+    double seconds = -MPI_Wtime();
+    for (long i = 0; i < steps; i++)
+        *operations += step(bytes);
+    seconds += MPI_Wtime();
+    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, comm);
+    return seconds;
+}
+
+long steps_for_a_batch(MPI_Comm comm, step_function *step, int bytes)
+{
+    long steps = 1, operations;
+    /* Twice, because the first batch of a length may be slow for its page faults alone. */
+    for (int pass = 0; pass < 2; pass++)
+        while (run_batch(comm, step, bytes, steps, &operations) < BATCH_SECONDS)
+            steps *= 2;
+    return steps;
+}
+
+double time_batch(MPI_Comm comm, step_function *step, int bytes, long steps)
+{
+    long operations;
+    double seconds = run_batch(comm, step, bytes, steps, &operations);
+    return seconds / (double)operations;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+double median(double *values, int count)
+{
+    qsort(values, (size_t)count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+double seconds_each(MPI_Comm comm, step_function *step, int bytes)
+{
+    long steps = steps_for_a_batch(comm, step, bytes);
+    double seconds[BATCHES];
+    for (int i = 0; i < BATCHES; i++)
+        seconds[i] = time_batch(comm, step, bytes, steps);
+    return median(seconds, BATCHES);
+}

@@ -1,0 +1,64 @@
+#include "base/settings.h"
+#include "cli/cli.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_USAGE = 2 };
+
+static const struct sl_command *const COMMANDS[] = {&sl_info_command, &sl_bench_command};
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static void print_help(void)
+{
+    puts("Usage: sluice COMMAND [--help]\n");
+    for (size_t i = 0; i < SL_COUNT_OF(COMMANDS); i++)
+        printf("  %-8s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+    puts("\nExample: sluice bench latency");
+}
+
+static sl_status run_command(const struct sl_command *command, int count, char **words)
+{
+    for (int i = 0; i < count; i++) {
+        if (asks_for_help(words[i])) {
+            fputs(command->help, stdout);
+            return SL_OK;
+        }
+    }
+    sl_status status = sl_settings_load(environ);
+    return status == SL_OK ? command->run(count, words) : status;
+}
+
+static sl_status run(int count, char **words)
+{
+    if (count == 0 || asks_for_help(words[0])) {
+        print_help();
+        return SL_OK;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("Sluice " SL_VERSION);
+        return SL_OK;
+    }
+    for (size_t i = 0; i < SL_COUNT_OF(COMMANDS); i++)
+        if (strcmp(words[0], COMMANDS[i]->name) == 0)
+            return run_command(COMMANDS[i], count - 1, words + 1);
+    return sl_fail(SL_ERR_ARG, "there is no command '%s'; see sluice --help", words[0]);
+}
+
+int main(int argc, char **argv)
+{
+    sl_status status = run(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 && status == SL_OK)
+        status = sl_fail_errno("cannot write the output");
+    if (status == SL_OK)
+        return EXIT_SUCCESS;
+    sl_warn("%s", sl_failure_text());
+    return status == SL_ERR_ARG ? EXIT_USAGE : EXIT_FAILURE;
+}
