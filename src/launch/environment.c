@@ -1,14 +1,13 @@
 #include "launch/environment.h"
 
 #include "base/memory.h"
+#include "base/prefix.h"
 #include "launch/buffer.h"
 #include "launch/swap/swap.h"
 
-#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* An audit library makes glibc size static TLS before it has seen the program's libraries. This
  * leaves room for those that need much, such as the sanitizers'. */
@@ -60,22 +59,16 @@ const char *sl_environment_get(const struct sl_environment *environment, const c
     return position < environment->count ? environment->entries[position] + strlen(name) + 1 : NULL;
 }
 
-/* The audit library is PREFIX/lib/..., where this program is PREFIX/bin/... */
 static sl_status find_swap_library(char path[PATH_MAX])
 {
-    if (!realpath("/proc/self/exe", path))
-        return sl_fail_errno("cannot find Sluice's installation through /proc/self/exe");
-    char *prefix = dirname(dirname(path));
-    size_t length = strcmp(prefix, "/") == 0 ? 0 : strlen(prefix);
-    const char tail[] = "/lib/" SL_SWAP_LIBRARY;
+    sl_status status = sl_installed_path("lib/" SL_SWAP_LIBRARY, path);
     /* The loader would split or skip such a name, and leave the program on its old MPI. */
-    if (length + sizeof tail > NAME_MAX || strchr(path, ':'))
+    if (status == SL_OK && (strlen(path) >= NAME_MAX || strchr(path, ':')))
         return sl_fail(SL_ERR_OTHER,
                        "cannot swap Sluice in from a path that is this long or has a ':'; move it, "
                        "or set SLUICE_SWAP=off: %s",
                        path);
-    memcpy(path + length, tail, sizeof tail);
-    return access(path, R_OK) == 0 ? SL_OK : sl_fail_errno("cannot read %s", path);
+    return status;
 }
 
 /* Puts `ours`, if not empty, first, and drops the swap of any mpiexec that this one runs under. */

@@ -85,8 +85,9 @@ static const char *file_name(const char *path)
 /* Whether `name` is `wanted`, or goes on from it with `separator`. */
 static bool is_named(const char *name, const char *wanted, char separator)
 {
-    const char *rest = after(name, wanted);
-    return rest && (*rest == '\0' || *rest == separator);
+    for (; *wanted && *name == *wanted; wanted++)
+        name++;
+    return !*wanted && (*name == '\0' || *name == separator);
 }
 
 static void find_directory(const char *libraries)
