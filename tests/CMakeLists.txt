@@ -32,7 +32,7 @@ function(sluice_mpi_test name)
     endforeach()
 endfunction()
 
-foreach(part base policy boot stream mpi/datatype mpi/op mpi/error mpi/environment mpi/comm
+foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/error mpi/environment mpi/comm
              mpi/p2p mpi/coll mpi/runtime abi launch cli install)
     add_subdirectory(${part})
 endforeach()

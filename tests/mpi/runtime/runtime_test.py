@@ -1,0 +1,80 @@
+"""The library as a guest in its process, and what it says about settings and budgets."""
+
+import unittest
+
+from launching import BUILD, MPIEXEC, LaunchTest, mpiexec, run, state
+
+PROGRAMS = BUILD / "tests/bin"
+SCENARIO = PROGRAMS / "scenario"
+
+
+def held(ranks):
+    return f"1 cases hold on {ranks} ranks"
+
+
+class Guest(LaunchTest):
+    def test_leaves_no_trace_in_the_process(self):
+        self.assert_prints(mpiexec("-n", 2, SCENARIO, "guest"), [held(2)])
+
+    def test_is_a_job_of_one_without_a_launcher(self):
+        self.assert_prints(run(SCENARIO, "guest"), [held(1)])
+
+    def test_starts_only_once(self):
+        self.assert_prints(run(SCENARIO, "init_again"), [held(1)])
+
+    def test_has_an_agent_only_for_unfinished_work_and_if_allowed(self):
+        for offload, more in [("all", 1), ("none", 0)]:
+            done = mpiexec("-n", 2, SCENARIO, "threads", env={"SLUICE_OFFLOAD": offload})
+            self.assertEqual(done.stdout.splitlines()[0], f"1 then {1 + more}")
+
+    def test_sleeps_while_it_waits(self):
+        job = self.start("-n", 2, SCENARIO, "idle")
+        waiter = int(job.stdout.readline())
+        self.wait_until(lambda: state(waiter) == "S")
+        job.stdin.write("\n")
+        self.assert_prints(self.finish(job), [held(2)])
+
+    def test_finishes_freed_requests(self):
+        done = mpiexec("-n", 2, SCENARIO, "freed_until_the_end", env={"SLUICE_OFFLOAD": "none"})
+        self.assert_prints(done, [held(2), "whole", "whole"])
+
+    def test_works_without_membarrier(self):
+        for program in ["stream_threads", "stream_agent"]:
+            done = run(PROGRAMS / "without_membarrier", MPIEXEC, "-n", 2, PROGRAMS / program)
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+
+
+class Settings(LaunchTest):
+    def test_a_bad_value_stops_a_lone_process(self):
+        done = run(SCENARIO, "guest", env={"SLUICE_BUDGET": "plenty"})
+        self.assertNotEqual(done.returncode, 0)
+        self.assertRegex(done.stderr, r"\A[^\n]*SLUICE_BUDGET is 'plenty'[^\n]*\n\Z")
+
+    def test_an_unknown_name_is_one_warning(self):
+        done = mpiexec("-n", 3, SCENARIO, "guest", env={"SLUICE_BUGDET": "1M"})
+        self.assert_fails(done, 0, "SLUICE_BUGDET is not a setting")
+        self.assertTrue(done.stderr.endswith("the nearest is SLUICE_BUDGET\n"))
+
+    def test_ranks_must_agree_on_the_layout_of_memory(self):
+        other = ["-n", 1, "-env", "SLUICE_CREDITS", "static", SCENARIO, "guest"]
+        done = mpiexec("-n", 1, SCENARIO, "guest", ":", *other)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("differ in SLUICE_CREDITS", done.stderr)
+
+
+class Budget(LaunchTest):
+    def test_the_ceiling_is_one_warning_and_nothing_is_lost(self):
+        limits = ["-genv", "SLUICE_BUDGET", "1M", "-genv", "SLUICE_BUDGET_CEILING", "4M"]
+        job = self.start("-n", 2, *limits, SCENARIO, "flood")
+        self.assertRegex(job.stderr.readline(), "ceiling of 4M.*raise SLUICE_BUDGET_CEILING")
+        job.stdin.write("\n")
+        self.assert_prints(self.finish(job), [held(2)])
+
+    def test_a_cycle_passes_the_ceiling_with_one_warning(self):
+        limits = {"SLUICE_BUDGET": "64K", "SLUICE_BUDGET_CEILING": "64K"}
+        done = mpiexec("-n", 2, SCENARIO, "last_first", env=limits)
+        self.assert_fails(done, 0, "waits for a message from rank 1")
+
+
+if __name__ == "__main__":
+    unittest.main()
