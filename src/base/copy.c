@@ -7,6 +7,7 @@
 
 enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
+    LOOKAHEAD_BYTES = 1024,
     BYPASS_BYTES = 4096,      /* Below this, the fence costs more than a bypass saves. */
     TRIAL_PERIOD = 256,       /* Copies from one trial to the next. */
     TRIAL_COPIES = 3          /* Of each kind. */
@@ -17,7 +18,13 @@ __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char
 {
     size_t done = SL_CACHE_LINE - (uintptr_t)to % SL_CACHE_LINE;
     memcpy(to, from, SL_CACHE_LINE);
+    sl_prefetch_for_write(to + done, LOOKAHEAD_BYTES);
     for (; done + SL_CACHE_LINE <= bytes; done += SL_CACHE_LINE) {
+        /* Never past the end: the other core may be at work there. */
+        if (done + LOOKAHEAD_BYTES < bytes) {
+            __builtin_prefetch(from + done + LOOKAHEAD_BYTES);
+            sl_prefetch_for_write(to + done + LOOKAHEAD_BYTES, 1);
+        }
         __m256i low = _mm256_loadu_si256((const __m256i *)(from + done));
         __m256i high = _mm256_loadu_si256((const __m256i *)(from + done) + 1);
         _mm256_store_si256((__m256i *)(to + done), low);
@@ -71,7 +78,7 @@ static void copy_on_trial(struct sl_route *route, void *to, const void *from, si
 
     if (turn == 2 * TRIAL_COPIES - 1) {
         /* A bypass also slows the reader, whose time is not seen here: it must win clearly. */
-        route->bypass = 3 * route->cost[true] < 2 * route->cost[false];
+        route->bypass = 7 * route->cost[true] < 4 * route->cost[false];
         route->copies = 0;
     }
 }
