@@ -6,6 +6,8 @@
 #define SL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define SL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define SL_INLINE static inline __attribute__((always_inline))
+/* On the definition of an external function: link-time optimisation inlines it into all callers. */
+#define SL_HOT inline __attribute__((always_inline))
 #define SL_NOINLINE __attribute__((noinline))
 #define SL_COLD __attribute__((cold, noinline))
 #define SL_EXPORT __attribute__((visibility("default")))

@@ -7,10 +7,10 @@
 
 enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
-    LOOKAHEAD_BYTES = 1024,
-    BYPASS_BYTES = 4096,      /* Below this, the fence costs more than a bypass saves. */
-    TRIAL_PERIOD = 256,       /* Copies from one trial to the next. */
-    TRIAL_COPIES = 3          /* Of each kind. */
+    LOOKAHEAD_BYTES = 512,
+    BYPASS_BYTES = 4096, /* Below this, the fence costs more than a bypass saves. */
+    TRIAL_PERIOD = 256,  /* Copies from one trial to the next. */
+    TRIAL_COPIES = 3     /* Of each kind. */
 };
 
 __attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char *from,

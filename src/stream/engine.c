@@ -21,17 +21,15 @@ enum {
 
 _Atomic uint32_t sl_engine_runs;
 _Atomic int sl_engine_sleepers;
+uint32_t sl_engine_spin_limit;
 int64_t (*sl_engine_on_stall)(void);
-
-/* Zero while someone else wants this CPU: spinning would only keep the awaited rank off it. */
-static uint32_t spin_limit;
 
 sl_status sl_engine_start(size_t annex_bytes)
 {
     sl_status status = sl_transport_start(annex_bytes);
     if (status != SL_OK)
         return status;
-    spin_limit = sl_host_is_crowded() ? 0 : SPINS;
+    sl_engine_spin_limit = sl_host_is_crowded() ? 0 : SPINS;
     sl_owner_start();
     sl_outbox_start();
     sl_flow_start();
@@ -46,6 +44,12 @@ void sl_engine_stop(void)
     sl_flow_stop();
     sl_outbox_stop();
     sl_transport_stop();
+}
+
+bool sl_engine_run(void)
+{
+    sl_engine_attend();
+    return sl_engine_turn();
 }
 
 void sl_engine_catch_up(void)
@@ -81,7 +85,7 @@ static bool yield_a_while(struct sl_waiter *waiter)
     if (now_ns - waiter->idle_since_ns > YIELDING_NS)
         return false;
     let_others_run();
-    spin_limit = sl_now_ns() - now_ns > LONE_YIELD_NS ? 0 : SPINS;
+    sl_engine_spin_limit = sl_now_ns() - now_ns > LONE_YIELD_NS ? 0 : SPINS;
     return true;
 }
 
@@ -117,7 +121,7 @@ SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
 
 void sl_engine_idle(struct sl_waiter *waiter)
 {
-    if (waiter->spins < spin_limit && !sl_engine_is_wanted()) {
+    if (waiter->spins < sl_engine_spin_limit && !sl_engine_is_wanted()) {
         waiter->spins++;
         sl_cpu_relax();
     } else {

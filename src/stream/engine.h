@@ -20,12 +20,31 @@ SL_INLINE bool sl_engine_turn(void)
     return sl_transport_poll() || moved;
 }
 
-/* As sl_engine_turn, by the application. */
-SL_INLINE bool sl_engine_run(void)
+SL_INLINE void sl_engine_attend(void)
 {
     uint32_t runs = atomic_load_explicit(&sl_engine_runs, memory_order_relaxed);
     atomic_store_explicit(&sl_engine_runs, runs + 1, memory_order_relaxed);
-    return sl_engine_turn();
+}
+
+/* As sl_engine_turn, by the application. */
+bool sl_engine_run(void);
+
+/* Zero while someone else wants this CPU: spinning would only keep the awaited rank off it. */
+extern uint32_t sl_engine_spin_limit;
+
+/* The start of a wait that one message is likely to end: spins until something arrives, and shows
+ * it as sl_transport_peek does. Returns false, having done nothing, if that takes long. */
+SL_INLINE bool sl_engine_peek(struct sl_arrival *arrival)
+{
+    if (SL_UNLIKELY(sl_outbox_has_backlog()))
+        return false;
+    sl_engine_attend();
+    for (uint32_t spins = sl_engine_spin_limit / 8; !sl_transport_peek(arrival); spins--) {
+        if (spins == 0 || sl_engine_is_wanted())
+            return false;
+        sl_cpu_relax();
+    }
+    return true;
 }
 
 /* Runs the engine while there is work, but for a bounded time. */

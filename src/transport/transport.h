@@ -56,6 +56,20 @@ bool sl_transport_push(int peer, struct sl_outgoing *message);
 /* Takes in one piece of one message, if any has come. */
 bool sl_transport_poll(void);
 
+/* The piece that sl_transport_poll would take next. */
+struct sl_arrival {
+    int peer;
+    uint8_t handler; /* SL_HANDLER_LIMIT unless the piece is a whole message. */
+    const void *head, *body;
+    size_t body_bytes;
+    uint32_t space_bytes; /* The transport's own note of what skipping frees. */
+};
+
+/* For a caller that awaits one kind of message, and spares the handler by using it in place.
+ * Peeking returns false if nothing has come. A whole message that was used is then skipped. */
+bool sl_transport_peek(struct sl_arrival *arrival);
+void sl_transport_skip(const struct sl_arrival *arrival);
+
 /* To sleep: arm, say which peers are awaited for space, look once more for work, then sleep on the
  * ticket. A peer's action that races with the arming may go unnoticed, which spares every sender a
  * fence; the first sleep after arming must therefore be short. A ticket equal to the last one

@@ -13,7 +13,7 @@
 #include "stream/engine.h"
 #include "transport/shm/bell.h"
 
-enum { SL_BOARD_DEPTH = 4, SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t) };
+enum { SL_BOARD_DEPTH = 8, SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t) };
 
 struct sl_note {
     _Alignas(SL_CACHE_LINE) _Atomic uint64_t step;

@@ -155,17 +155,11 @@ void sl_queue_remove_slowly(struct sl_queue *queue, struct sl_entry *entry)
 
 /* ---- Searches. ---- */
 
-static bool keys_agree(struct sl_key a, struct sl_key b)
-{
-    return a.context == b.context && (a.source == b.source || (a.source | b.source) < 0) &&
-           (a.tag == b.tag || (a.tag | b.tag) < 0);
-}
-
 static struct sl_entry *walk(const struct sl_queue *queue, uint32_t from, uint32_t to,
                              struct sl_key key)
 {
     for (uint32_t place = from; place < to; place++)
-        if (queue->entries[place] && keys_agree(queue->entries[place]->key, key))
+        if (queue->entries[place] && sl_keys_agree(queue->entries[place]->key, key))
             return queue->entries[place];
     return NULL;
 }

@@ -41,6 +41,14 @@ static inline bool sl_keys_are_equal(struct sl_key a, struct sl_key b)
     return a.context == b.context && a.source == b.source && a.tag == b.tag;
 }
 
+/* Either may have wildcards. */
+static inline bool sl_keys_agree(struct sl_key a, struct sl_key b)
+{
+    return a.context == b.context &&
+           (SL_LIKELY(a.source == b.source) || (a.source | b.source) < 0) &&
+           (SL_LIKELY(a.tag == b.tag) || (a.tag | b.tag) < 0);
+}
+
 void sl_queue_make_room(struct sl_queue *queue);
 void sl_queue_remove_slowly(struct sl_queue *queue, struct sl_entry *entry);
 struct sl_entry *sl_queue_look_up(struct sl_queue *queue, struct sl_key key);

@@ -1,8 +1,5 @@
 #include "mpi/p2p/receive.h"
 
-#include "base/copy.h"
-#include "stream/flow.h"
-
 struct sl_posted sl_posted_receives;
 static size_t bodies_on_their_way;
 
@@ -40,7 +37,7 @@ void sl_receive_match(struct sl_request *request, struct sl_key key, size_t mess
     }
 }
 
-void sl_receive_copy(struct sl_request *request, const void *body)
+SL_HOT void sl_receive_copy(struct sl_request *request, const void *body)
 {
     const struct sl_datatype *type = request->type;
     if (SL_LIKELY(type->dense))

@@ -1,8 +1,10 @@
 /* The receiver's side of the protocol, for messages that a receive has matched. */
 #ifndef SL_MPI_P2P_RECEIVE_H
 #define SL_MPI_P2P_RECEIVE_H
+#include "base/copy.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/unexpected.h"
+#include "stream/flow.h"
 
 extern struct sl_posted sl_posted_receives;
 
@@ -16,6 +18,29 @@ SL_INLINE struct sl_request *sl_receive_new(void *buffer, sl_count count, struct
     struct sl_request *request = sl_request_new(SL_RECEIVE, buffer, count, type, source, comm);
     request->receive.entry.key = (struct sl_key){comm->context, source, tag};
     return request;
+}
+
+/* Hot path: receives the very next message to arrive, with no request, if that is the one which
+ * the general path would match and it is short. Otherwise it changes nothing and returns false. */
+SL_INLINE bool sl_receive_at_once(void *buffer, sl_count count, const struct sl_datatype *type,
+                                  struct sl_key wanted, struct sl_outcome *outcome)
+{
+    struct sl_arrival next;
+    if (sl_posted_receives.exact.count | sl_posted_receives.wild.count |
+            sl_unexpected_messages.count ||
+        wanted.source == SL_PROC_NULL || !type->dense || !sl_engine_peek(&next))
+        return false;
+    const struct sl_key *key = next.head;
+    if (SL_UNLIKELY(next.handler != SL_HANDLER_EAGER || !sl_keys_agree(*key, wanted) ||
+                    next.body_bytes > (size_t)(count * type->size)))
+        return false;
+    sl_copy(sl_displace(buffer, type->true_lb), next.body, next.body_bytes);
+    if (outcome)
+        *outcome =
+            (struct sl_outcome){(sl_count)next.body_bytes, key->source, key->tag, SL_OK, false};
+    sl_transport_skip(&next);
+    sl_flow_consume(next.peer, next.body_bytes);
+    return true;
 }
 
 void sl_receive_from_nobody(struct sl_request *request);

@@ -12,8 +12,8 @@ SL_NOINLINE static sl_status send_and_wait(enum sl_request_kind kind, const void
     return sl_request_finish(request, NULL);
 }
 
-sl_status sl_send(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,
-                  struct sl_comm *comm)
+SL_HOT sl_status sl_send(const void *buffer, sl_count count, struct sl_datatype *type, int dest,
+                         int tag, struct sl_comm *comm)
 {
     if (SL_LIKELY(sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
         return SL_OK;
@@ -53,8 +53,8 @@ SL_NOINLINE static sl_status begin_send(enum sl_request_kind kind, const void *b
     return SL_OK;
 }
 
-sl_status sl_isend(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,
-                   struct sl_comm *comm, struct sl_request **request)
+SL_HOT sl_status sl_isend(const void *buffer, sl_count count, struct sl_datatype *type, int dest,
+                          int tag, struct sl_comm *comm, struct sl_request **request)
 {
     if (SL_UNLIKELY(!sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
         return begin_send(SL_STANDARD_SEND, buffer, count, type, dest, tag, comm, request);
@@ -83,16 +83,26 @@ sl_status sl_ibsend(const void *buffer, sl_count count, struct sl_datatype *type
     return status;
 }
 
-sl_status sl_recv(void *buffer, sl_count count, struct sl_datatype *type, int source, int tag,
-                  struct sl_comm *comm, struct sl_outcome *outcome)
+SL_NOINLINE static sl_status receive_and_wait(void *buffer, sl_count count,
+                                              struct sl_datatype *type, int source, int tag,
+                                              struct sl_comm *comm, struct sl_outcome *outcome)
 {
     struct sl_request *request = sl_receive_new(buffer, count, type, source, tag, comm);
     sl_receive_begin(request);
     return sl_request_finish(request, outcome);
 }
 
-sl_status sl_irecv(void *buffer, sl_count count, struct sl_datatype *type, int source, int tag,
-                   struct sl_comm *comm, struct sl_request **request)
+SL_HOT sl_status sl_recv(void *buffer, sl_count count, struct sl_datatype *type, int source,
+                         int tag, struct sl_comm *comm, struct sl_outcome *outcome)
+{
+    if (sl_receive_at_once(buffer, count, type, (struct sl_key){comm->context, source, tag},
+                           outcome))
+        return SL_OK;
+    return receive_and_wait(buffer, count, type, source, tag, comm, outcome);
+}
+
+SL_HOT sl_status sl_irecv(void *buffer, sl_count count, struct sl_datatype *type, int source,
+                          int tag, struct sl_comm *comm, struct sl_request **request)
 {
     struct sl_request *receive = sl_receive_new(buffer, count, type, source, tag, comm);
     sl_receive_begin(receive);

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 enum {
-    LONGEST_TURN = 32,    /* Cells from one ring before the others are looked at. */
+    LONGEST_TURN = 64,    /* Cells from one ring before the others are looked at. */
     CELLS_TO_DESERVE = 64 /* Inbox cells from one sender between two reviews of the rings. */
 };
 
@@ -69,26 +69,13 @@ static void take_more(struct source *source, char *chunk, size_t bytes)
         source->sink->done(source->sink);
 }
 
-SL_INLINE void take_whole(struct sl_cell_label label, const void *head, char *body)
-{
-    struct sl_sink *sink = sl_handlers[label.handler](label.sender, head, body, label.bytes);
-    if (sink) {
-        place_chunk(sink, 0, body, label.bytes);
-        sink->done(sink);
-    }
-}
-
 static void take_first(struct sl_cell_label label, const struct sl_cell *cell, char *chunk)
 {
-    size_t body_bytes = cell->first.body_bytes;
-    if (body_bytes == label.bytes) {
-        take_whole(label, cell->first.head, chunk);
-        return;
-    }
     struct source *source = &sources[label.sender];
-    source->sink = sl_handlers[label.handler](label.sender, cell->first.head, NULL, body_bytes);
     source->arrived_bytes = 0;
-    source->body_bytes = body_bytes;
+    source->body_bytes = cell->first.body_bytes;
+    source->sink =
+        sl_handlers[label.handler](label.sender, cell->first.head, NULL, source->body_bytes);
     take_more(source, chunk, label.bytes);
 }
 
@@ -175,55 +162,99 @@ SL_INLINE struct sl_cell_label next_label(const struct reader *reader)
                                 memory_order_acquire);
 }
 
-SL_NOINLINE static void take_cell(struct reader *reader, struct sl_cell_label label)
+/* A sender that writes to the inbox has left its ring, and what is still in that comes first. */
+SL_NOINLINE static void heed_order(int sender)
 {
-    struct sl_cell *cell = sl_ring_cell(&reader->ring, reader->read);
-    if (label.kind == SL_CELL_INLINE) {
-        take_whole(label, cell->content, cell->content + label.head_bytes);
-        move_past(reader, 0);
-    } else if (label.kind == SL_CELL_NOTICE) {
-        take_notice(reader, label);
-    } else {
-        char *chunk = sl_ring_chunk(&reader->ring, reader->read);
-        if (label.kind == SL_CELL_FIRST)
-            take_first(label, cell, chunk);
-        else
-            take_more(&sources[label.sender], chunk, label.bytes);
-        move_past(reader, label.bytes);
-    }
+    if (sources[sender].reader)
+        current = sources[sender].reader;
+    else
+        count_inbox_cell(&sources[sender]);
 }
 
-SL_NOINLINE static void take_from_inbox(struct sl_cell_label label)
+/* Makes `current` the reader whose cell is next. The one that had the last is the likeliest. */
+SL_INLINE bool find_cell(struct sl_cell_label *label)
 {
-    /* A sender that writes here has left its ring, and what is still in that comes first. */
-    struct source *source = &sources[label.sender];
-    if (source->reader) {
-        take_cell(source->reader, next_label(source->reader));
-        return;
-    }
-    count_inbox_cell(source);
-    take_cell(&inbox, label);
-}
-
-bool sl_transport_poll(void)
-{
-    /* The ring that had the last cell is the likeliest to have the next. */
     if (SL_UNLIKELY(turn_length == LONGEST_TURN)) {
         turn_length = 0;
         current = current->next;
     }
     struct reader *reader = current;
-    struct sl_cell_label label;
-    while ((label = next_label(reader)).stamp != sl_stamp(reader->read)) {
+    while ((*label = next_label(reader)).stamp != sl_stamp(reader->read)) {
         reader = reader->next;
         if (reader == current)
             return false;
     }
     current = reader;
     turn_length++;
-    if (reader == &inbox)
-        take_from_inbox(label);
+    if (SL_UNLIKELY(reader == &inbox)) {
+        heed_order(label->sender);
+        *label = next_label(current);
+    }
+    return true;
+}
+
+SL_INLINE struct sl_arrival arrival_of(struct sl_cell_label label)
+{
+    const struct sl_cell *cell = sl_ring_cell(&current->ring, current->read);
+    struct sl_arrival arrival = {label.sender, label.handler, cell->content, NULL, label.bytes, 0};
+    if (SL_LIKELY(label.kind == SL_CELL_INLINE))
+        arrival.body = cell->content + label.head_bytes;
+    else if (label.kind == SL_CELL_FIRST && cell->first.body_bytes == label.bytes)
+        arrival.body = sl_ring_chunk(&current->ring, current->read);
     else
-        take_cell(reader, label);
+        arrival.handler = SL_HANDLER_LIMIT;
+    arrival.space_bytes = label.kind == SL_CELL_INLINE ? 0 : label.bytes;
+    return arrival;
+}
+
+SL_HOT bool sl_transport_peek(struct sl_arrival *arrival)
+{
+    struct sl_cell_label label;
+    if (!find_cell(&label))
+        return false;
+    *arrival = arrival_of(label);
+    return true;
+}
+
+SL_HOT void sl_transport_skip(const struct sl_arrival *arrival)
+{
+    move_past(current, arrival->space_bytes);
+}
+
+SL_NOINLINE static void take_part(struct sl_cell_label label)
+{
+    if (label.kind == SL_CELL_NOTICE) {
+        take_notice(current, label);
+        return;
+    }
+    char *chunk = sl_ring_chunk(&current->ring, current->read);
+    if (label.kind == SL_CELL_FIRST)
+        take_first(label, sl_ring_cell(&current->ring, current->read), chunk);
+    else
+        take_more(&sources[label.sender], chunk, label.bytes);
+    move_past(current, label.bytes);
+}
+
+SL_NOINLINE static void fill_whole(struct sl_sink *sink, const void *body, size_t bytes)
+{
+    place_chunk(sink, 0, (char *)body, bytes);
+    sink->done(sink);
+}
+
+SL_HOT bool sl_transport_poll(void)
+{
+    struct sl_cell_label label;
+    if (!find_cell(&label))
+        return false;
+    struct sl_arrival whole = arrival_of(label);
+    if (whole.handler == SL_HANDLER_LIMIT) {
+        take_part(label);
+        return true;
+    }
+    struct sl_sink *sink =
+        sl_handlers[whole.handler](whole.peer, whole.head, whole.body, whole.body_bytes);
+    if (SL_UNLIKELY(sink))
+        fill_whole(sink, whole.body, whole.body_bytes);
+    sl_transport_skip(&whole);
     return true;
 }

@@ -8,9 +8,10 @@
 #include <unistd.h>
 
 enum {
-    LENT_RINGS = 8,
+    LENT_RINGS = 4,
     RING_CELLS = 512,
-    RING_CIRCLE_BYTES = 256 * SL_KIB,
+    /* Lines that have left the reader's own cache by the next lap are cheaper to write. */
+    RING_CIRCLE_BYTES = 512 * SL_KIB,
     LEAST_CELLS = 4,
     LEAST_CIRCLE_BYTES = SL_KIB,
     PAGE_BYTES = 4 * SL_KIB,

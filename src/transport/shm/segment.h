@@ -19,6 +19,7 @@ struct sl_mailbox {
     _Atomic uint64_t watching[SL_EVENT_COUNT]; /* The ranks that this one awaits, modulo 64. */
 
     _Alignas(SL_APART) _Atomic struct sl_position inbox_written;
+    _Atomic struct sl_position inbox_read; /* As a writer last saw it: most need not look. */
 };
 
 /* Where the ranks count their CPUs. */

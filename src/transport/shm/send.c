@@ -79,17 +79,24 @@ SL_INLINE bool reserve_in_ring(struct link *link, uint32_t least, uint32_t most,
 static bool reserve_in_inbox(int peer, uint32_t least, uint32_t most, struct place *place)
 {
     struct sl_ring inbox = sl_segment_inbox(peer);
-    _Atomic struct sl_position *shared = &links[peer].mailbox->inbox_written;
-    struct sl_position written;
-    do {
-        /* In this order, what is read cannot be ahead of what is written. */
-        struct sl_position read = atomic_load_explicit(inbox.read, memory_order_acquire);
-        written = atomic_load_explicit(shared, memory_order_relaxed);
-        if (!fit(&inbox, written, read, least, most, place))
+    struct sl_mailbox *mailbox = links[peer].mailbox;
+    struct sl_position read = atomic_load_explicit(&mailbox->inbox_read, memory_order_acquire);
+    for (bool is_fresh = false;;) {
+        /* Loaded second, what is written cannot be behind what is read. */
+        struct sl_position written =
+            atomic_load_explicit(&mailbox->inbox_written, memory_order_relaxed);
+        if (fit(&inbox, written, read, is_fresh ? least : most, most, place)) {
+            struct sl_position after = sl_position_after(written, place->chunk_bytes);
+            if (atomic_compare_exchange_weak(&mailbox->inbox_written, &written, after))
+                return true;
+        } else if (is_fresh) {
             return false;
-    } while (!atomic_compare_exchange_weak(shared, &written,
-                                           sl_position_after(written, place->chunk_bytes)));
-    return true;
+        } else {
+            read = atomic_load_explicit(inbox.read, memory_order_acquire);
+            atomic_store_explicit(&mailbox->inbox_read, read, memory_order_release);
+            is_fresh = true;
+        }
+    }
 }
 
 SL_INLINE void publish(const struct link *link, const struct place *place,
@@ -220,8 +227,8 @@ SL_NOINLINE static bool send_whole(int peer, uint8_t handler, const void *head, 
     return true;
 }
 
-bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
-                           const void *body, size_t body_bytes)
+SL_HOT bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
+                                  const void *body, size_t body_bytes)
 {
     struct link *link = &links[peer];
     struct place place;
