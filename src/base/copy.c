@@ -7,7 +7,7 @@
 
 enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
-    LOOKAHEAD_BYTES = 512,
+    LOOKAHEAD_BYTES = 1024,
     BYPASS_BYTES = 4096, /* Below this, the fence costs more than a bypass saves. */
     TRIAL_PERIOD = 256,  /* Copies from one trial to the next. */
     TRIAL_COPIES = 3     /* Of each kind. */
@@ -78,7 +78,7 @@ static void copy_on_trial(struct sl_route *route, void *to, const void *from, si
 
     if (turn == 2 * TRIAL_COPIES - 1) {
         /* A bypass also slows the reader, whose time is not seen here: it must win clearly. */
-        route->bypass = 7 * route->cost[true] < 4 * route->cost[false];
+        route->bypass = 9 * route->cost[true] < 4 * route->cost[false];
         route->copies = 0;
     }
 }

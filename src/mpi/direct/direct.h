@@ -29,8 +29,7 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
                               sl_count receive_count, struct sl_datatype *receive_type,
                               struct sl_comm *comm);
 
-/* The type is dense, an element fits in a step, and the operation is predefined. Every rank gets
- * the same bits. */
+/* The type is dense, and it and the operation are predefined. Every rank gets the same bits. */
 void sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
                          struct sl_datatype *type, const struct sl_op *op, struct sl_comm *comm);
 void sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,

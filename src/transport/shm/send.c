@@ -12,7 +12,7 @@
 enum {
     CELLS_BEFORE_BORROWING = 8,
     LEAST_CHUNK_BYTES = 4 * SL_KIB,
-    MOST_CHUNK_BYTES = 32 * SL_KIB,
+    MOST_CHUNK_BYTES = 16 * SL_KIB,
     CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
     MOST_PREFETCH_BYTES = 2 * SL_KIB
 };
