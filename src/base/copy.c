@@ -7,30 +7,39 @@
 
 enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
+    TWO_LINES = 2 * SL_CACHE_LINE,
     LOOKAHEAD_BYTES = 1024,
     BYPASS_BYTES = 4096, /* Below this, the fence costs more than a bypass saves. */
     TRIAL_PERIOD = 256,  /* Copies from one trial to the next. */
     TRIAL_COPIES = 3     /* Of each kind. */
 };
 
-__attribute__((target("avx2"))) static void copy_by_vectors(char *to, const char *from,
-                                                            size_t bytes)
+#define AVX2 __attribute__((target("avx2")))
+
+AVX2 SL_INLINE void copy_line(char *to, const char *from)
 {
-    size_t done = SL_CACHE_LINE - (uintptr_t)to % SL_CACHE_LINE;
-    memcpy(to, from, SL_CACHE_LINE);
+    __m256i low = _mm256_loadu_si256((const __m256i *)from);
+    __m256i high = _mm256_loadu_si256((const __m256i *)from + 1);
+    _mm256_storeu_si256((__m256i *)to, low);
+    _mm256_storeu_si256((__m256i *)to + 1, high);
+}
+
+/* It asks for the lines to write ahead of time, but none past the end: another core may be at work
+ * there. The first and last lines overlap the aligned ones between. */
+AVX2 static void copy_by_vectors(char *to, const char *from, size_t bytes)
+{
+    size_t done = SL_CACHE_LINE - (uintptr_t)to % SL_CACHE_LINE, last = bytes - SL_CACHE_LINE;
     sl_prefetch_for_write(to + done, LOOKAHEAD_BYTES);
-    for (; done + SL_CACHE_LINE <= bytes; done += SL_CACHE_LINE) {
-        /* Never past the end: the other core may be at work there. */
-        if (done + LOOKAHEAD_BYTES < bytes) {
-            __builtin_prefetch(from + done + LOOKAHEAD_BYTES);
-            sl_prefetch_for_write(to + done + LOOKAHEAD_BYTES, 1);
-        }
-        __m256i low = _mm256_loadu_si256((const __m256i *)(from + done));
-        __m256i high = _mm256_loadu_si256((const __m256i *)(from + done) + 1);
-        _mm256_store_si256((__m256i *)(to + done), low);
-        _mm256_store_si256((__m256i *)(to + done) + 1, high);
+    copy_line(to, from);
+    for (; done < last - LOOKAHEAD_BYTES; done += TWO_LINES) {
+        sl_prefetch_line_for_write(to + done + LOOKAHEAD_BYTES);
+        sl_prefetch_line_for_write(to + done + LOOKAHEAD_BYTES + SL_CACHE_LINE);
+        copy_line(to + done, from + done);
+        copy_line(to + done + SL_CACHE_LINE, from + done + SL_CACHE_LINE);
     }
-    memcpy(to + bytes - SL_CACHE_LINE, from + bytes - SL_CACHE_LINE, SL_CACHE_LINE);
+    for (; done < last; done += SL_CACHE_LINE)
+        copy_line(to + done, from + done);
+    copy_line(to + last, from + last);
 }
 
 void sl_copy_long(void *to, const void *from, size_t bytes)

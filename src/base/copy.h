@@ -46,16 +46,21 @@ SL_INLINE void sl_copy(void *to, const void *from, size_t bytes)
         sl_copy_long(to, from, bytes);
 }
 
-/* Starts to take these lines from the caches that hold them, for a write that will come. */
-SL_INLINE void sl_prefetch_for_write(const void *start, size_t bytes)
+/* Start to take lines from the caches that hold them, for a write that will come. */
+SL_INLINE void sl_prefetch_line_for_write(const char *line)
 {
-    for (const char *line = start; line < (const char *)start + bytes; line += SL_CACHE_LINE)
 #if defined(__x86_64__)
-        /* The builtin gives a read prefetch unless the whole build asks for this instruction. */
-        __asm__ volatile("prefetchw (%0)" : : "r"(line));
+    /* The builtin gives a read prefetch unless the whole build asks for this instruction. */
+    __asm__ volatile("prefetchw %a0" : : "p"(line));
 #else
-        __builtin_prefetch(line, 1);
+    __builtin_prefetch(line, 1);
 #endif
+}
+
+SL_INLINE void sl_prefetch_for_write(const char *start, size_t bytes)
+{
+    for (size_t done = 0; done < bytes; done += SL_CACHE_LINE)
+        sl_prefetch_line_for_write(start + done);
 }
 
 /* How to write to one reader. Between cores that share a cache, ordinary stores are fastest.
