@@ -92,6 +92,16 @@ static void copy_on_trial(struct sl_route *route, void *to, const void *from, si
     }
 }
 
+bool sl_route_wants_copy(struct sl_route *route, size_t bytes)
+{
+    if (bytes < BYPASS_BYTES)
+        return false;
+    if (route->bypass || route->copies + 1 >= TRIAL_PERIOD)
+        return true;
+    route->copies++;
+    return false;
+}
+
 void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
 {
     if (bytes < BYPASS_BYTES)
@@ -104,14 +114,19 @@ void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, 
 
 #else
 
+bool sl_route_wants_copy(struct sl_route *route SL_UNUSED, size_t bytes SL_UNUSED)
+{
+    return false;
+}
+
 void sl_copy_long(void *to, const void *from, size_t bytes)
 {
     memcpy(to, from, bytes);
 }
 
-void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
+void sl_copy_long_to_reader(struct sl_route *route SL_UNUSED, void *to, const void *from,
+                            size_t bytes)
 {
-    (void)route;
     sl_copy_long(to, from, bytes);
 }
 

@@ -73,6 +73,10 @@ struct sl_route {
     bool bypass;
 };
 
+/* For bytes that are computed, not copied: true if they are best made aside and then passed to
+ * sl_copy_to_reader. Otherwise the caller makes them in place. */
+bool sl_route_wants_copy(struct sl_route *route, size_t bytes);
+
 void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes);
 
 /* Copies into memory that another core reads next. A release store then publishes the bytes. */

@@ -34,6 +34,7 @@ void (*sl_flow_on_envelopes)(int peer);
 
 static struct {
     int64_t since_ns; /* Zero while no sender is kept waiting. */
+    int64_t grown_at_ns;
     uint64_t relief;
     bool warned;
 } stall;
@@ -177,6 +178,16 @@ static void warn_of_ceiling(void)
     stall.warned = true;
 }
 
+/* Senders get a period to take up what the budgets have grown by. */
+static void lower_unused_growth(void)
+{
+    if (stall.grown_at_ns == 0 || sl_now_ns() < stall.grown_at_ns + GROWTH_PERIOD_NS)
+        return;
+    stall.grown_at_ns = 0;
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        sl_pool_lower(&sl_pools[resource]);
+}
+
 int64_t sl_flow_stalled(enum sl_want want)
 {
     struct sl_pool *payload = &sl_pools[SL_PAYLOAD], *envelopes = &sl_pools[SL_ENVELOPES];
@@ -188,8 +199,7 @@ int64_t sl_flow_stalled(enum sl_want want)
     if (payload->starved)
         want = SL_WANT_SHORT_PAYLOAD;
     if (want == SL_WANT_NOTHING && !envelopes->starved) {
-        sl_pool_lower(payload);
-        sl_pool_lower(envelopes);
+        lower_unused_growth();
         stall.since_ns = 0;
         return SL_FOREVER;
     }
@@ -203,7 +213,7 @@ int64_t sl_flow_stalled(enum sl_want want)
     if (now_ns < stall.since_ns + GROWTH_PERIOD_NS)
         return stall.since_ns + GROWTH_PERIOD_NS - now_ns;
 
-    stall.since_ns = now_ns;
+    stall.since_ns = stall.grown_at_ns = now_ns;
     if (envelopes->starved && !grow(SL_ENVELOPES))
         warn_of_ceiling();
     if (want != SL_WANT_NOTHING && !grow(SL_PAYLOAD) && want == SL_WANT_SHORT_PAYLOAD)

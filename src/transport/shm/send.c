@@ -257,6 +257,25 @@ static uint32_t chunk_limit(size_t body_bytes)
     return (uint32_t)SL_MIN(even, most);
 }
 
+SL_NOINLINE static void fill_chunk_by_copy(struct link *link, const struct place *place,
+                                           struct sl_body *body, size_t offset)
+{
+    _Alignas(SL_CACHE_LINE) char aside[MOST_CHUNK_BYTES];
+    body->move(body, offset, aside, place->chunk_bytes);
+    sl_copy_to_reader(&link->route, place->chunk, aside, place->chunk_bytes);
+}
+
+static void fill_chunk(struct link *link, const struct place *place, struct sl_body *body,
+                       size_t offset)
+{
+    if (!body->move)
+        sl_copy_to_reader(&link->route, place->chunk, body->start + offset, place->chunk_bytes);
+    else if (sl_route_wants_copy(&link->route, place->chunk_bytes))
+        fill_chunk_by_copy(link, place, body, offset);
+    else
+        body->move(body, offset, place->chunk, place->chunk_bytes);
+}
+
 bool sl_transport_push(int peer, struct sl_outgoing *message)
 {
     struct sl_body *body = &message->body;
@@ -270,10 +289,7 @@ bool sl_transport_push(int peer, struct sl_outgoing *message)
         struct place place;
         if (!reserve(peer, 1, (uint32_t)SL_MIN(body->bytes - offset, limit), &place))
             return false;
-        if (body->move)
-            body->move(body, offset, place.chunk, place.chunk_bytes);
-        else
-            sl_copy_to_reader(&link->route, place.chunk, body->start + offset, place.chunk_bytes);
+        fill_chunk(link, &place, body, offset);
         message->pushed_bytes += place.chunk_bytes;
         if (offset == 0)
             write_first(link, &place, message->handler, message->head, message->head_bytes,
