@@ -11,8 +11,9 @@
 
 enum {
     CELLS_BEFORE_BORROWING = 8,
+    CELLS_AHEAD = 4,
     LEAST_CHUNK_BYTES = 4 * SL_KIB,
-    MOST_CHUNK_BYTES = 16 * SL_KIB,
+    MOST_CHUNK_BYTES = 32 * SL_KIB,
     CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
     MOST_PREFETCH_BYTES = 2 * SL_KIB
 };
@@ -73,6 +74,9 @@ SL_INLINE bool reserve_in_ring(struct link *link, uint32_t least, uint32_t most,
             return false;
     }
     link->written = sl_position_after(link->written, place->chunk_bytes);
+    /* In a burst, the lines for several cells are then on their way at once. */
+    struct sl_position ahead = {.cells = link->written.cells + CELLS_AHEAD};
+    sl_prefetch_line_for_write((char *)sl_ring_cell(&link->ring, ahead));
     return true;
 }
 
