@@ -9,9 +9,10 @@ enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
     TWO_LINES = 2 * SL_CACHE_LINE,
     LOOKAHEAD_BYTES = 1024,
-    BYPASS_BYTES = 4096, /* Below this, the fence costs more than a bypass saves. */
-    TRIAL_PERIOD = 256,  /* Copies from one trial to the next. */
-    TRIAL_COPIES = 3     /* Of each kind. */
+    BYPASS_BYTES = 4096,    /* Below this, the fence costs more than a bypass saves. */
+    READER_PENALTY_NS = 64, /* What a bypass costs the reader for each KiB. */
+    TRIAL_PERIOD = 256,     /* Copies from one trial to the next. */
+    TRIAL_COPIES = 3        /* Of each kind. */
 };
 
 #define AVX2 __attribute__((target("avx2")))
@@ -86,8 +87,7 @@ static void copy_on_trial(struct sl_route *route, void *to, const void *from, si
         route->cost[bypass] = (uint16_t)cost;
 
     if (turn == 2 * TRIAL_COPIES - 1) {
-        /* A bypass also slows the reader, whose time is not seen here: it must win clearly. */
-        route->bypass = 9 * route->cost[true] < 4 * route->cost[false];
+        route->bypass = route->cost[true] + READER_PENALTY_NS < route->cost[false];
         route->copies = 0;
     }
 }

@@ -4,7 +4,7 @@
  * posts a note, with or without data, and reads those of the notes that it needs. A member writes
  * only its own notes, so a step needs no atomic operation, and no member waits for more than one
  * round of the scheduler. Notes are reused in turn; posting one says that the poster is done with
- * all steps before the previous one. */
+ * all earlier steps. */
 #ifndef SL_MPI_DIRECT_BOARD_H
 #define SL_MPI_DIRECT_BOARD_H
 #include "base/copy.h"
@@ -13,11 +13,7 @@
 #include "stream/engine.h"
 #include "transport/shm/bell.h"
 
-enum {
-    SL_BOARD_DEPTH = 8,
-    SL_BOARD_LEAD = SL_BOARD_DEPTH - 2, /* Steps that a giver may be ahead of the slowest. */
-    SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t)
-};
+enum { SL_BOARD_DEPTH = 8, SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t) };
 
 struct sl_note {
     _Alignas(SL_CACHE_LINE) _Atomic uint64_t step;
@@ -88,8 +84,8 @@ SL_INLINE void sl_board_await_all(struct sl_board *board, uint64_t step)
 SL_INLINE char *sl_board_begin(struct sl_board *board, size_t total_bytes)
 {
     uint64_t step = ++board->step;
-    if (board->all_posted + SL_BOARD_LEAD < step)
-        sl_board_await_all(board, step - SL_BOARD_LEAD);
+    if (board->all_posted + SL_BOARD_DEPTH <= step)
+        sl_board_await_all(board, step - SL_BOARD_DEPTH + 1);
     sl_board_note(board, board->rank, step)->total_bytes = total_bytes;
     return sl_board_data(board, board->rank, total_bytes);
 }

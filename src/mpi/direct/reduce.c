@@ -30,19 +30,28 @@ SL_INLINE struct reduction reduction_of(const void *send_buffer, void *receive_b
     return (struct reduction){comm->board, op, type, in, out, (size_t)(count * type->size)};
 }
 
-/* Combines, in rank order, a range of what the members have given in this step. This member's own
- * part is at `own`. The result may lie on the first or second operand. */
-SL_INLINE void combine(const struct reduction *reduction, const char *own, size_t offset,
-                       sl_count count, char *result)
+/* In place, the first result would overwrite the operand of any rank but the first two. */
+SL_INLINE bool needs_own_copy(const struct reduction *reduction)
 {
-    const struct sl_board *board = reduction->board;
-    const char *left = NULL;
-    for (int rank = 0; rank < board->size; rank++) {
-        const char *data =
-            rank == board->rank ? own : sl_board_data(board, rank, reduction->total_bytes);
-        if (rank > 0)
-            sl_op_apply(reduction->op, reduction->type, left, data + offset, result, count);
-        left = rank > 0 ? result : data + offset;
+    return reduction->in == reduction->out && reduction->board->rank > 1;
+}
+
+SL_INLINE const char *operand(const struct reduction *reduction, int rank, size_t offset)
+{
+    const char *data = rank == reduction->board->rank && !needs_own_copy(reduction)
+                           ? reduction->in
+                           : sl_board_data(reduction->board, rank, reduction->total_bytes);
+    return data + offset;
+}
+
+/* Combines a range of what all have posted in this step. */
+SL_INLINE void combine(const struct reduction *reduction, size_t offset, sl_count count, char *out)
+{
+    const char *left = operand(reduction, 0, offset);
+    for (int rank = 1; rank < reduction->board->size; rank++) {
+        sl_op_apply(reduction->op, reduction->type, left, operand(reduction, rank, offset), out,
+                    count);
+        left = out;
     }
 }
 
@@ -51,14 +60,13 @@ SL_INLINE void reduce_whole(const struct reduction *reduction, sl_count count, i
 {
     struct sl_board *board = reduction->board;
     char *place = sl_board_begin(board, reduction->total_bytes);
-    bool is_overwritten_early = reduction->in == reduction->out && board->rank > 1;
-    if (board->rank != root || is_overwritten_early)
+    if (board->rank != root || needs_own_copy(reduction))
         sl_copy_to_reader(&board->route, place, reduction->in,
                           (size_t)(count * reduction->type->size));
     sl_board_post(board);
     if (reduction->out) {
         sl_board_await_all(board, board->step);
-        combine(reduction, is_overwritten_early ? place : reduction->in, 0, count, reduction->out);
+        combine(reduction, 0, count, reduction->out);
     }
 }
 
@@ -68,35 +76,39 @@ static size_t slice_start(const struct reduction *reduction, sl_count count, int
     return (size_t)(count * rank / reduction->board->size * reduction->type->size);
 }
 
-/* Two steps: all give their piece, then each combines one slice. A result overwrites the first
- * operand that is on the board. Those lines are in the combiner's cache by then, and go back to
- * their owner's when it reads the result, so neither has to fetch a line merely to write to it. */
-static void reduce_by_slices(const struct reduction *reduction, sl_count count)
+/* Two steps: all give their piece, then each combines one slice and gives the result. */
+static void reduce_by_slices(const struct reduction *reduction, sl_count count, int root)
 {
     struct sl_board *board = reduction->board;
     size_t bytes = (size_t)(count * reduction->type->size);
     size_t start = slice_start(reduction, count, board->rank);
     size_t end = slice_start(reduction, count, board->rank + 1);
+    sl_count own_count = (sl_count)(end - start) / reduction->type->size;
 
     char *place = sl_board_begin(board, reduction->total_bytes);
-    sl_copy_to_reader(&board->route, place, reduction->in, start);
+    size_t given = needs_own_copy(reduction) ? end : start;
+    sl_copy_to_reader(&board->route, place, reduction->in, given);
     sl_copy_to_reader(&board->route, place + end, reduction->in + end, bytes - end);
     sl_board_post(board);
     sl_board_await_all(board, board->step);
 
-    char *first_result = sl_board_data(board, 1, reduction->total_bytes);
-    char *other_results = sl_board_data(board, 0, reduction->total_bytes);
-    char *own_result = board->rank == 0 ? first_result : other_results + start;
-    combine(reduction, reduction->in, start, (sl_count)(end - start) / reduction->type->size,
-            own_result);
-    sl_board_pass(board);
+    /* Nobody else reads this member's own slice of its sheet, so that is free to work in. */
+    char *result = reduction->out ? reduction->out + start : place + start;
+    combine(reduction, start, own_count, result);
+    place = sl_board_begin(board, reduction->total_bytes);
+    if (board->rank != root)
+        sl_copy_to_reader(&board->route, place, result, end - start);
+    sl_board_post(board);
     if (!reduction->out)
         return;
 
-    size_t split = slice_start(reduction, count, 1);
     sl_board_await_all(board, board->step);
-    sl_copy(reduction->out, first_result, split);
-    sl_copy(reduction->out + split, other_results + split, bytes - split);
+    for (int rank = 0; rank < board->size; rank++) {
+        start = slice_start(reduction, count, rank);
+        if (rank != board->rank)
+            sl_copy(reduction->out + start, sl_board_data(board, rank, reduction->total_bytes),
+                    slice_start(reduction, count, rank + 1) - start);
+    }
 }
 
 static bool is_better_whole(const struct reduction *reduction, int root)
@@ -115,7 +127,7 @@ SL_NOINLINE static void reduce_in_pieces(struct reduction reduction, sl_count co
         if (whole)
             reduce_whole(&reduction, piece, root);
         else
-            reduce_by_slices(&reduction, piece);
+            reduce_by_slices(&reduction, piece, root);
         reduction.in += piece * reduction.type->size;
         if (reduction.out)
             reduction.out += piece * reduction.type->size;
