@@ -9,6 +9,8 @@
 
 enum { SLOTS = 8, WORLD_SLOT = 0, SHEETS_BYTES = SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES };
 
+_Static_assert(SL_FIRST_ANNEX_EVENT + SLOTS <= SL_EVENT_COUNT, "each slot has its own event");
+
 /* The annex has all notes, then all counts of users, then all sheets. The notes of one slot number
  * lie together, so that reading those of many ranks touches few pages. */
 static struct sl_note *notes;
@@ -97,6 +99,7 @@ void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step)
     do {
         sl_engine_step(&waiter);
         if (SL_UNLIKELY(sl_waiter_is_armed(&waiter)))
-            sl_bell_watch(board->members[rank].peer, SL_EVENT_ANNEX);
+            sl_bell_watch(board->members[rank].peer,
+                          SL_FIRST_ANNEX_EVENT + board->members[rank].slot);
     } while (!sl_board_has_posted(board, rank, step));
 }

@@ -94,7 +94,7 @@ SL_INLINE void sl_board_post(struct sl_board *board)
 {
     atomic_store_explicit(&sl_board_note(board, board->rank, board->step)->step, board->step,
                           memory_order_release);
-    sl_bell_announce(SL_EVENT_ANNEX);
+    sl_bell_announce(SL_FIRST_ANNEX_EVENT + board->members[board->rank].slot);
 }
 
 /* Begins a step in which this member gives nothing, and posts. Its old data stays readable. */

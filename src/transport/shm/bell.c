@@ -25,13 +25,13 @@ void sl_bell_wake(struct sl_mailbox *mailbox)
         sl_futex_wake_all(&mailbox->bell);
 }
 
-void sl_bell_watch(int peer, enum sl_event event)
+void sl_bell_watch(int peer, int event)
 {
     sl_own_mailbox->watching[event] |= bit_of(peer);
     sl_segment.mailboxes[peer].watched[event] = true;
 }
 
-void sl_bell_wake_watchers(enum sl_event event)
+void sl_bell_wake_watchers(int event)
 {
     sl_own_mailbox->watched[event] = false;
     for (int rank = 0; rank < sl_job.size; rank++) {

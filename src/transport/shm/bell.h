@@ -6,7 +6,7 @@
 extern struct sl_mailbox *sl_own_mailbox;
 
 SL_COLD void sl_bell_wake(struct sl_mailbox *mailbox);
-SL_COLD void sl_bell_wake_watchers(enum sl_event event);
+SL_COLD void sl_bell_wake_watchers(int event);
 
 /* After a write that the mailbox's rank may be waiting for. The load may pass that write: see
  * sl_transport_arm for why this is allowed. */
@@ -18,9 +18,9 @@ static inline void sl_bell_ring(struct sl_mailbox *mailbox)
 }
 
 /* Between arming and sleeping: asks to be woken when the peer next announces this event. */
-void sl_bell_watch(int peer, enum sl_event event);
+void sl_bell_watch(int peer, int event);
 
-static inline void sl_bell_announce(enum sl_event event)
+static inline void sl_bell_announce(int event)
 {
     atomic_signal_fence(memory_order_seq_cst);
     if (SL_UNLIKELY(atomic_load_explicit(&sl_own_mailbox->watched[event], memory_order_relaxed)))

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 enum {
-    LENT_RINGS = 4,
     RING_CELLS = 512,
     /* Lines that have left the reader's own cache by the next lap are cheaper to write. */
     RING_CIRCLE_BYTES = 512 * SL_KIB,
@@ -51,12 +50,13 @@ struct sl_ring sl_segment_ring(int receiver, int number)
 static void choose_rings(struct sl_segment *segment)
 {
     segment->rings_are_static = sl_settings.credits == SL_CREDITS_STATIC;
-    segment->ring_count = segment->rings_are_static ? sl_job.size : LENT_RINGS;
+    segment->ring_count = segment->rings_are_static ? sl_job.size : SL_LENT_RINGS;
     uint32_t parts = 1;
     while (parts < (uint32_t)segment->ring_count)
         parts *= 2;
-    segment->ring_cells = SL_MAX(LENT_RINGS * RING_CELLS / parts, LEAST_CELLS);
-    segment->ring_circle_bytes = SL_MAX(LENT_RINGS * RING_CIRCLE_BYTES / parts, LEAST_CIRCLE_BYTES);
+    segment->ring_cells = SL_MAX(SL_LENT_RINGS * RING_CELLS / parts, LEAST_CELLS);
+    segment->ring_circle_bytes =
+        SL_MAX(SL_LENT_RINGS * RING_CIRCLE_BYTES / parts, LEAST_CIRCLE_BYTES);
 }
 
 /* Returns where the part starts. */

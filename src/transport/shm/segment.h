@@ -8,8 +8,11 @@
 
 #include <sched.h>
 
-/* What a sleeper may want to hear of from one particular rank. */
-enum sl_event { SL_EVENT_SPACE, SL_EVENT_ANNEX, SL_EVENT_COUNT };
+/* What a sleeper may want to hear of from one particular rank: that it has made space, or that it
+ * has written to one of the annex's parts, whose events are numbered from SL_FIRST_ANNEX_EVENT. */
+enum { SL_EVENT_SPACE, SL_FIRST_ANNEX_EVENT, SL_EVENT_COUNT = 12 };
+
+enum { SL_LENT_RINGS = 4 };
 
 struct sl_mailbox {
     /* Read at every message, and seldom written. */

@@ -11,6 +11,7 @@
 
 enum {
     CELLS_BEFORE_BORROWING = 8,
+    CELLS_BEFORE_TRADING = 1024,
     CELLS_AHEAD = 4,
     LEAST_CHUNK_BYTES = 4 * SL_KIB,
     MOST_CHUNK_BYTES = 32 * SL_KIB,
@@ -35,6 +36,10 @@ struct place {
 };
 
 static struct link *links;
+
+/* The receivers whose rings this rank holds, oldest first. It borrows no more than it lends, so
+ * that the ranks which happen to send first do not take the whole job's rings. */
+static int lenders[SL_LENT_RINGS], lender_count;
 
 void sl_shm_start_sending(void)
 {
@@ -127,6 +132,11 @@ static int claim_ring(struct link *link)
         return sl_job.rank;
     if (++link->inbox_cells <= CELLS_BEFORE_BORROWING)
         return -1;
+    if (lender_count == SL_LENT_RINGS) {
+        if (link->inbox_cells % CELLS_BEFORE_TRADING != 0)
+            return -1;
+        sl_shm_leave_ring(lenders[0]);
+    }
     int number = __builtin_ctz(~link->mailbox->lent_rings);
     if (number >= sl_segment.ring_count)
         return -1;
@@ -146,6 +156,8 @@ static bool borrow_ring(int peer)
             link->mailbox->lent_rings &= ~(UINT32_C(1) << number);
         return false;
     }
+    if (!sl_segment.rings_are_static)
+        lenders[lender_count++] = peer;
     link->ring = sl_segment_ring(peer, number);
     link->written = link->read = atomic_load_explicit(link->ring.read, memory_order_acquire);
     publish_notice(link, &place, SL_NOTICE_ENTER, number);
@@ -155,6 +167,14 @@ static bool borrow_ring(int peer)
 void sl_shm_leave_ring(int receiver)
 {
     struct link *link = &links[receiver];
+    /* A recall may cross with this rank's leaving of its own accord. */
+    if (!link->ring.cells)
+        return;
+    int kept = 0;
+    for (int i = 0; i < lender_count; i++)
+        if (lenders[i] != receiver)
+            lenders[kept++] = lenders[i];
+    lender_count = kept;
     struct place spare = place_at(&link->ring, link->written, 0);
     publish_notice(link, &spare, SL_NOTICE_LEAVE, 0);
     link->ring.cells = NULL;

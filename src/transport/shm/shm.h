@@ -11,7 +11,7 @@ void sl_shm_stop_receiving(void);
 /* Asks a sender for the ring that it holds here. Returns false if there is no space to ask. */
 bool sl_shm_recall_ring(int sender);
 
-/* Gives back the ring that this rank holds at the receiver. */
+/* Gives back the ring that this rank holds at the receiver, if it holds one. */
 void sl_shm_leave_ring(int receiver);
 
 #endif
