@@ -10,6 +10,7 @@ struct sl_job {
     int application;   /* Which program of a multi-program job this is: MPI_APPNUM. */
     int universe_size; /* Processes that the launcher could run, or 0 if it does not say. */
     int host_count;
+    const int *host_of; /* For each rank, a number below host_count. */
 };
 
 /* Valid after sl_boot_start. */
@@ -18,7 +19,7 @@ extern struct sl_job sl_job;
 /* Meets the launcher. Without one, this is a job of one rank, and the calls below still work. */
 sl_status sl_boot_start(void);
 
-enum { SL_BOOT_VALUE_BYTES = 256 };
+enum { SL_BOOT_VALUE_BYTES = 768 };
 
 /* A value is a short word with no blank or '='. Others can read it after the next barrier. */
 sl_status sl_boot_put(const char *key, const char *value);

@@ -1,7 +1,7 @@
 /* Reading the inbox and the rings that are lent out, and taking rings back from quiet senders. */
-#include "base/copy.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "transport/deliver.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/shm.h"
 
@@ -23,8 +23,7 @@ struct reader {
 
 struct source {
     struct reader *reader; /* Of the ring that this sender holds, if it does. */
-    struct sl_sink *sink;  /* Of the body that is arriving; NULL if that is dropped. */
-    size_t arrived_bytes, body_bytes;
+    struct sl_incoming incoming;
     uint32_t inbox_cells, review; /* Cells since the review with this number. */
 };
 
@@ -44,39 +43,6 @@ void sl_shm_stop_receiving(void)
 {
     free(readers);
     free(sources);
-}
-
-static void place_chunk(struct sl_sink *sink, size_t offset, char *chunk, size_t bytes)
-{
-    struct sl_body *body = &sink->body;
-    if (offset >= body->bytes)
-        return;
-    bytes = SL_MIN(bytes, body->bytes - offset);
-    if (body->move)
-        body->move(body, offset, chunk, bytes);
-    else
-        sl_copy(body->start + offset, chunk, bytes);
-}
-
-static void take_more(struct source *source, char *chunk, size_t bytes)
-{
-    size_t offset = source->arrived_bytes;
-    source->arrived_bytes += bytes;
-    if (!source->sink)
-        return;
-    place_chunk(source->sink, offset, chunk, bytes);
-    if (source->arrived_bytes == source->body_bytes)
-        source->sink->done(source->sink);
-}
-
-static void take_first(struct sl_cell_label label, const struct sl_cell *cell, char *chunk)
-{
-    struct source *source = &sources[label.sender];
-    source->arrived_bytes = 0;
-    source->body_bytes = cell->first.body_bytes;
-    source->sink =
-        sl_handlers[label.handler](label.sender, cell->first.head, NULL, source->body_bytes);
-    take_more(source, chunk, label.bytes);
 }
 
 SL_INLINE void move_past(struct reader *reader, uint32_t chunk_bytes)
@@ -227,18 +193,13 @@ SL_NOINLINE static void take_part(struct sl_cell_label label)
         take_notice(current, label);
         return;
     }
-    char *chunk = sl_ring_chunk(&current->ring, current->read);
+    const struct sl_cell *cell = sl_ring_cell(&current->ring, current->read);
+    struct sl_incoming *incoming = &sources[label.sender].incoming;
     if (label.kind == SL_CELL_FIRST)
-        take_first(label, sl_ring_cell(&current->ring, current->read), chunk);
-    else
-        take_more(&sources[label.sender], chunk, label.bytes);
+        sl_deliver_head(incoming, label.sender, label.handler, cell->first.head,
+                        cell->first.body_bytes);
+    sl_deliver_chunk(incoming, sl_ring_chunk(&current->ring, current->read), label.bytes);
     move_past(current, label.bytes);
-}
-
-SL_NOINLINE static void fill_whole(struct sl_sink *sink, const void *body, size_t bytes)
-{
-    place_chunk(sink, 0, (char *)body, bytes);
-    sink->done(sink);
 }
 
 SL_HOT bool sl_transport_poll(void)
@@ -251,10 +212,7 @@ SL_HOT bool sl_transport_poll(void)
         take_part(label);
         return true;
     }
-    struct sl_sink *sink =
-        sl_handlers[whole.handler](whole.peer, whole.head, whole.body, whole.body_bytes);
-    if (SL_UNLIKELY(sink))
-        fill_whole(sink, whole.body, whole.body_bytes);
+    sl_deliver_whole(whole.peer, whole.handler, whole.head, whole.body, whole.body_bytes);
     sl_transport_skip(&whole);
     return true;
 }

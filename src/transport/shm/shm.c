@@ -4,8 +4,6 @@
 #include "transport/shm/bell.h"
 #include "transport/shm/cpus.h"
 
-sl_handler *sl_handlers[SL_HANDLER_LIMIT];
-
 static bool crowded;
 
 sl_status sl_transport_start(size_t annex_bytes)
