@@ -10,7 +10,7 @@ struct sl_job {
     int application;   /* Which program of a multi-program job this is: MPI_APPNUM. */
     int universe_size; /* Processes that the launcher could run, or 0 if it does not say. */
     int host_count;
-    const int *host_of; /* For each rank, a number below host_count. */
+    const int *host_of; /* For each rank. Hosts are numbered in the order of their first ranks. */
 };
 
 /* Valid after sl_boot_start. */
@@ -21,10 +21,12 @@ sl_status sl_boot_start(void);
 
 enum { SL_BOOT_VALUE_BYTES = 768 };
 
-/* A value is a short word with no blank or '='. Others can read it after the next barrier. */
+/* A value is a short word with no blank or '=', and only one rank, its owner, puts a given key.
+ * Others can read it from the next barrier until they finish. Any thread may call these, one at a
+ * time. */
 sl_status sl_boot_put(const char *key, const char *value);
 sl_status sl_boot_barrier(void);
-sl_status sl_boot_get(const char *key, char value[SL_BOOT_VALUE_BYTES]);
+sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);
 
 /* Tells the launcher that this rank has finalized, so that its exit is no failure. */
 sl_status sl_boot_finish(void);

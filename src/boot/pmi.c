@@ -55,22 +55,24 @@ static bool take_number(const char **text, const char *prefix, int least, int64_
 }
 
 /* "(vector,(0,2,4),(2,1,8))" deals 4 ranks each to hosts 0 and 1, and then 8 to host 2. With
- * ranks to spare it starts again, which adds no host. */
-int sl_pmi_count_hosts(const char *mapping, int ranks)
+ * ranks to spare it starts again. */
+bool sl_pmi_map_ranks(const char *mapping, int ranks, int *host_of)
 {
-    int64_t host_count = 0, unplaced = ranks;
+    int placed = 0;
     const char *opening = "(vector,(";
     do {
         int64_t first, hosts, each;
         if (!take_number(&mapping, opening, 0, &first) || !take_number(&mapping, ",", 1, &hosts) ||
             !take_number(&mapping, ",", 1, &each))
-            return 0;
-        if (unplaced > 0) {
-            int64_t used = SL_MIN(hosts, (unplaced + each - 1) / each);
-            host_count = SL_MAX(host_count, first + used);
-            unplaced -= hosts * each;
+            return false;
+        for (int64_t slot = 0; slot < hosts * each && placed < ranks; slot++) {
+            if (first + slot / each >= ranks)
+                return false;
+            host_of[placed++] = (int)(first + slot / each);
         }
         opening = "),(";
     } while (strcmp(mapping, "))") != 0);
-    return (int)host_count;
+    for (int rank = placed; rank < ranks; rank++)
+        host_of[rank] = host_of[rank - placed];
+    return true;
 }

@@ -33,8 +33,9 @@ const char *sl_pmi_text(const struct sl_pmi_line *line, const char *key);
 /* The value of a field, or `otherwise` if there is none or it is no int. */
 int sl_pmi_number(const struct sl_pmi_line *line, const char *key, int otherwise);
 
-/* The hosts that a PMI_process_mapping spreads this many ranks over, or 0 if it is malformed. */
-int sl_pmi_count_hosts(const char *mapping, int ranks);
+/* Writes the host that a PMI_process_mapping gives each rank. Returns false, with `host_of` spoilt,
+ * if the mapping is malformed or puts a rank on a host whose number is not below `ranks`. */
+bool sl_pmi_map_ranks(const char *mapping, int ranks, int *host_of);
 
 /* The exit status for an abort's code. Only 8 bits survive, and 256 must not pass for success. */
 static inline int sl_pmi_exit_status(int code)

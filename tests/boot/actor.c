@@ -18,17 +18,25 @@ static void exchange(void)
 {
     char key[32], value[SL_BOOT_VALUE_BYTES], got[SL_BOOT_VALUE_BYTES];
     snprintf(key, sizeof key, "key-%d", sl_job.rank);
-    snprintf(value, sizeof value, "%0255d", sl_job.rank);
+    snprintf(value, sizeof value, "%0*d", SL_BOOT_VALUE_BYTES - 1, sl_job.rank);
     require(sl_boot_put(key, value));
     require(sl_boot_barrier());
     int next = (sl_job.rank + 1) % sl_job.size;
     snprintf(key, sizeof key, "key-%d", next);
-    snprintf(value, sizeof value, "%0255d", next);
-    require(sl_boot_get(key, got));
+    snprintf(value, sizeof value, "%0*d", SL_BOOT_VALUE_BYTES - 1, next);
+    require(sl_boot_get(next, key, got));
     if (strcmp(got, value) != 0)
         sl_die("got '%s' for %s", got, key);
-    if (sl_boot_get("never-put", got) == SL_OK)
+    if (sl_boot_get(next, "never-put", got) == SL_OK)
         sl_die("got a value that nobody put");
+}
+
+static void print_hosts(void)
+{
+    printf("hosts");
+    for (int rank = 0; rank < sl_job.size; rank++)
+        printf(" %d", sl_job.host_of[rank]);
+    printf("\n");
 }
 
 /* Prints each signal, until SIGUSR2. */
@@ -56,6 +64,8 @@ static void act(const char *verb, const char *operand)
     else if (strcmp(verb, "describe") == 0)
         printf("rank %d of %d, program %d, %d host\n", sl_job.rank, sl_job.size, sl_job.application,
                sl_job.host_count);
+    else if (strcmp(verb, "hosts") == 0)
+        print_hosts();
     else if (strcmp(verb, "pid") == 0)
         printf("%d %d\n", sl_job.rank, getpid());
     else if (strcmp(verb, "signals") == 0)

@@ -66,6 +66,28 @@ class Boot(LaunchTest):
         env = {"PMI_FD": "0", "PMI_RANK": "2", "PMI_SIZE": "2"}
         self.assert_fails(run(*SESSION, env=env), 1, "do not describe a rank")
 
+    def assert_hosts(self, replies, hosts):
+        """Rank 0 of 4 finds these hosts, if its launcher gives these replies in turn."""
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with ours, theirs:
+            for reply in replies:
+                ours.send(f"cmd={reply}\n".encode())
+            env = {"PMI_FD": str(theirs.fileno()), "PMI_RANK": "0", "PMI_SIZE": "4"}
+            done = run(ACTOR, "init", "hosts", env=env, pass_fds=[theirs.fileno()])
+        self.assert_prints(done, [f"hosts {hosts}"])
+
+    def test_hosts_come_from_the_mapping_or_else_from_their_names(self):
+        opening = ["response_to_init", "appnum", "universe_size", "my_kvsname kvsname=job"]
+        names = ["put_result", "barrier_out", *(f"get_result value={name}" for name in "baac")]
+        self.assert_hosts([*opening, "get_result value=(vector,(3,1,1),(0,1,2))"], "0 1 1 0")
+        self.assert_hosts([*opening, "get_result value=(matrix)", *names], "0 1 1 2")
+        self.assert_hosts([*opening, "get_result rc=-1", *names], "0 1 1 2")
+
+    def test_a_long_mapping_comes_in_pieces(self):
+        results = ["rc=-1", "value=(vector,(0,1", "value=,1),(1,1,3))", "rc=-1"]
+        replies = [f"get_result {result}" for result in results]
+        self.assert_hosts(["response_to_init sluice_hosts=2 kvsname=job", *replies], "0 1 1 1")
+
     def test_a_broken_launcher_is_named(self):
         for reply, cause in [
             (b"", "the launcher has gone"),

@@ -1,5 +1,6 @@
 #include "pmi_fuzz.h"
 
+#include "base/memory.h"
 #include "boot/pmi.h"
 #include "launch/pmi_server.h"
 
@@ -18,6 +19,16 @@ static void check_reply(void *context, int rank, const char *bytes, size_t lengt
         abort();
 }
 
+static void check_mapping(const char *mapping, int ranks)
+{
+    int *host_of = sl_alloc((size_t)ranks * sizeof *host_of);
+    if (sl_pmi_map_ranks(mapping, ranks, host_of))
+        for (int rank = 0; rank < ranks; rank++)
+            if (host_of[rank] < 0 || host_of[rank] >= ranks)
+                abort();
+    free(host_of);
+}
+
 static void check_line(const char *bytes, size_t length)
 {
     struct sl_pmi_line line;
@@ -25,10 +36,9 @@ static void check_line(const char *bytes, size_t length)
         return;
     for (int i = 0; i < line.field_count; i++) {
         const struct sl_pmi_field *field = &line.fields[i];
-        if (strpbrk(field->key, " =") ||
-            !memmem(bytes, length, field->value, strlen(field->value)) ||
-            sl_pmi_count_hosts(field->value, (int)length) < 0)
+        if (strpbrk(field->key, " =") || !memmem(bytes, length, field->value, strlen(field->value)))
             abort();
+        check_mapping(field->value, (int)length);
     }
 }
 

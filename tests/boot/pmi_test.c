@@ -43,18 +43,31 @@ UNIT_TEST(what_is_no_command_is_refused)
     assert_false(sl_pmi_parse(longest, sizeof longest, &line));
 }
 
-UNIT_TEST(a_mapping_gives_the_hosts_in_use)
+/* `hosts` has a digit for each rank. */
+static void assert_maps(const char *mapping, const char *hosts)
 {
-    assert_int_equal(sl_pmi_count_hosts("(vector,(0,1,1))", 8), 1);
-    assert_int_equal(sl_pmi_count_hosts("(vector,(0,4,2))", 2), 1);
-    assert_int_equal(sl_pmi_count_hosts("(vector,(0,4,2))", 3), 2);
-    assert_int_equal(sl_pmi_count_hosts("(vector,(0,4,2))", 100), 4);
-    assert_int_equal(sl_pmi_count_hosts("(vector,(0,2,4),(2,1,8))", 8), 2);
-    assert_int_equal(sl_pmi_count_hosts("(vector,(0,2,4),(2,1,8))", 9), 3);
-    const char *const malformed[] = {"", "(vector)", "(vector,(0,1,0))", "(vector,(0,1,1)",
-                                     "(vector,(0,99999999999999999999,1))"};
-    for (size_t i = 0; i < SL_COUNT_OF(malformed); i++)
-        assert_int_equal(sl_pmi_count_hosts(malformed[i], 4), 0);
+    int host_of[16], ranks = (int)strlen(hosts);
+    assert_true(sl_pmi_map_ranks(mapping, ranks, host_of));
+    for (int rank = 0; rank < ranks; rank++)
+        assert_int_equal(host_of[rank], hosts[rank] - '0');
+}
+
+UNIT_TEST(a_mapping_gives_each_rank_its_host)
+{
+    assert_maps("(vector,(0,1,1))", "00000000");
+    assert_maps("(vector,(0,4,2))", "001");
+    assert_maps("(vector,(0,4,2))", "00112233001");
+    assert_maps("(vector,(0,2,4),(2,1,8))", "000011112");
+    assert_maps("(vector,(1,1,1),(0,2,2))", "100111001");
+    const char *const useless[] = {"",
+                                   "(vector)",
+                                   "(vector,(0,1,0))",
+                                   "(vector,(0,1,1)",
+                                   "(vector,(4,1,1))",
+                                   "(vector,(0,99999999999999999999,1))"};
+    int host_of[4];
+    for (size_t i = 0; i < SL_COUNT_OF(useless); i++)
+        assert_false(sl_pmi_map_ranks(useless[i], 4, host_of));
 }
 
 UNIT_TEST(an_abort_never_passes_for_success)
@@ -104,7 +117,7 @@ int main(void)
         cmocka_unit_test(fields_are_found_by_name),
         cmocka_unit_test(a_message_runs_to_the_end),
         cmocka_unit_test(what_is_no_command_is_refused),
-        cmocka_unit_test(a_mapping_gives_the_hosts_in_use),
+        cmocka_unit_test(a_mapping_gives_each_rank_its_host),
         cmocka_unit_test(an_abort_never_passes_for_success),
         cmocka_unit_test(garbled_sessions_break_no_invariant),
     };

@@ -127,7 +127,7 @@ static sl_status connect_to_owner(int connection)
     char name[SL_BOOT_VALUE_BYTES];
     sl_status status = sl_boot_barrier();
     if (status == SL_OK)
-        status = sl_boot_get(NAME_KEY, name);
+        status = sl_boot_get(0, NAME_KEY, name);
     if (status != SL_OK)
         return status;
     struct sockaddr_un address;
