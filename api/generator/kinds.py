@@ -190,6 +190,7 @@ HANDLES |= {
     "committed datatype": converted(
         "MPI_Datatype {x}", "struct sl_datatype *", "abi_committed_datatype_in"
     ),
+    "type of": converted("MPI_Datatype {x}", "struct sl_datatype *", "abi_type_of_in", "{0}"),
     "reduction": replace(HANDLES["op"], checks=(*HANDLES["op"].checks, "sl_op_check({our}, {0})")),
     "nullable request": converted(
         "MPI_Request {x}", "struct sl_request *", "abi_nullable_request_in"

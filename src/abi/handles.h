@@ -120,6 +120,17 @@ ABI_INLINE sl_status abi_committed_datatype_in(const char *name, MPI_Datatype ty
     return abi_require_found(&abi_datatype_kind, name, bits, *ours);
 }
 
+/* The type of `count` elements. Programs written for MPICH give none for an empty message. */
+ABI_INLINE sl_status abi_type_of_in(const char *name, MPI_Datatype type, sl_count count,
+                                    struct sl_datatype **ours)
+{
+    if (SL_UNLIKELY(type == MPI_DATATYPE_NULL) && count == 0) {
+        *ours = SL_BYTE;
+        return SL_OK;
+    }
+    return abi_committed_datatype_in(name, type, ours);
+}
+
 ABI_INLINE sl_status abi_op_in(const char *name, MPI_Op op, struct sl_op **ours)
 {
     const struct abi_slot *slot = &abi_op_slots[ABI_BITS(op) % ABI_OP_SLOTS];

@@ -198,6 +198,30 @@ JOB_TEST(what_is_not_significant_is_not_looked_at)
     CHECK(rank == 0 || number == 77);
 }
 
+JOB_TEST(an_empty_message_needs_no_datatype)
+{
+    const MPI_Datatype none = MPI_DATATYPE_NULL;
+    const int peer = 1 - rank;
+    MPI_Isend(NULL, 0, none, peer, 1, WORLD, &request);
+    MPI_Recv(NULL, 0, none, peer, MPI_ANY_TAG, WORLD, &status);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_EQUAL(status.MPI_TAG, 1);
+
+    MPI_Sendrecv(NULL, 0, none, peer, 2, out, 1, MPI_INT, peer, 2, WORLD, &status);
+    MPI_Get_count(&status, MPI_INT, &number);
+    CHECK_EQUAL(number, 0);
+    MPI_Sendrecv_replace(NULL, 0, none, peer, 3, peer, MPI_ANY_TAG, WORLD, &status);
+    CHECK_EQUAL(status.MPI_TAG, 3);
+    MPI_Mrecv(NULL, 0, none, &(MPI_Message){MPI_MESSAGE_NO_PROC}, &status);
+    CHECK_EQUAL(status.MPI_SOURCE, MPI_PROC_NULL);
+    MPI_Bcast(NULL, 0, none, 0, WORLD);
+
+    job_return_errors();
+    REFUSED(Sendrecv, TYPE, "recvtype is MPI_DATATYPE_NULL", NULL, 0, none, peer, 0, out, 1, none,
+            peer, 0, WORLD, &status);
+    REFUSED(Send, TYPE, "datatype is 0x7654321", NULL, 0, NOT_A(MPI_Datatype), peer, 0, WORLD);
+}
+
 JOB_TEST(buffers_that_only_look_bad_are_taken)
 {
     MPI_Allreduce(NULL, NULL, 0, MPI_INT, MPI_SUM, WORLD);
