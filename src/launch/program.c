@@ -63,6 +63,8 @@ static void look_along(struct search *search, const char *path_list, const char 
 /* Scripts written for other launchers count on all three places. */
 static sl_status find_program(struct sl_program *program)
 {
+    if (!*program->arguments[0])
+        return sl_fail(SL_ERR_NO_SUCH_FILE, "the program's name is empty");
     char here[PATH_MAX];
     const char *ours = getcwd(here, sizeof here) ? here : ".";
     char *theirs = join(ours, program->directory ? program->directory : ".");

@@ -70,6 +70,7 @@ class Options(LaunchTest):
     def test_programs_that_cannot_run(self):
         for program, status, cause in [
             ("no-such-program", 127, "'no-such-program': No such file"),
+            ("", 127, "name is empty"),
             (self.folder, 126, "Is a directory"),
             (self.write("plain", "", 0o644), 126, "Permission denied"),
             (self.write("garbage", "\1\2"), 126, "neither a program"),
