@@ -12,6 +12,7 @@ enum { SL_SHORT_COPY_BYTES = 64 };
 /* Copies from `width` to 2 * `width` bytes as two moves that may overlap. */
 SL_INLINE void sl_copy_both_ends(char *to, const char *from, size_t bytes, size_t width)
 {
+    // NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): NULL comes only with no bytes.
     memcpy(to, from, width);
     memcpy(to + bytes - width, from + bytes - width, width);
 }
@@ -27,7 +28,7 @@ SL_INLINE void sl_copy_short(void *to, const void *from, size_t bytes)
         else if (bytes >= 2)
             sl_copy_both_ends(to, from, bytes, 2);
         else if (bytes == 1)
-            memcpy(to, from, 1);
+            sl_copy_both_ends(to, from, 1, 1);
     } else if (bytes <= 32) {
         sl_copy_both_ends(to, from, bytes, 16);
     } else {

@@ -32,4 +32,10 @@ static inline void sl_list_remove(struct sl_list *list, struct sl_link *link)
     *(link->next ? &link->next->previous : &list->last) = link->previous;
 }
 
+static inline void sl_list_remove_first(struct sl_list *list)
+{
+    list->first = list->first->next;
+    *(list->first ? &list->first->previous : &list->last) = NULL;
+}
+
 #endif

@@ -80,6 +80,7 @@ static inline void *sl_table_find(const struct sl_table *table, uint32_t index)
         place = table->predefined + index * table->object_bytes;
     else
         return NULL;
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a chunk is never NULL.
     return ((struct sl_object *)place)->references ? place : NULL;
 }
 

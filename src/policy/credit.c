@@ -176,7 +176,7 @@ void sl_pool_release(struct sl_pool *pool, int sender, int64_t amount)
 {
     struct sl_account *account = &pool->accounts[sender];
     int64_t borrowed_before = pool->borrowed;
-    pool->relief += account->held > pool->base;
+    pool->released += amount;
     book(pool, account, 0, -amount);
     pool->budget = SL_MAX(pool->usual_budget, pool->budget - (borrowed_before - pool->borrowed));
 

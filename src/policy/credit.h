@@ -47,7 +47,7 @@ struct sl_pool {
     int first_waiter, last_waiter;
     int sweep;
     uint32_t settlements;
-    uint64_t relief; /* Counts the times that a sender in want was helped: see sl_pool_release. */
+    int64_t released; /* In all. */
 };
 
 void sl_pool_open(struct sl_pool *pool, const struct sl_pool_terms *terms);
@@ -74,7 +74,7 @@ bool sl_pool_try_hold(struct sl_pool *pool, int sender, int64_t amount);
 /* Holds an amount and tops the sender up, raising the budget by whatever that takes. */
 void sl_pool_overdraw(struct sl_pool *pool, int sender, int64_t amount);
 
-/* A raised budget shrinks back by as much. If the sender had borrowed, this counts as relief. */
+/* A raised budget shrinks back by as much. */
 void sl_pool_release(struct sl_pool *pool, int sender, int64_t amount);
 
 /* The sender's answer to a recall. */

@@ -83,6 +83,7 @@ static void park(void)
 
 static void *watch(void *unused SL_UNUSED)
 {
+    sl_visitor.is_counted = true;
     int64_t nap_ns = SHORTEST_NAP_NS;
     while (state != STOPPED) {
         uint32_t runs = peek(&sl_engine_runs), added = peek(&work_added);

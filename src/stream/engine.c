@@ -4,6 +4,7 @@
 #include "stream/agent.h"
 #include "stream/flow.h"
 #include "stream/public.h"
+#include "stream/vote.h"
 
 #include <sched.h>
 
@@ -34,6 +35,7 @@ sl_status sl_engine_start(size_t annex_bytes)
     sl_outbox_start();
     sl_flow_start();
     sl_public_start();
+    sl_vote_start();
     return SL_OK;
 }
 

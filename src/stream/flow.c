@@ -12,6 +12,7 @@
 enum {
     PAYLOAD_BYTES_PER_ENVELOPE = 128, /* The ratio of the two budgets. */
     ENVELOPE_COST_BYTES = 192,        /* A kept message's record, and its place in the indexes. */
+    RELIEF_PART = 256, /* A trickle below this part of a budget in a period is still a stall. */
     GROWTH_PERIOD_NS = SL_NS_PER_S
 };
 
@@ -33,9 +34,9 @@ struct sl_pool sl_pools[SL_RESOURCE_COUNT];
 void (*sl_flow_on_envelopes)(int peer);
 
 static struct {
-    int64_t since_ns; /* Zero while no sender is kept waiting. */
+    int64_t since_ns; /* When the period began; zero before the first stall. */
     int64_t grown_at_ns;
-    uint64_t relief;
+    int64_t released[SL_RESOURCE_COUNT]; /* By then. */
     bool warned;
 } stall;
 
@@ -188,6 +189,22 @@ static void lower_unused_growth(void)
         sl_pool_lower(&sl_pools[resource]);
 }
 
+static void start_period(int64_t now_ns)
+{
+    stall.since_ns = now_ns;
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        stall.released[resource] = sl_pools[resource].released;
+}
+
+static bool is_being_relieved(void)
+{
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        if (sl_pools[resource].released - stall.released[resource] >
+            usual_budget(resource) / RELIEF_PART)
+            return true;
+    return false;
+}
+
 int64_t sl_flow_stalled(enum sl_want want)
 {
     struct sl_pool *payload = &sl_pools[SL_PAYLOAD], *envelopes = &sl_pools[SL_ENVELOPES];
@@ -200,20 +217,17 @@ int64_t sl_flow_stalled(enum sl_want want)
         want = SL_WANT_SHORT_PAYLOAD;
     if (want == SL_WANT_NOTHING && !envelopes->starved) {
         lower_unused_growth();
-        stall.since_ns = 0;
         return SL_FOREVER;
     }
 
     int64_t now_ns = sl_now_ns();
-    uint64_t relief = payload->relief + envelopes->relief;
-    if (stall.since_ns == 0 || relief != stall.relief) {
-        stall.since_ns = now_ns;
-        stall.relief = relief;
-    }
+    if (stall.since_ns == 0 || is_being_relieved())
+        start_period(now_ns);
     if (now_ns < stall.since_ns + GROWTH_PERIOD_NS)
         return stall.since_ns + GROWTH_PERIOD_NS - now_ns;
 
-    stall.since_ns = stall.grown_at_ns = now_ns;
+    start_period(now_ns);
+    stall.grown_at_ns = now_ns;
     if (envelopes->starved && !grow(SL_ENVELOPES))
         warn_of_ceiling();
     if (want != SL_WANT_NOTHING && !grow(SL_PAYLOAD) && want == SL_WANT_SHORT_PAYLOAD)

@@ -58,7 +58,8 @@ enum sl_want {
 };
 
 /* The application is stalled. Adds one budget for each second in which senders have been kept
- * waiting with no relief, up to the ceiling. Returns as sl_engine_on_stall does. */
+ * waiting and next to nothing was received, up to the ceiling. Returns as sl_engine_on_stall does.
+ */
 int64_t sl_flow_stalled(enum sl_want want);
 
 /* True if the budget can ever grow to hold this. */

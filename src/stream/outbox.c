@@ -3,6 +3,8 @@
 #include "base/copy.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "stream/agent.h"
+#include "stream/engine.h"
 
 #include <stdlib.h>
 
@@ -12,6 +14,7 @@ struct sl_list sl_backlog;
 static void free_note(struct sl_parcel *parcel)
 {
     free(parcel);
+    sl_agent_remove_work();
 }
 
 void sl_outbox_start(void)
@@ -55,6 +58,8 @@ void sl_outbox_send(int peer, struct sl_parcel *parcel)
             return;
         }
         sl_list_append(&sl_backlog, &outbox->link);
+        /* They do not yet watch this peer for space. */
+        sl_engine_wake_sleepers();
     }
     sl_list_append(&outbox->parcels, &parcel->link);
 }
@@ -63,6 +68,7 @@ void sl_outbox_send_note(int peer, uint8_t handler, const void *head, size_t hea
 {
     if (sl_outbox_try_send(peer, handler, head, head_bytes, NULL, 0))
         return;
+    sl_agent_add_work();
     struct sl_parcel *parcel = sl_alloc(sizeof *parcel);
     sl_parcel_address(parcel, handler, head, head_bytes, (struct sl_body){0}, free_note);
     sl_outbox_send(peer, parcel);

@@ -10,13 +10,14 @@ enum {
     SL_HANDLER_RECALL,
     SL_HANDLER_GIVE_BACK,
     SL_HANDLER_PUBLIC,
+    SL_HANDLER_BALLOT,
     SL_FIRST_UPPER_HANDLER
 };
 
 /* Declares an sl_handler for messages that have no body. It returns NULL. */
-#define SL_NOTE_HANDLER(name)                                                                    \
-    struct sl_sink *name(int peer SL_UNUSED, const void *head, const void *whole_body SL_UNUSED, \
-                         size_t body_bytes SL_UNUSED)
+#define SL_NOTE_HANDLER(name)                                            \
+    struct sl_sink *name(int peer SL_UNUSED, const void *head SL_UNUSED, \
+                         const void *whole_body SL_UNUSED, size_t body_bytes SL_UNUSED)
 
 struct sl_parcel {
     struct sl_link link;

@@ -18,6 +18,7 @@ enum {
 SL_THREAD_LOCAL struct sl_visitor sl_visitor;
 _Atomic(struct sl_visitor *) sl_favoured;
 _Atomic int sl_takers;
+unsigned sl_visitor_count;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 
@@ -86,6 +87,8 @@ void sl_owner_take(void)
     pthread_mutex_lock(&mutex);
     end_favour();
     sl_takers--;
+    sl_visitor_count += !sl_visitor.is_counted;
+    sl_visitor.is_counted = true;
     atomic_store_explicit(&sl_visitor.depth, 1, memory_order_relaxed);
 
     sl_visitor.holds_mutex = !earns_favour();

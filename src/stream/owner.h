@@ -14,11 +14,15 @@
 struct sl_visitor {
     _Atomic unsigned depth; /* Of nested entries. Written by its own thread alone. */
     bool holds_mutex;
+    bool is_counted;
 };
 
 extern SL_THREAD_LOCAL struct sl_visitor sl_visitor;
 extern _Atomic(struct sl_visitor *) sl_favoured;
 extern _Atomic int sl_takers;
+
+/* The threads that have ever been the owner, less those that began with is_counted set. */
+extern unsigned sl_visitor_count;
 
 SL_COLD void sl_owner_take(void);
 SL_COLD void sl_owner_unlock(void);

@@ -150,7 +150,7 @@ static struct sl_sink *on_packet(int peer, const void *head, const void *whole_b
 static struct kept *take_kept(void)
 {
     struct kept *kept = SL_CONTAINER_OF(kept_packets.first, struct kept, link);
-    sl_list_remove(&kept_packets, &kept->link);
+    sl_list_remove_first(&kept_packets);
     return kept;
 }
 

@@ -69,7 +69,7 @@ UNIT_TEST(whatever_size_is_accepted_survives_formatting)
         char text[24] = "", formatted[SL_BYTES_TEXT];
         for (int length = random_below(&seed, sizeof text - 1); length-- > 0;)
             text[length] = letters[random_below(&seed, sizeof letters - 1)];
-        int64_t bytes, again;
+        int64_t bytes, again = -1;
         if (!sl_parse_bytes(text, &bytes))
             continue;
         accepted++;

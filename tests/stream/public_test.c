@@ -90,6 +90,14 @@ JOB_TEST(what_comes_during_mpi_calls_waits_for_an_extract_and_its_budget)
     CHECK_EQUAL(extracted, 0);
 }
 
+JOB_TEST(short_gathered_messages_survive_a_full_ring)
+{
+    listen_with(read_number);
+    for (int i = 0; i < 5000; i++)
+        send_numbered(i, 9);
+    extract_until_received(5000);
+}
+
 static void count_and_drop(sluice_stream *stream, void *context)
 {
     char byte;

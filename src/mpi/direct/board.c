@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/p2p/stall.h"
 
 #include <stdlib.h>
 
@@ -95,6 +96,7 @@ void sl_board_close(struct sl_board *board)
 
 void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step)
 {
+    sl_awaited.peer = &board->members[rank].peer;
     struct sl_waiter waiter = {0};
     do {
         sl_engine_step(&waiter);
@@ -102,4 +104,5 @@ void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step)
             sl_bell_watch(board->members[rank].peer,
                           SL_FIRST_ANNEX_EVENT + board->members[rank].slot);
     } while (!sl_board_has_posted(board, rank, step));
+    sl_awaited.peer = NULL;
 }

@@ -2,11 +2,14 @@
 
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
+#include "mpi/p2p/stall.h"
 
 static void count_out(struct sl_request *request)
 {
     struct sl_batch *batch = request->owner;
     batch->pending--;
+    if (request->kind == SL_RECEIVE)
+        sl_list_remove(&sl_needed_receives, &request->receive.needed);
     if (request->outcome.error != SL_OK)
         batch->status = request->outcome.error;
     sl_request_destroy(request);
@@ -35,6 +38,7 @@ void sl_batch_receive(struct sl_batch *batch, void *buffer, sl_count count,
 {
     struct sl_request *request = sl_receive_new(buffer, count, type, source, tag, comm);
     request->receive.entry.key.context++;
+    sl_list_append(&sl_needed_receives, &request->receive.needed);
     sl_receive_begin(request);
     count_in(batch, request);
 }

@@ -168,14 +168,15 @@ struct sl_entry *sl_queue_look_up(struct sl_queue *queue, struct sl_key key)
 {
     if (queue->end - queue->first <= SHORT_QUEUE)
         return walk(queue, queue->first, queue->end, key);
-    hash_all(queue);
-    return *link_of(queue, key);
+    return sl_queue_circle(queue, key);
 }
 
-struct sl_entry *sl_queue_next_alike(struct sl_queue *queue, struct sl_entry *entry)
+struct sl_entry *sl_queue_circle(struct sl_queue *queue, struct sl_key key)
 {
+    if (queue->count == 0)
+        return NULL;
     hash_all(queue);
-    return entry->newer->place > entry->place ? entry->newer : NULL;
+    return *link_of(queue, key);
 }
 
 /* Contexts are cut to fit a lane, so a hit is confirmed against the entry itself. */

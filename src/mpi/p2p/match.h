@@ -97,8 +97,8 @@ SL_INLINE struct sl_entry *sl_queue_find(struct sl_queue *queue, struct sl_key k
     return sl_key_is_exact(key) ? sl_queue_find_exact(queue, key) : sl_queue_sweep(queue, key);
 }
 
-/* The next newer entry with the same exact key, or NULL. */
-struct sl_entry *sl_queue_next_alike(struct sl_queue *queue, struct sl_entry *entry);
+/* As sl_queue_find_exact, and `newer` and `older` then link all the entries with this key. */
+struct sl_entry *sl_queue_circle(struct sl_queue *queue, struct sl_key key);
 
 /* Posted receives. Wildcards stand apart, so that an exact receive stays O(1) at any depth. */
 struct sl_posted {

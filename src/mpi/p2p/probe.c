@@ -1,5 +1,6 @@
 /* Probes, and receives of the messages that matched probes have set aside. */
 #include "mpi/p2p/receive.h"
+#include "mpi/p2p/stall.h"
 
 struct sl_message {
     struct sl_object object;
@@ -26,15 +27,14 @@ static bool has_come(void *argument)
     return search->found;
 }
 
-static void wait_for_message(struct search *search, const struct sl_comm *comm)
+static void wait_for_message(struct search *search, struct sl_comm *comm)
 {
     /* To the stall rule, a blocking probe is a receive. */
     int source = search->key.source;
-    struct sl_request receive = {.state = SL_POSTED,
-                                 .peer = source < 0 ? source : sl_group_peer(comm->group, source)};
-    sl_awaited_receive = sl_p2p_has_one_caller ? &receive : NULL;
+    int peer = source < 0 ? source : sl_group_peer(comm->group, source);
+    sl_awaited.request = &(struct sl_request){.state = SL_POSTED, .peer = peer, .comm = comm};
     sl_engine_wait(has_come, search);
-    sl_awaited_receive = NULL;
+    sl_awaited.request = NULL;
 }
 
 static struct sl_message *set_aside(struct sl_unexpected *found, struct sl_comm *comm)

@@ -4,11 +4,16 @@
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/stall.h"
 
-bool sl_p2p_has_one_caller;
+static bool threads_may_call;
 
-void sl_p2p_start(bool has_one_caller)
+bool sl_p2p_has_one_caller(void)
 {
-    sl_p2p_has_one_caller = has_one_caller;
+    return !threads_may_call || sl_visitor_count <= 1;
+}
+
+void sl_p2p_start(bool calls_may_overlap)
+{
+    threads_may_call = calls_may_overlap;
     sl_sends_start();
     sl_receives_start();
     sl_stall_start();

@@ -27,7 +27,8 @@ enum {
     SL_HANDLER_ACCEPT,
     SL_HANDLER_DATA,
     SL_HANDLER_CANCEL,
-    SL_HANDLER_CANCELLED
+    SL_HANDLER_CANCELLED,
+    SL_HANDLER_BLOCKED /* See stall.h. */
 };
 
 /* Also the head of CANCEL. */
@@ -44,13 +45,14 @@ struct sl_answer {
     uint64_t bytes;
 };
 
-/* True below MPI_THREAD_MULTIPLE: while a call blocks, the process does nothing else. */
-extern bool sl_p2p_has_one_caller;
-
-void sl_p2p_start(bool has_one_caller);
+void sl_p2p_start(bool calls_may_overlap);
 void sl_p2p_stop(void);
 
-/* True while a body is on its way to a receive. */
+/* True if no other thread can receive while a call blocks, or none has ever made a call. */
+bool sl_p2p_has_one_caller(void);
+
+/* True while a receive waits for its match, and while a body is on its way to one. */
+bool sl_p2p_has_posted(void);
 bool sl_p2p_is_receiving(void);
 
 /* The request that a peer has named. */

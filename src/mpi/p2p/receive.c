@@ -3,6 +3,11 @@
 struct sl_posted sl_posted_receives;
 static size_t bodies_on_their_way;
 
+bool sl_p2p_has_posted(void)
+{
+    return sl_posted_receives.exact.count > 0 || sl_posted_receives.wild.count > 0;
+}
+
 bool sl_p2p_is_receiving(void)
 {
     return bodies_on_their_way > 0;

@@ -61,11 +61,13 @@ SL_INLINE void sl_receive_begin(struct sl_request *request)
     }
 }
 
-/* The program goes on without this receive. A short one needs no agent: its message can wait in
- * the transport, and holds up no sender. */
+/* The program goes on without this receive. A short message can wait in the transport, and waking
+ * the agent for it would cost its sender more than the message does. */
+enum { SL_UNATTENDED_BYTES = 4 * SL_KIB };
+
 SL_INLINE void sl_receive_leave(struct sl_request *request)
 {
-    if (SL_UNLIKELY(request->bytes > SL_EAGER_BYTES))
+    if (SL_UNLIKELY(request->bytes > SL_UNATTENDED_BYTES))
         sl_request_leave_to_agent(request);
 }
 

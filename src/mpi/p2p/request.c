@@ -1,7 +1,7 @@
 #include "mpi/p2p/request.h"
 
 #include "mpi/error/errhandler.h"
-#include "mpi/p2p/protocol.h"
+#include "mpi/p2p/stall.h"
 
 struct sl_request sl_finished_send = {
     .object = SL_PREDEFINED_OBJECT(0),
@@ -12,7 +12,6 @@ struct sl_request sl_finished_send = {
 
 struct sl_table sl_requests = SL_TABLE("requests", struct sl_request, &sl_finished_send, 1);
 uint32_t sl_completions;
-const struct sl_request *sl_awaited_receive;
 
 void sl_request_hand_over(struct sl_request *request, void (*on_done)(struct sl_request *),
                           void *owner)
@@ -25,12 +24,12 @@ void sl_request_hand_over(struct sl_request *request, void (*on_done)(struct sl_
 
 void sl_request_wait_slowly(const struct sl_request *request)
 {
-    sl_awaited_receive = sl_p2p_has_one_caller ? request : NULL;
+    sl_awaited.request = request;
     struct sl_waiter waiter = {0};
     do
         sl_engine_step(&waiter);
     while (sl_request_is_pending(request));
-    sl_awaited_receive = NULL;
+    sl_awaited.request = NULL;
 }
 
 /* Only a receive can fail once it has begun. */

@@ -11,7 +11,7 @@
 enum sl_request_kind {
     SL_RECEIVE,
     SL_STANDARD_SEND,
-    SL_BLOCKING_SEND, /* A standard send whose process does nothing else until it is done. */
+    SL_BLOCKING_SEND, /* A standard send whose caller does nothing else until it is done. */
     SL_SYNCHRONOUS_SEND,
     SL_BUFFERED_SEND,
     SL_EXCHANGE
@@ -50,6 +50,7 @@ struct sl_request {
             struct sl_entry entry;
             struct sl_sink sink;
             size_t message_bytes;
+            struct sl_link needed; /* For stall.h. */
         } receive;
         struct {
             int halves_left;
@@ -134,9 +135,6 @@ SL_INLINE struct sl_body sl_request_body(const struct sl_request *request, size_
         return (struct sl_body){sl_displace(request->buffer, request->type->true_lb), bytes, NULL};
     return (struct sl_body){NULL, bytes, move};
 }
-
-/* The receive that the program's only thread is blocked on, if it is. */
-extern const struct sl_request *sl_awaited_receive;
 
 void sl_request_wait_slowly(const struct sl_request *request);
 

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/p2p/stall.h"
 
 #include <stdlib.h>
 
@@ -36,8 +37,9 @@ static void send_body(struct sl_request *request, uint8_t handler, const void *h
 
 static struct sl_offer offer_of(const struct sl_request *request)
 {
+    bool others_go_on = request->kind == SL_BLOCKING_SEND && !sl_p2p_has_one_caller();
     return (struct sl_offer){request->send.key, request->bytes, request->object.index,
-                             request->kind};
+                             others_go_on ? SL_STANDARD_SEND : request->kind};
 }
 
 static void send_offer(struct sl_request *request)
@@ -77,6 +79,7 @@ static void dispatch(struct sl_request *request)
 
 static void dispatch_queued(int peer)
 {
+    sl_stall_note_grant(peer);
     while (queued[peer].first && sl_flow_allows(peer, 0)) {
         struct sl_parcel *parcel = SL_CONTAINER_OF(queued[peer].first, struct sl_parcel, link);
         sl_list_remove(&queued[peer], &parcel->link);

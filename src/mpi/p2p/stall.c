@@ -16,8 +16,14 @@ enum {
 /* Oldest first. Short bodies wait only for want of credit, and are pulled with no delay. */
 static struct sl_list short_bodies, long_bodies;
 
-/* For each peer, the message whose MPI_Send it is blocked in, if the body is still there. */
-static struct sl_unexpected **blocking;
+static struct peer {
+    struct sl_unexpected *blocking; /* Whose MPI_Send it is in, if the body is still there. */
+    bool lacks_envelope;            /* It has said that it is blocked for want of one. */
+    bool has_been_told;             /* That this rank lacks one, since it last granted any. */
+} * peers;
+
+SL_THREAD_LOCAL struct sl_awaited sl_awaited;
+struct sl_list sl_needed_receives;
 
 static int64_t next_look_ns;
 static bool long_body_is_new, long_body_wants_budget;
@@ -44,7 +50,7 @@ void sl_stall_remember(struct sl_unexpected *message)
     sl_list_append(list_for(message), &message->pullable);
     long_body_is_new |= is_long;
     if (message->kind == SL_BLOCKING_SEND)
-        blocking[message->peer] = message;
+        peers[message->peer].blocking = message;
 }
 
 void sl_stall_forget(struct sl_unexpected *message)
@@ -53,8 +59,8 @@ void sl_stall_forget(struct sl_unexpected *message)
         return;
     message->is_pullable = false;
     sl_list_remove(list_for(message), &message->pullable);
-    if (blocking[message->peer] == message)
-        blocking[message->peer] = NULL;
+    if (peers[message->peer].blocking == message)
+        peers[message->peer].blocking = NULL;
 }
 
 static bool try_pull(struct sl_unexpected *message)
@@ -109,19 +115,72 @@ static void overdraw(enum sl_resource resource, int peer, size_t amount)
     }
 }
 
-/* The awaited message can come only from one peer, and only after all that it is sending now. */
-static void break_cycle(const struct sl_request *awaited)
+static bool has_no_envelope(int peer)
 {
-    if (!awaited || awaited->state != SL_POSTED || awaited->peer < 0)
-        return;
-    int peer = awaited->peer;
-    if (sl_pools[SL_ENVELOPES].accounts[peer].credit == 0)
+    return sl_pools[SL_ENVELOPES].accounts[peer].credit == 0;
+}
+
+/* This rank cannot go on until the peer does. If it needs a message from the peer, that comes after
+ * all that are queued there, whether or not the peer is blocked on them. */
+static void let_go_on(int peer, bool needs_message)
+{
+    if (has_no_envelope(peer) && (needs_message || peers[peer].lacks_envelope)) {
+        peers[peer].lacks_envelope = false;
         overdraw(SL_ENVELOPES, peer, 0);
-    struct sl_unexpected *message = blocking[peer];
+    }
+    struct sl_unexpected *message = peers[peer].blocking;
     if (message) {
         overdraw(SL_PAYLOAD, peer, message->bytes);
         sl_unexpected_pull(message);
     }
+}
+
+/* A wildcard is in a cycle only if every rank that could match it is held back. */
+static void let_all_go_on(const struct sl_comm *comm)
+{
+    for (int rank = 0; rank < comm->size; rank++) {
+        int peer = sl_group_peer(comm->group, rank);
+        if (rank != comm->rank && !has_no_envelope(peer) && !peers[peer].blocking)
+            return;
+    }
+    for (int rank = 0; rank < comm->size; rank++)
+        let_go_on(sl_group_peer(comm->group, rank), true);
+}
+
+static void break_cycle_through(const struct sl_request *request)
+{
+    if (request->state == SL_POSTED && request->peer == SL_ANY_SOURCE) {
+        let_all_go_on(request->comm);
+    } else if (request->state == SL_POSTED) {
+        let_go_on(request->peer, true);
+    } else if (request->state == SL_QUEUED) {
+        if (!peers[request->peer].has_been_told)
+            sl_outbox_send_note(request->peer, SL_HANDLER_BLOCKED, "", 0);
+        peers[request->peer].has_been_told = true;
+        let_go_on(request->peer, false);
+    }
+}
+
+static void break_cycles(void)
+{
+    if (sl_awaited.request)
+        break_cycle_through(sl_awaited.request);
+    if (sl_awaited.peer)
+        let_go_on(*sl_awaited.peer, false);
+    for (struct sl_link *link = sl_needed_receives.first; link; link = link->next)
+        break_cycle_through(SL_CONTAINER_OF(link, struct sl_request, receive.needed));
+}
+
+/* The note follows all that its sender has sent, so credit left means that a grant is under way. */
+static SL_NOTE_HANDLER(on_blocked)
+{
+    peers[peer].lacks_envelope = has_no_envelope(peer);
+    return NULL;
+}
+
+void sl_stall_note_grant(int peer)
+{
+    peers[peer].has_been_told = false;
 }
 
 static int64_t sooner(int64_t a_ns, int64_t b_ns)
@@ -138,19 +197,21 @@ static int64_t on_stall(void)
                         : long_body_wants_budget ? SL_WANT_LONG_PAYLOAD
                                                  : SL_WANT_NOTHING;
     int64_t growth_ns = sl_flow_stalled(want);
-    break_cycle(sl_awaited_receive);
+    if (sl_p2p_has_one_caller())
+        break_cycles();
     return sooner(look_ns, growth_ns);
 }
 
 void sl_stall_start(void)
 {
-    blocking = sl_alloc_zeroed((size_t)sl_job.size, sizeof(struct sl_unexpected *));
+    peers = sl_alloc_zeroed((size_t)sl_job.size, sizeof *peers);
+    sl_handlers[SL_HANDLER_BLOCKED] = on_blocked;
     sl_engine_on_stall = on_stall;
 }
 
 void sl_stall_stop(void)
 {
-    free(blocking);
-    blocking = NULL;
+    free(peers);
+    peers = NULL;
     short_bodies = long_bodies = (struct sl_list){0};
 }

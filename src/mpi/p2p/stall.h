@@ -2,11 +2,22 @@
  *
  * While the program waits or polls and nothing moves, this rank
  *   - pulls the standard-mode bodies that wait at their senders, as far as its budget goes;
- *   - raises the budget at once if it is blocked on a sender that the budget blocks in turn;
+ *   - raises the budget at once if it is blocked on a sender that the budget blocks in turn,
+ *     which a sender that is out of envelopes says with a BLOCKED note;
  *   - otherwise lets the budget grow slowly, as stream/flow.h says. */
 #ifndef SL_MPI_P2P_STALL_H
 #define SL_MPI_P2P_STALL_H
 #include "mpi/p2p/unexpected.h"
+
+/* What the calling thread is blocked on. Each wait sets its part, and clears it afterwards. */
+struct sl_awaited {
+    const struct sl_request *request;
+    const int *peer; /* That must come to a direct collective. */
+};
+extern SL_THREAD_LOCAL struct sl_awaited sl_awaited;
+
+/* The receives of the collective that is under way, by receive.needed: it needs them all. */
+extern struct sl_list sl_needed_receives;
 
 void sl_stall_start(void);
 void sl_stall_stop(void);
@@ -14,5 +25,8 @@ void sl_stall_stop(void);
 /* Bracket the time in which a message's body is at its sender. Forgetting twice does no harm. */
 void sl_stall_remember(struct sl_unexpected *message);
 void sl_stall_forget(struct sl_unexpected *message);
+
+/* The peer has granted this rank envelopes. */
+void sl_stall_note_grant(int peer);
 
 #endif

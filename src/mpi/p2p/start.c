@@ -17,8 +17,7 @@ SL_HOT sl_status sl_send(const void *buffer, sl_count count, struct sl_datatype 
 {
     if (SL_LIKELY(sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
         return SL_OK;
-    enum sl_request_kind kind = sl_p2p_has_one_caller ? SL_BLOCKING_SEND : SL_STANDARD_SEND;
-    return send_and_wait(kind, buffer, count, type, dest, tag, comm);
+    return send_and_wait(SL_BLOCKING_SEND, buffer, count, type, dest, tag, comm);
 }
 
 sl_status sl_ssend(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,

@@ -111,20 +111,30 @@ void sl_unexpected_pull(struct sl_unexpected *message)
     sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send);
 }
 
+static bool withdraw_if_offered(struct sl_entry *entry, int peer, uint32_t send)
+{
+    struct sl_unexpected *message = SL_CONTAINER_OF(entry, struct sl_unexpected, entry);
+    if (message->peer != peer || message->send != send)
+        return false;
+    sl_stall_forget(message);
+    sl_unexpected_claim(message);
+    discard(message);
+    return true;
+}
+
+/* From both ends at once, as programs cancel either their oldest sends or their newest. */
 bool sl_unexpected_withdraw(int peer, const struct sl_offer *offer)
 {
-    struct sl_queue *queue = &sl_unexpected_messages;
-    for (struct sl_entry *entry = sl_queue_find_exact(queue, offer->key); entry;
-         entry = sl_queue_next_alike(queue, entry)) {
-        struct sl_unexpected *message = SL_CONTAINER_OF(entry, struct sl_unexpected, entry);
-        if (message->peer == peer && message->send == offer->send) {
-            sl_stall_forget(message);
-            sl_unexpected_claim(message);
-            discard(message);
+    struct sl_entry *old = sl_queue_circle(&sl_unexpected_messages, offer->key);
+    if (!old)
+        return false;
+    for (struct sl_entry *new = old->older;; old = old->newer, new = new->older) {
+        if (withdraw_if_offered(old, peer, offer->send) ||
+            withdraw_if_offered(new, peer, offer->send))
             return true;
-        }
+        if (old == new || old->newer == new)
+            return false;
     }
-    return false;
 }
 
 void sl_unexpected_stop(void)

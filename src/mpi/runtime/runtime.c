@@ -2,13 +2,16 @@
 
 #include "base/settings.h"
 #include "boot/boot.h"
-#include "mpi/coll/coll.h"
 #include "mpi/direct/board.h"
 #include "mpi/p2p/protocol.h"
+#include "stream/vote.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <unistd.h>
+
+/* Enough for a grant, the offer that it lets out, and the answer to that. */
+enum { IDLE_ROUNDS = 4 };
 
 _Atomic enum sl_phase sl_phase;
 
@@ -29,7 +32,7 @@ static sl_status start_layers(void)
     status = sl_engine_start(sl_boards_bytes());
     if (status != SL_OK)
         return status;
-    sl_p2p_start(thread_level < SL_THREAD_MULTIPLE);
+    sl_p2p_start(thread_level == SL_THREAD_MULTIPLE);
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
     return SL_OK;
@@ -63,14 +66,18 @@ static bool is_quiet(void *unused SL_UNUSED)
     return !sl_outbox_has_backlog() && !sl_p2p_is_receiving();
 }
 
-/* Requests that the program has freed may still be under way. The first round gets every envelope
- * to its receiver, and the second every body that a receive has matched. The barrier spends no
- * credit, so sends that nothing will ever receive do not hold it up. */
+/* A receive that the program has freed may still get its message, and a round moves only as many
+ * as there is credit for. Sends that nothing will ever receive hold nobody up. */
 static void settle_traffic(void)
 {
-    for (int round = 0; round < 2; round++) {
+    if (!sl_vote(sl_p2p_is_receiving() || sl_p2p_has_posted()))
+        return;
+    uint32_t completions = sl_completions;
+    for (int idle_rounds = 0; idle_rounds < IDLE_ROUNDS;) {
         sl_engine_wait(is_quiet, NULL);
-        sl_barrier(SL_COMM_WORLD);
+        bool has_moved = completions != sl_completions;
+        completions = sl_completions;
+        idle_rounds = sl_vote(has_moved) ? 0 : idle_rounds + 1;
     }
 }
 

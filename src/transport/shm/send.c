@@ -266,12 +266,16 @@ SL_HOT bool sl_transport_try_send(int peer, uint8_t handler, const void *head, s
 
 static bool push_inline(int peer, struct sl_outgoing *message)
 {
+    struct place place;
+    if (!reserve(peer, 0, 0, &place))
+        return false;
     struct sl_body *body = &message->body;
     char gathered[SL_CELL_ROOM];
     if (body->move)
         body->move(body, 0, gathered, body->bytes);
-    return send_whole(peer, message->handler, message->head, message->head_bytes,
-                      body->move ? gathered : body->start, body->bytes);
+    write_inline(&links[peer], &place, message->handler, message->head, message->head_bytes,
+                 body->move ? gathered : body->start, body->bytes);
+    return true;
 }
 
 static uint32_t chunk_limit(size_t body_bytes)

@@ -98,12 +98,17 @@ UNIT_TEST(a_message_takes_the_oldest_receive_that_accepts_it)
     }
 }
 
-static void check_next_alike(struct sl_queue *queue, int i)
+static void check_circle(struct sl_queue *queue, struct sl_key key)
 {
-    int next = i + 1;
-    while (next < length && !accepts(list[i]->key, list[next]->key))
-        next++;
-    assert_ptr_equal(sl_queue_next_alike(queue, list[i]), next < length ? list[next] : NULL);
+    struct sl_entry *oldest = sl_queue_circle(queue, key), *entry = oldest;
+    for (int i = 0; i < length; i++) {
+        if (accepts(key, list[i]->key)) {
+            assert_ptr_equal(entry, list[i]);
+            assert_ptr_equal(entry->newer->older, entry);
+            entry = entry->newer;
+        }
+    }
+    assert_ptr_equal(entry, oldest);
 }
 
 UNIT_TEST(a_receive_finds_the_oldest_message_that_it_accepts)
@@ -124,7 +129,7 @@ UNIT_TEST(a_receive_finds_the_oldest_message_that_it_accepts)
                 i++;
             assert_ptr_equal(sl_queue_find(&queue, key), i < length ? list[i] : NULL);
             if (i < length && step % 16 == 0)
-                check_next_alike(&queue, i);
+                check_circle(&queue, list[i]->key);
             if (i < length && step % 5 != 0) {
                 sl_queue_remove(&queue, list[i]);
                 drop_from_list(i);

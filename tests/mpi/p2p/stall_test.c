@@ -59,6 +59,63 @@ JOB_TEST(the_last_of_many_sends_can_be_received_first)
     }
 }
 
+enum { VERY_MANY = 300000 }; /* Slow growth would take 36 s for each kind, and so time out. */
+
+static void send_very_many(int dest)
+{
+    for (int i = 0; i < VERY_MANY; i++)
+        MPI_Send(NULL, 0, MPI_BYTE, dest, DATA, WORLD);
+}
+
+static void receive_very_many(int source)
+{
+    for (int i = 0; i < VERY_MANY; i++)
+        CHECK_EQUAL(MPI_Recv(NULL, 0, MPI_BYTE, source, DATA, WORLD, MPI_STATUS_IGNORE),
+                    MPI_SUCCESS);
+}
+
+JOB_TEST(cycles_through_every_kind_of_wait_raise_the_budget_at_once)
+{
+    enum { DIRECT, SCHEDULE, WILDCARD, HEAD_TO_HEAD, KINDS };
+    MPI_Comm pair;
+    MPI_Comm_split(WORLD, rank < 2, rank, &pair);
+    for (int kind = 0, one = 1; kind < KINDS; kind++) {
+        if (rank == 0 || (rank == 1 && kind == HEAD_TO_HEAD))
+            send_very_many(1 - rank);
+        if (kind == DIRECT)
+            MPI_Barrier(WORLD);
+        if (kind == SCHEDULE)
+            MPI_Scan(MPI_IN_PLACE, &one, 1, MPI_INT, MPI_SUM, WORLD);
+        if (kind == WILDCARD && rank == 0)
+            MPI_Send(NULL, 0, MPI_BYTE, 1, MARKER, pair);
+        if (kind == WILDCARD && rank == 1)
+            MPI_Recv(NULL, 0, MPI_BYTE, MPI_ANY_SOURCE, MARKER, pair, MPI_STATUS_IGNORE);
+        if (rank == 1 || (rank == 0 && kind == HEAD_TO_HEAD))
+            receive_very_many(1 - rank);
+    }
+    MPI_Comm_free(&pair);
+}
+
+JOB_TEST(a_trickle_from_one_rank_does_not_stop_growth_for_another)
+{
+    enum { PARKED = 2000, MESSAGES = 12000 };
+    for (int i = 0; rank == 2 && i < PARKED; i++)
+        pattern_send(0, 0, 0, DATA);
+    MPI_Barrier(WORLD);
+    for (int i = 0; rank == 1 && i <= MESSAGES; i++)
+        pattern_send(0, 0, 0, i < MESSAGES ? DATA : MARKER);
+    if (rank != 0)
+        return;
+    int found = 0, taken = 0;
+    for (double start = MPI_Wtime(); !found;) {
+        MPI_Iprobe(1, MARKER, WORLD, &found, MPI_STATUS_IGNORE);
+        if (MPI_Wtime() - start > 0.3 * taken && ++taken)
+            pattern_receive(0, 0, 2, DATA);
+    }
+    for (int i = 0; i < PARKED - taken + MESSAGES + 1; i++)
+        pattern_receive(0, 0, MPI_ANY_SOURCE, MPI_ANY_TAG);
+}
+
 JOB_TEST(a_flood_is_held_back_and_starves_nobody)
 {
     enum { MESSAGES = 40000, ROUND_TRIPS = 3000 };

@@ -115,12 +115,16 @@ static void check_abandoned(void)
 
 JOB_TEST(freed_until_the_end)
 {
-    MPI_Request request;
+    enum { SHORT_ONES = 20000 };
     abandoned = pattern_new(rank, 8 * (size_t)LONG_BYTES);
-    if (rank == 0)
-        MPI_Irecv(abandoned, 8 * LONG_BYTES, MPI_BYTE, 1, 0, WORLD, &request);
-    else
-        MPI_Isend(abandoned, 8 * LONG_BYTES, MPI_BYTE, 0, 0, WORLD, &request);
-    MPI_Request_free(&request);
+    for (int i = 0; i <= SHORT_ONES; i++) {
+        MPI_Request request;
+        int bytes = i < SHORT_ONES ? 1 : 8 * LONG_BYTES - SHORT_ONES;
+        if (rank == 0)
+            MPI_Irecv(abandoned + i, bytes, MPI_BYTE, 1, 0, WORLD, &request);
+        else
+            MPI_Isend(abandoned + i, bytes, MPI_BYTE, 0, 0, WORLD, &request);
+        MPI_Request_free(&request);
+    }
     atexit(check_abandoned);
 }
