@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -38,6 +39,13 @@ const struct sl_setting sl_setting_table[] = {
      .default_text = "all",
      .choices = (const char *const[]){"none", "all", NULL},
      .help = "What a background thread takes over while the program computes."},
+    {.name = "SLUICE_PEER_TIMEOUT",
+     .type = SL_SETTING_NUMBER,
+     .value = &sl_settings.peer_timeout_s,
+     .default_text = "10",
+     .least = 1,
+     .most = 86400,
+     .help = "Seconds within which a host that is cut off ends the job."},
     {.name = "SLUICE_SWAP",
      .type = SL_SETTING_SWITCH,
      .value = &sl_settings.swap,
@@ -59,6 +67,8 @@ void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TE
 {
     if (setting->type == SL_SETTING_BYTES)
         sl_format_bytes(*setting->value, text);
+    else if (setting->type == SL_SETTING_NUMBER)
+        snprintf(text, SL_SETTING_TEXT_BYTES, "%" PRId64, *setting->value);
     else
         snprintf(text, SL_SETTING_TEXT_BYTES, "%s", words_of(setting)[*setting->value]);
 }
@@ -69,6 +79,9 @@ void sl_setting_format_allowed(const struct sl_setting *setting, char text[SL_SE
         char least[SL_BYTES_TEXT], most[SL_BYTES_TEXT];
         snprintf(text, SL_SETTING_TEXT_BYTES, "a whole size from %s to %s",
                  sl_format_bytes(setting->least, least), sl_format_bytes(setting->most, most));
+    } else if (setting->type == SL_SETTING_NUMBER) {
+        snprintf(text, SL_SETTING_TEXT_BYTES, "a whole number from %" PRId64 " to %" PRId64,
+                 setting->least, setting->most);
     } else if (setting->type == SL_SETTING_SWITCH) {
         snprintf(text, SL_SETTING_TEXT_BYTES, "on or off");
     } else {
@@ -85,6 +98,8 @@ static bool read_value(const struct sl_setting *setting, const char *text, int64
 {
     if (setting->type == SL_SETTING_BYTES)
         return sl_parse_bytes(text, value) && *value >= setting->least && *value <= setting->most;
+    if (setting->type == SL_SETTING_NUMBER)
+        return sl_parse_integer(text, setting->least, setting->most, value);
     int position = sl_find_word(text, words_of(setting));
     *value = setting->type == SL_SETTING_SWITCH ? position % 2 : position;
     return position >= 0;

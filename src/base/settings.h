@@ -13,13 +13,14 @@ struct sl_settings {
     int64_t budget_ceiling_bytes;
     int64_t credits; /* enum sl_credit_mode */
     int64_t offload; /* enum sl_offload */
-    int64_t swap;    /* 0 or 1 */
+    int64_t peer_timeout_s;
+    int64_t swap; /* 0 or 1 */
 };
 
 /* Valid after sl_settings_load. */
 extern struct sl_settings sl_settings;
 
-enum sl_setting_type { SL_SETTING_BYTES, SL_SETTING_CHOICE, SL_SETTING_SWITCH };
+enum sl_setting_type { SL_SETTING_BYTES, SL_SETTING_NUMBER, SL_SETTING_CHOICE, SL_SETTING_SWITCH };
 
 struct sl_setting {
     const char *name;
