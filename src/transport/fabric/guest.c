@@ -1,0 +1,68 @@
+#include "transport/fabric/guest.h"
+
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+
+/* In ascending order, as the kernel lists them. */
+struct descriptors {
+    int *numbers;
+    size_t count;
+};
+
+/* Those that an exec would leave open. */
+static struct descriptors list_inheritable(void)
+{
+    struct descriptors list = {0};
+    DIR *folder = opendir("/proc/self/fd");
+    if (!folder)
+        return list;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        int number = (int)strtol(entry->d_name, NULL, 10);
+        if (entry->d_name[0] == '.' || fcntl(number, F_GETFD) != 0)
+            continue;
+        list.numbers = sl_resize(list.numbers, list.count + 1, sizeof *list.numbers);
+        list.numbers[list.count++] = number;
+    }
+    closedir(folder);
+    return list;
+}
+
+static void close_new_on_exec(struct descriptors before)
+{
+    struct descriptors now = list_inheritable();
+    for (size_t i = 0, old = 0; i < now.count; i++) {
+        while (old < before.count && before.numbers[old] < now.numbers[i])
+            old++;
+        if (old == before.count || before.numbers[old] != now.numbers[i])
+            fcntl(now.numbers[i], F_SETFD, FD_CLOEXEC);
+    }
+    free(now.numbers);
+}
+
+sl_status sl_run_as_guest(sl_status (*work)(void))
+{
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    struct sigaction actions[NSIG] = {0};
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &actions[number]);
+    struct descriptors before = list_inheritable();
+
+    sl_status status = work();
+
+    close_new_on_exec(before);
+    free(before.numbers);
+    /* Setting an action again could discard a signal that is pending. */
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction now;
+        if (sigaction(number, NULL, &now) == 0 && now.sa_handler != actions[number].sa_handler)
+            sigaction(number, &actions[number], NULL);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    return status;
+}
