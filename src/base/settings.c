@@ -33,6 +33,12 @@ const struct sl_setting sl_setting_table[] = {
      .choices = (const char *const[]){"on-demand", "static", NULL},
      .help = "Whether a rank lends its buffers to whoever is sending, or splits them evenly "
              "among all ranks (for comparison)."},
+    {.name = "SLUICE_INTERFACES",
+     .type = SL_SETTING_TEXT,
+     .text = &sl_settings.interfaces,
+     .default_text = "all",
+     .takes = "all, or names and subnets such as eth0,10.1.0.0/16",
+     .help = "The network interfaces on which a rank offers TCP to other hosts."},
     {.name = "SLUICE_OFFLOAD",
      .type = SL_SETTING_CHOICE,
      .value = &sl_settings.offload,
@@ -46,11 +52,25 @@ const struct sl_setting sl_setting_table[] = {
      .least = 1,
      .most = 86400,
      .help = "Seconds within which a host that is cut off ends the job."},
+    {.name = "SLUICE_PEER_TIMEOUT",
+     .type = SL_SETTING_SECONDS,
+     .value = &sl_settings.peer_timeout_s,
+     .default_text = "10",
+     .least = 2,
+     .most = 3600,
+     .help = "The time within which a host that is cut off ends the job."},
     {.name = "SLUICE_SWAP",
      .type = SL_SETTING_SWITCH,
      .value = &sl_settings.swap,
      .default_text = "on",
      .help = "Whether mpiexec loads Sluice in place of the MPICH that a program was linked with."},
+    {.name = "SLUICE_TRANSPORT",
+     .type = SL_SETTING_CHOICE,
+     .value = &sl_settings.transport,
+     .default_text = "auto",
+     .choices = (const char *const[]){"auto", "shm", "tcp", "fabric", NULL},
+     .help = "With auto, shared memory within a host, and between hosts fabric if there is an RDMA "
+             "card and tcp if not. Any other is used between all ranks."},
     {.name = NULL},
 };
 
@@ -67,6 +87,10 @@ void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TE
 {
     if (setting->type == SL_SETTING_BYTES)
         sl_format_bytes(*setting->value, text);
+    else if (setting->type == SL_SETTING_SECONDS)
+        snprintf(text, SL_SETTING_TEXT_BYTES, "%d", (int)*setting->value);
+    else if (setting->type == SL_SETTING_TEXT)
+        snprintf(text, SL_SETTING_TEXT_BYTES, "%s", *setting->text);
     else if (setting->type == SL_SETTING_NUMBER)
         snprintf(text, SL_SETTING_TEXT_BYTES, "%" PRId64, *setting->value);
     else
@@ -82,6 +106,11 @@ void sl_setting_format_allowed(const struct sl_setting *setting, char text[SL_SE
     } else if (setting->type == SL_SETTING_NUMBER) {
         snprintf(text, SL_SETTING_TEXT_BYTES, "a whole number from %" PRId64 " to %" PRId64,
                  setting->least, setting->most);
+    } else if (setting->type == SL_SETTING_SECONDS) {
+        snprintf(text, SL_SETTING_TEXT_BYTES, "whole seconds from %d to %d", (int)setting->least,
+                 (int)setting->most);
+    } else if (setting->type == SL_SETTING_TEXT) {
+        snprintf(text, SL_SETTING_TEXT_BYTES, "%s", setting->takes);
     } else if (setting->type == SL_SETTING_SWITCH) {
         snprintf(text, SL_SETTING_TEXT_BYTES, "on or off");
     } else {
@@ -100,6 +129,8 @@ static bool read_value(const struct sl_setting *setting, const char *text, int64
         return sl_parse_bytes(text, value) && *value >= setting->least && *value <= setting->most;
     if (setting->type == SL_SETTING_NUMBER)
         return sl_parse_integer(text, setting->least, setting->most, value);
+    if (setting->type == SL_SETTING_SECONDS)
+        return sl_parse_integer(text, setting->least, setting->most, value);
     int position = sl_find_word(text, words_of(setting));
     *value = setting->type == SL_SETTING_SWITCH ? position % 2 : position;
     return position >= 0;
@@ -107,6 +138,10 @@ static bool read_value(const struct sl_setting *setting, const char *text, int64
 
 static sl_status parse(const struct sl_setting *setting, const char *text)
 {
+    if (setting->type == SL_SETTING_TEXT) {
+        *setting->text = text;
+        return SL_OK;
+    }
     int64_t value;
     if (read_value(setting, text, &value)) {
         *setting->value = value;

@@ -7,6 +7,12 @@
 
 enum sl_credit_mode { SL_CREDITS_ON_DEMAND, SL_CREDITS_STATIC };
 enum sl_offload { SL_OFFLOAD_NONE, SL_OFFLOAD_ALL };
+enum sl_transport_choice {
+    SL_TRANSPORT_AUTO,
+    SL_TRANSPORT_SHM,
+    SL_TRANSPORT_TCP,
+    SL_TRANSPORT_FABRIC
+};
 
 struct sl_settings {
     int64_t budget_bytes;
@@ -14,18 +20,30 @@ struct sl_settings {
     int64_t credits; /* enum sl_credit_mode */
     int64_t offload; /* enum sl_offload */
     int64_t peer_timeout_s;
-    int64_t swap; /* 0 or 1 */
+    const char *interfaces; /* Points into the environment. */
+    int64_t peer_timeout_s;
+    int64_t transport; /* enum sl_transport_choice */
+    int64_t swap;      /* 0 or 1 */
 };
 
 /* Valid after sl_settings_load. */
 extern struct sl_settings sl_settings;
 
-enum sl_setting_type { SL_SETTING_BYTES, SL_SETTING_NUMBER, SL_SETTING_CHOICE, SL_SETTING_SWITCH };
+enum sl_setting_type {
+    SL_SETTING_BYTES,
+    SL_SETTING_NUMBER,
+    SL_SETTING_CHOICE,
+    SL_SETTING_SWITCH,
+    SL_SETTING_SECONDS,
+    SL_SETTING_TEXT
+};
 
 struct sl_setting {
     const char *name;
     enum sl_setting_type type;
     int64_t *value;
+    const char **text; /* In place of `value`, for SL_SETTING_TEXT. Its user checks it. */
+    const char *takes; /* What such a text may be. */
     const char *default_text;
     const char *help;
     const char *const *choices; /* Ends with NULL; the value is a position in it. */
