@@ -12,10 +12,12 @@ function(sluice_unit_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endfunction()
 
-# sluice_mpi_test(NAME SOURCES file... RANKS count... [ENVIRONMENT name=value...] [BOTH_ABIS]):
-# an MPI program that uses support/job.h, run by mpiexec on each number of ranks.
+# sluice_mpi_test(NAME SOURCES file... RANKS count... [ENVIRONMENT name=value...] [BOTH_ABIS]
+#                 [TCP_RANKS count...]):
+# an MPI program that uses support/job.h, run by mpiexec on each number of ranks; for
+# TCP_RANKS, with TCP between all of them.
 function(sluice_mpi_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "BOTH_ABIS" "" "SOURCES;RANKS;ENVIRONMENT")
+    cmake_parse_arguments(PARSE_ARGV 1 test "BOTH_ABIS" "" "SOURCES;RANKS;TCP_RANKS;ENVIRONMENT")
     set(libraries mpi)
     if(test_BOTH_ABIS)
         list(APPEND libraries mpi_abi)
@@ -30,9 +32,17 @@ function(sluice_mpi_test name)
                                  TIMEOUT 120 ENVIRONMENT "${test_ENVIRONMENT}")
         endforeach()
     endforeach()
+    foreach(ranks ${test_TCP_RANKS})
+        add_test(NAME ${name}.tcp.${ranks} COMMAND mpiexec -n ${ranks} $<TARGET_FILE:${name}>)
+        set_tests_properties(${name}.tcp.${ranks} PROPERTIES
+                             TIMEOUT 120 ENVIRONMENT "${test_ENVIRONMENT};SLUICE_TRANSPORT=tcp")
+    endforeach()
 endfunction()
 
 foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/error mpi/environment mpi/comm
-             mpi/p2p mpi/coll mpi/runtime abi launch cli install)
+             mpi/p2p mpi/coll mpi/runtime abi launch cli cluster install)
     add_subdirectory(${part})
 endforeach()
+if(SLUICE_SANITIZE MATCHES fuzzer)
+    add_subdirectory(fuzz)
+endif()

@@ -52,7 +52,7 @@ SL_INLINE void sl_prefetch_line_for_write(const char *line)
 {
 #if defined(__x86_64__)
     /* The builtin gives a read prefetch unless the whole build asks for this instruction. */
-    __asm__ volatile("prefetchw %a0" : : "p"(line));
+    __asm__ volatile("prefetchw (%0)" : : "r"(line));
 #else
     __builtin_prefetch(line, 1);
 #endif

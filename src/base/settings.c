@@ -52,13 +52,6 @@ const struct sl_setting sl_setting_table[] = {
      .least = 1,
      .most = 86400,
      .help = "Seconds within which a host that is cut off ends the job."},
-    {.name = "SLUICE_PEER_TIMEOUT",
-     .type = SL_SETTING_SECONDS,
-     .value = &sl_settings.peer_timeout_s,
-     .default_text = "10",
-     .least = 2,
-     .most = 3600,
-     .help = "The time within which a host that is cut off ends the job."},
     {.name = "SLUICE_SWAP",
      .type = SL_SETTING_SWITCH,
      .value = &sl_settings.swap,
@@ -87,8 +80,6 @@ void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TE
 {
     if (setting->type == SL_SETTING_BYTES)
         sl_format_bytes(*setting->value, text);
-    else if (setting->type == SL_SETTING_SECONDS)
-        snprintf(text, SL_SETTING_TEXT_BYTES, "%d", (int)*setting->value);
     else if (setting->type == SL_SETTING_TEXT)
         snprintf(text, SL_SETTING_TEXT_BYTES, "%s", *setting->text);
     else if (setting->type == SL_SETTING_NUMBER)
@@ -106,9 +97,6 @@ void sl_setting_format_allowed(const struct sl_setting *setting, char text[SL_SE
     } else if (setting->type == SL_SETTING_NUMBER) {
         snprintf(text, SL_SETTING_TEXT_BYTES, "a whole number from %" PRId64 " to %" PRId64,
                  setting->least, setting->most);
-    } else if (setting->type == SL_SETTING_SECONDS) {
-        snprintf(text, SL_SETTING_TEXT_BYTES, "whole seconds from %d to %d", (int)setting->least,
-                 (int)setting->most);
     } else if (setting->type == SL_SETTING_TEXT) {
         snprintf(text, SL_SETTING_TEXT_BYTES, "%s", setting->takes);
     } else if (setting->type == SL_SETTING_SWITCH) {
@@ -128,8 +116,6 @@ static bool read_value(const struct sl_setting *setting, const char *text, int64
     if (setting->type == SL_SETTING_BYTES)
         return sl_parse_bytes(text, value) && *value >= setting->least && *value <= setting->most;
     if (setting->type == SL_SETTING_NUMBER)
-        return sl_parse_integer(text, setting->least, setting->most, value);
-    if (setting->type == SL_SETTING_SECONDS)
         return sl_parse_integer(text, setting->least, setting->most, value);
     int position = sl_find_word(text, words_of(setting));
     *value = setting->type == SL_SETTING_SWITCH ? position % 2 : position;

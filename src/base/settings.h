@@ -17,9 +17,8 @@ enum sl_transport_choice {
 struct sl_settings {
     int64_t budget_bytes;
     int64_t budget_ceiling_bytes;
-    int64_t credits; /* enum sl_credit_mode */
-    int64_t offload; /* enum sl_offload */
-    int64_t peer_timeout_s;
+    int64_t credits;        /* enum sl_credit_mode */
+    int64_t offload;        /* enum sl_offload */
     const char *interfaces; /* Points into the environment. */
     int64_t peer_timeout_s;
     int64_t transport; /* enum sl_transport_choice */
@@ -34,7 +33,6 @@ enum sl_setting_type {
     SL_SETTING_NUMBER,
     SL_SETTING_CHOICE,
     SL_SETTING_SWITCH,
-    SL_SETTING_SECONDS,
     SL_SETTING_TEXT
 };
 

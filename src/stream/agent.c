@@ -24,7 +24,8 @@ enum state {
 static pthread_t thread;
 /* These change only under the engine's ownership. The agent reads them at any time. */
 static _Atomic uint32_t state;
-static _Atomic uint32_t work_added, work_removed;
+static _Atomic uint32_t work_added, work_removed, holds;
+static _Atomic bool naps_long;
 
 static uint32_t peek(_Atomic uint32_t *word)
 {
@@ -86,12 +87,15 @@ static void *watch(void *unused SL_UNUSED)
     sl_visitor.is_counted = true;
     int64_t nap_ns = SHORTEST_NAP_NS;
     while (state != STOPPED) {
-        uint32_t runs = peek(&sl_engine_runs), added = peek(&work_added);
+        uint32_t runs = peek(&sl_engine_runs), added = peek(&work_added), held = peek(&holds);
+        naps_long = nap_ns > SHORTEST_NAP_NS;
         sl_futex_wait(&state, WATCHING, nap_ns);
         if (has_work() && peek(&sl_engine_runs) == runs) {
             sl_engine_enter();
             stand_in(runs);
             sl_engine_leave();
+            nap_ns = SHORTEST_NAP_NS;
+        } else if (peek(&holds) != held) {
             nap_ns = SHORTEST_NAP_NS;
         } else if (!has_work() && peek(&work_added) == added && nap_ns == LONGEST_NAP_NS) {
             park();
@@ -143,6 +147,19 @@ void sl_agent_add_work(void)
 void sl_agent_remove_work(void)
 {
     increment(&work_removed);
+}
+
+bool sl_agent_mind_held_bytes(bool is_holding)
+{
+    if (!is_holding) {
+        sl_agent_remove_work();
+        return true;
+    }
+    increment(&holds);
+    sl_agent_add_work();
+    if (naps_long && atomic_exchange(&naps_long, false))
+        sl_futex_wake_all(&state);
+    return peek(&state) != STOPPED;
 }
 
 void sl_agent_remind(void)

@@ -6,10 +6,14 @@
  * good. The caller owns the engine. */
 #ifndef SL_STREAM_AGENT_H
 #define SL_STREAM_AGENT_H
+#include <stdbool.h>
 
 /* Bracket an operation that should go on while the program computes. */
 void sl_agent_add_work(void);
 void sl_agent_remove_work(void);
+
+/* As sl_transport_on_holding. The agent glances more often while the transport holds bytes. */
+bool sl_agent_mind_held_bytes(bool is_holding);
 
 /* The application may go away again, after a sleep in which the agent had no reason to watch. */
 void sl_agent_remind(void);

@@ -25,12 +25,13 @@ _Atomic int sl_engine_sleepers;
 uint32_t sl_engine_spin_limit;
 int64_t (*sl_engine_on_stall)(void);
 
-sl_status sl_engine_start(size_t annex_bytes)
+sl_status sl_engine_start(size_t annex_bytes_each)
 {
-    sl_status status = sl_transport_start(annex_bytes);
+    sl_status status = sl_transport_start(annex_bytes_each);
     if (status != SL_OK)
         return status;
     sl_engine_spin_limit = sl_host_is_crowded() ? 0 : SPINS;
+    sl_transport_on_holding = sl_agent_mind_held_bytes;
     sl_owner_start();
     sl_outbox_start();
     sl_flow_start();
@@ -95,9 +96,10 @@ void sl_engine_sleep(struct sl_waiter *waiter, int64_t limit_ns)
 {
     sl_outbox_await_space();
     int64_t sleep_ns = SL_MAX(waiter->sleep_ns, FIRST_SLEEP_NS);
+    struct sl_sleep sleep = sl_transport_prepare_sleep(
+        waiter->ticket, limit_ns == SL_FOREVER ? sleep_ns : SL_MIN(sleep_ns, limit_ns));
     unsigned depth = sl_engine_step_out();
-    sl_transport_sleep(waiter->ticket,
-                       limit_ns == SL_FOREVER ? sleep_ns : SL_MIN(sleep_ns, limit_ns));
+    sl_transport_sleep(sleep);
     sl_engine_step_in(depth);
     waiter->sleep_ns = SL_MIN(4 * sleep_ns, LONGEST_SLEEP_NS);
 }

@@ -6,7 +6,7 @@
 #include "stream/outbox.h"
 #include "stream/owner.h"
 
-sl_status sl_engine_start(size_t annex_bytes);
+sl_status sl_engine_start(size_t annex_bytes_each);
 void sl_engine_stop(void);
 
 /* Counts the application's runs of the engine, for the agent to see that it is attended. */

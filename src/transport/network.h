@@ -31,6 +31,9 @@ struct sl_network {
     int (*prepare_to_sleep)(int64_t *limit_ns);
 };
 
+/* Publishes the secret and this host's name, and starts the network. */
+sl_status sl_network_start(const struct sl_network *network);
+
 /* Says "lost rank R on HOST: " and the cause, and ends the job. */
 SL_COLD _Noreturn void sl_network_lost(int peer, const char *format, ...) SL_PRINTF(2);
 

@@ -43,7 +43,10 @@ struct sl_outgoing {
 };
 
 /* The annex is zeroed memory that all ranks of the host share, for the layers above. */
-sl_status sl_transport_start(size_t annex_bytes);
+sl_status sl_transport_start(size_t annex_bytes_each);
+
+/* From now on, a peer that hangs up has merely finished first. */
+void sl_transport_begin_closing(void);
 void sl_transport_stop(void);
 
 /* Sends a short message whole, or sends nothing and returns false. It may come between two pushes
@@ -54,7 +57,7 @@ bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t h
 /* Sends as much as there is space for. Returns true when the message has gone entirely. */
 bool sl_transport_push(int peer, struct sl_outgoing *message);
 
-/* Takes in one piece of one message, if any has come. */
+/* Takes in a piece of a message, if any has come. */
 bool sl_transport_poll(void);
 
 /* The piece that sl_transport_poll would take next. */
@@ -71,18 +74,32 @@ struct sl_arrival {
 bool sl_transport_peek(struct sl_arrival *arrival);
 void sl_transport_skip(const struct sl_arrival *arrival);
 
+struct sl_sleep {
+    uint32_t ticket;
+    int fd;
+    int64_t timeout_ns;
+};
+
 /* To sleep: arm, say which peers are awaited for space, look once more for work, then sleep on the
  * ticket. A peer's action that races with the arming may go unnoticed, which spares every sender a
  * fence; the first sleep after arming must therefore be short. A ticket equal to the last one
  * means that the transport has been armed all along. */
 uint32_t sl_transport_arm(void);
 void sl_transport_await_space(int peer);
-void sl_transport_sleep(uint32_t ticket, int64_t timeout_ns);
+struct sl_sleep sl_transport_prepare_sleep(uint32_t ticket, int64_t timeout_ns);
+void sl_transport_sleep(struct sl_sleep sleep);
 
 /* Ends this process's sleeps, and spares the peers the cost of waking it. */
 void sl_transport_wake(void);
 
 /* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
 bool sl_host_is_crowded(void);
+
+/* The same on all ranks of the job: true if it has one host, and that is crowded. */
+bool sl_job_is_crowded(void);
+
+/* Brackets a time in which a network has accepted bytes that only a later poll will send. Returns
+ * true if such a poll will come soon even while the program computes. */
+extern bool (*sl_transport_on_holding)(bool is_holding);
 
 #endif

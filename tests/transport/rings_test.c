@@ -36,7 +36,7 @@ static void poll_or_sleep(void)
 {
     uint32_t ticket = sl_transport_arm();
     if (!sl_transport_poll())
-        sl_transport_sleep(ticket, 1000000);
+        sl_transport_sleep(sl_transport_prepare_sleep(ticket, 1000000));
 }
 
 static void send_number(int peer, uint8_t handler, uint64_t number)

@@ -46,7 +46,7 @@ SL_INLINE bool sl_rule_fits(const struct sl_rule *rule, int ranks, sl_count byte
     return ranks >= rule->min_ranks && ranks <= rule->max_ranks && bytes >= rule->min_bytes &&
            bytes <= rule->max_bytes &&
            (rule->crowding == SL_CROWDED_OR_NOT ||
-            (rule->crowding == SL_CROWDED) == sl_host_is_crowded());
+            (rule->crowding == SL_CROWDED) == sl_job_is_crowded());
 }
 
 /* The first rule is tried apart from the loop, so that its tests fold into the caller. */

@@ -12,30 +12,28 @@ enum { SLOTS = 8, WORLD_SLOT = 0, SHEETS_BYTES = SL_BOARD_DEPTH * SL_BOARD_STEP_
 
 _Static_assert(SL_FIRST_ANNEX_EVENT + SLOTS <= SL_EVENT_COUNT, "each slot has its own event");
 
-/* The annex has all notes, then all counts of users, then all sheets. The notes of one slot number
+/* The annex has all sheets, then all notes, then all counts of users. The notes of one slot number
  * lie together, so that reading those of many ranks touches few pages. */
 static struct sl_note *notes;
 static _Atomic int *users;
 static char *sheets;
 
-static size_t slot_count(void)
-{
-    return SLOTS * (size_t)sl_job.size;
-}
-
 static size_t slot_index(int peer, int slot)
 {
-    return (size_t)slot * (size_t)sl_job.size + (size_t)peer;
+    return (size_t)slot * (size_t)sl_host.size + (size_t)sl_host.rank_of[peer];
 }
 
-static size_t sheets_offset(void)
+size_t sl_boards_bytes_each(void)
 {
-    return SL_ROUND_UP(slot_count() * (SL_BOARD_DEPTH * sizeof *notes + sizeof *users), 4096);
+    return SLOTS * (SHEETS_BYTES + SL_BOARD_DEPTH * sizeof *notes + sizeof *users);
 }
 
-size_t sl_boards_bytes(void)
+static bool shares_memory(const struct sl_comm *comm)
 {
-    return sheets_offset() + slot_count() * SHEETS_BYTES;
+    for (int rank = 0; rank < comm->size; rank++)
+        if (sl_host.rank_of[sl_group_peer(comm->group, rank)] == SL_NOT_SHARED)
+            return false;
+    return true;
 }
 
 /* With `slots` NULL, every member has WORLD_SLOT. */
@@ -54,15 +52,18 @@ static struct sl_board *new_board(const struct sl_comm *comm, const int *slots)
 
 void sl_boards_start(void)
 {
-    notes = (struct sl_note *)sl_segment.annex;
-    users = (_Atomic int *)(notes + slot_count() * SL_BOARD_DEPTH);
-    sheets = sl_segment.annex + sheets_offset();
-    if (sl_job.size > 1)
+    size_t slot_count = SLOTS * (size_t)sl_host.size;
+    sheets = sl_segment.annex;
+    notes = (struct sl_note *)(sheets + slot_count * SHEETS_BYTES);
+    users = (_Atomic int *)(notes + slot_count * SL_BOARD_DEPTH);
+    if (sl_job.size > 1 && shares_memory(SL_COMM_WORLD))
         SL_COMM_WORLD->board = new_board(SL_COMM_WORLD, NULL);
 }
 
 int sl_board_reserve(const struct sl_comm *comm)
 {
+    if (!shares_memory(comm))
+        return SL_NO_SLOT;
     for (int slot = WORLD_SLOT + 1; slot < SLOTS; slot++) {
         size_t index = slot_index(sl_job.rank, slot);
         if (users[index] > 0)
@@ -101,7 +102,7 @@ void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step)
     do {
         sl_engine_step(&waiter);
         if (SL_UNLIKELY(sl_waiter_is_armed(&waiter)))
-            sl_bell_watch(board->members[rank].peer,
+            sl_bell_watch(sl_host.rank_of[board->members[rank].peer],
                           SL_FIRST_ANNEX_EVENT + board->members[rank].slot);
     } while (!sl_board_has_posted(board, rank, step));
     sl_awaited.peer = NULL;

@@ -35,10 +35,10 @@ struct sl_board {
     struct sl_member members[];
 };
 
-/* Shared memory that the boards of a host need. */
-size_t sl_boards_bytes(void);
+/* Shared memory that the boards need for each rank of the host. */
+size_t sl_boards_bytes_each(void);
 
-/* Gives the world its board, which needs no agreement. */
+/* Gives the world its board, if it can have one. That needs no agreement. */
 void sl_boards_start(void);
 
 SL_INLINE struct sl_note *sl_board_note(const struct sl_board *board, int rank, uint64_t step)

@@ -29,7 +29,7 @@ static sl_status start_layers(void)
         return status;
     if (sl_job.rank == 0)
         sl_settings_warn_unknown(environ);
-    status = sl_engine_start(sl_boards_bytes());
+    status = sl_engine_start(sl_boards_bytes_each());
     if (status != SL_OK)
         return status;
     sl_p2p_start(thread_level == SL_THREAD_MULTIPLE);
@@ -83,6 +83,7 @@ static void settle_traffic(void)
 
 sl_status sl_finalize(void)
 {
+    sl_transport_begin_closing();
     settle_traffic();
     sl_phase = SL_FINALIZED;
     sl_engine_stop();

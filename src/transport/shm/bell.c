@@ -3,9 +3,15 @@
 #include "transport/shm/bell.h"
 
 #include "base/futex.h"
-#include "boot/boot.h"
+
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 
 struct sl_mailbox *sl_own_mailbox;
+static int bell_socket = -1;
 
 static uint64_t bit_of(int rank)
 {
@@ -19,25 +25,38 @@ static bool disarm(struct sl_mailbox *mailbox)
     return value & 1 && atomic_compare_exchange_strong(&mailbox->bell, &value, value + 1);
 }
 
-void sl_bell_wake(struct sl_mailbox *mailbox)
+static struct sockaddr_un socket_address(const struct sl_mailbox *mailbox)
 {
-    if (disarm(mailbox))
-        sl_futex_wake_all(&mailbox->bell);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "sluice-%016" PRIx64 "-%td",
+             sl_segment.id, mailbox - sl_segment.mailboxes);
+    return address;
 }
 
-void sl_bell_watch(int peer, int event)
+void sl_bell_wake(struct sl_mailbox *mailbox)
 {
-    sl_own_mailbox->watching[event] |= bit_of(peer);
-    sl_segment.mailboxes[peer].watched[event] = true;
+    if (!disarm(mailbox))
+        return;
+    sl_futex_wake_all(&mailbox->bell);
+    if (bell_socket >= 0) {
+        struct sockaddr_un address = socket_address(mailbox);
+        sendto(bell_socket, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, sizeof address);
+    }
+}
+
+void sl_bell_watch(int rank, int event)
+{
+    sl_own_mailbox->watching[event] |= bit_of(rank);
+    sl_segment.mailboxes[rank].watched[event] = true;
 }
 
 void sl_bell_wake_watchers(int event)
 {
     sl_own_mailbox->watched[event] = false;
-    for (int rank = 0; rank < sl_job.size; rank++) {
+    for (int rank = 0; rank < sl_host.size; rank++) {
         struct sl_mailbox *mailbox = &sl_segment.mailboxes[rank];
-        if (mailbox->watching[event] & bit_of(sl_job.rank)) {
-            mailbox->watching[event] &= ~bit_of(sl_job.rank);
+        if (mailbox->watching[event] & bit_of(sl_host.rank)) {
+            mailbox->watching[event] &= ~bit_of(sl_host.rank);
             sl_bell_wake(mailbox);
         }
     }
@@ -48,14 +67,51 @@ uint32_t sl_transport_arm(void)
     return atomic_fetch_or(&sl_own_mailbox->bell, 1) | 1;
 }
 
-void sl_transport_await_space(int peer)
+/* Any local user can write to the socket, which costs its rank one needless look for work. */
+sl_status sl_bell_open_socket(void)
 {
-    sl_bell_watch(peer, SL_EVENT_SPACE);
+    struct sockaddr_un address = socket_address(sl_own_mailbox);
+    bell_socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (bell_socket < 0 || bind(bell_socket, (struct sockaddr *)&address, sizeof address) != 0)
+        return sl_fail_errno("cannot open a socket to be woken by");
+    return SL_OK;
 }
 
-void sl_transport_sleep(uint32_t ticket, int64_t timeout_ns)
+void sl_bell_close_socket(void)
 {
-    sl_futex_wait(&sl_own_mailbox->bell, ticket, timeout_ns);
+    if (bell_socket >= 0)
+        close(bell_socket);
+    bell_socket = -1;
+}
+
+/* Returns true if it was the network that ended the sleep. */
+static bool sleep_on_sockets(struct sl_sleep sleep)
+{
+    struct pollfd sockets[] = {{.fd = sleep.fd, .events = POLLIN},
+                               {.fd = bell_socket, .events = POLLIN}};
+    struct timespec timeout = {sleep.timeout_ns / SL_NS_PER_S, sleep.timeout_ns % SL_NS_PER_S};
+    if (sl_own_mailbox->bell == sleep.ticket)
+        ppoll(sockets, SL_COUNT_OF(sockets), &timeout, NULL);
+    for (char byte; sockets[1].revents && recv(bell_socket, &byte, 1, 0) >= 0;)
+        continue;
+    return sockets[0].revents;
+}
+
+/* One thread sleeps on the sockets, and wakes those that sleep on the bell. */
+void sl_transport_sleep(struct sl_sleep sleep)
+{
+    static _Atomic int sleepers;
+    static atomic_flag sockets_are_taken = ATOMIC_FLAG_INIT;
+    sleepers++;
+    if (sleep.fd < 0 || atomic_flag_test_and_set(&sockets_are_taken)) {
+        sl_futex_wait(&sl_own_mailbox->bell, sleep.ticket, sleep.timeout_ns);
+    } else {
+        bool has_traffic = sleep_on_sockets(sleep);
+        atomic_flag_clear(&sockets_are_taken);
+        if (has_traffic && disarm(sl_own_mailbox) && sleepers > 1)
+            sl_futex_wake_all(&sl_own_mailbox->bell);
+    }
+    sleepers--;
 }
 
 void sl_transport_wake(void)

@@ -5,6 +5,11 @@
 
 extern struct sl_mailbox *sl_own_mailbox;
 
+/* No call sleeps on a futex and a network at once, so in a job with a network each bell also has a
+ * datagram socket. */
+sl_status sl_bell_open_socket(void);
+void sl_bell_close_socket(void);
+
 SL_COLD void sl_bell_wake(struct sl_mailbox *mailbox);
 SL_COLD void sl_bell_wake_watchers(int event);
 
@@ -17,8 +22,8 @@ static inline void sl_bell_ring(struct sl_mailbox *mailbox)
         sl_bell_wake(mailbox);
 }
 
-/* Between arming and sleeping: asks to be woken when the peer next announces this event. */
-void sl_bell_watch(int peer, int event);
+/* Between arming and sleeping: asks to be woken when the host's rank next announces this event. */
+void sl_bell_watch(int rank, int event);
 
 static inline void sl_bell_announce(int event)
 {

@@ -2,7 +2,6 @@
 
 #include "base/futex.h"
 #include "base/text.h"
-#include "boot/boot.h"
 #include "transport/shm/segment.h"
 
 #include <limits.h>
@@ -80,33 +79,33 @@ int sl_cpu_quota(const char *membership, const char *mount)
     return least;
 }
 
-static bool is_roomy(const struct sl_host *host)
+static bool is_roomy(const struct sl_cpu_count *count)
 {
     int cpus = 0;
-    for (size_t i = 0; i < SL_COUNT_OF(host->cpus); i++)
-        cpus += __builtin_popcountll(host->cpus[i]);
-    return sl_job.size <= cpus &&
-           sl_job.size <= sl_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
+    for (size_t i = 0; i < SL_COUNT_OF(count->cpus); i++)
+        cpus += __builtin_popcountll(count->cpus[i]);
+    return sl_host.size <= cpus &&
+           sl_host.size <= sl_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
 bool sl_cpus_are_too_few(void)
 {
-    if (sl_job.size == 1)
+    if (sl_host.size == 1)
         return false;
-    struct sl_host *host = sl_segment.host;
-    uint64_t mask[SL_COUNT_OF(host->cpus)];
+    struct sl_cpu_count *count = sl_segment.cpu_count;
+    uint64_t mask[SL_COUNT_OF(count->cpus)];
     /* This fails only where the host has more CPUs than the mask has bits. */
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
         memset(mask, UINT8_MAX, sizeof mask);
     for (size_t i = 0; i < SL_COUNT_OF(mask); i++)
-        host->cpus[i] |= mask[i];
+        count->cpus[i] |= mask[i];
 
     /* The last rank to come gives the verdict for all. */
-    if (++host->ranks_counted == sl_job.size) {
-        host->verdict = is_roomy(host) ? ROOMY : CROWDED;
-        sl_futex_wake_all(&host->verdict);
+    if (++count->ranks_counted == sl_host.size) {
+        count->verdict = is_roomy(count) ? ROOMY : CROWDED;
+        sl_futex_wake_all(&count->verdict);
     }
-    while (host->verdict == UNDECIDED)
-        sl_futex_wait(&host->verdict, UNDECIDED, SL_FOREVER);
-    return host->verdict == CROWDED;
+    while (count->verdict == UNDECIDED)
+        sl_futex_wait(&count->verdict, UNDECIDED, SL_FOREVER);
+    return count->verdict == CROWDED;
 }

@@ -1,6 +1,5 @@
 /* Reading the inbox and the rings that are lent out, and taking rings back from quiet senders. */
 #include "base/memory.h"
-#include "boot/boot.h"
 #include "transport/deliver.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/shm.h"
@@ -33,10 +32,10 @@ static struct source *sources;
 
 void sl_shm_start_receiving(void)
 {
-    inbox = (struct reader){.ring = sl_segment_inbox(sl_job.rank), .next = &inbox};
+    inbox = (struct reader){.ring = sl_segment_inbox(sl_host.rank), .next = &inbox};
     current = &inbox;
     readers = sl_alloc_zeroed((size_t)sl_segment.ring_count, sizeof *readers);
-    sources = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sources);
+    sources = sl_alloc_zeroed((size_t)sl_host.size, sizeof *sources);
 }
 
 void sl_shm_stop_receiving(void)
@@ -55,7 +54,7 @@ SL_INLINE void move_past(struct reader *reader, uint32_t chunk_bytes)
 static void open_ring(int sender, int number)
 {
     struct reader *reader = &readers[number];
-    *reader = (struct reader){.ring = sl_segment_ring(sl_job.rank, number),
+    *reader = (struct reader){.ring = sl_segment_ring(sl_host.rank, number),
                               .read = reader->read,
                               .next = inbox.next,
                               .sender = sender,
@@ -162,7 +161,8 @@ SL_INLINE bool find_cell(struct sl_cell_label *label)
 SL_INLINE struct sl_arrival arrival_of(struct sl_cell_label label)
 {
     const struct sl_cell *cell = sl_ring_cell(&current->ring, current->read);
-    struct sl_arrival arrival = {label.sender, label.handler, cell->content, NULL, label.bytes, 0};
+    struct sl_arrival arrival = {
+        sl_host.peer_of[label.sender], label.handler, cell->content, NULL, label.bytes, 0};
     if (SL_LIKELY(label.kind == SL_CELL_INLINE))
         arrival.body = cell->content + label.head_bytes;
     else if (label.kind == SL_CELL_FIRST && cell->first.body_bytes == label.bytes)
@@ -173,7 +173,7 @@ SL_INLINE struct sl_arrival arrival_of(struct sl_cell_label label)
     return arrival;
 }
 
-SL_HOT bool sl_transport_peek(struct sl_arrival *arrival)
+SL_HOT bool sl_shm_peek(struct sl_arrival *arrival)
 {
     struct sl_cell_label label;
     if (!find_cell(&label))
@@ -196,13 +196,13 @@ SL_NOINLINE static void take_part(struct sl_cell_label label)
     const struct sl_cell *cell = sl_ring_cell(&current->ring, current->read);
     struct sl_incoming *incoming = &sources[label.sender].incoming;
     if (label.kind == SL_CELL_FIRST)
-        sl_deliver_head(incoming, label.sender, label.handler, cell->first.head,
+        sl_deliver_head(incoming, sl_host.peer_of[label.sender], label.handler, cell->first.head,
                         cell->first.body_bytes);
     sl_deliver_chunk(incoming, sl_ring_chunk(&current->ring, current->read), label.bytes);
     move_past(current, label.bytes);
 }
 
-SL_HOT bool sl_transport_poll(void)
+SL_HOT bool sl_shm_poll(void)
 {
     struct sl_cell_label label;
     if (!find_cell(&label))

@@ -1,7 +1,6 @@
 #include "transport/shm/segment.h"
 
 #include "base/settings.h"
-#include "boot/boot.h"
 #include "transport/shm/share.h"
 
 #include <sys/mman.h>
@@ -50,7 +49,7 @@ struct sl_ring sl_segment_ring(int receiver, int number)
 static void choose_rings(struct sl_segment *segment)
 {
     segment->rings_are_static = sl_settings.credits == SL_CREDITS_STATIC;
-    segment->ring_count = segment->rings_are_static ? sl_job.size : SL_LENT_RINGS;
+    segment->ring_count = segment->rings_are_static ? sl_host.size : SL_LENT_RINGS;
     uint32_t parts = 1;
     while (parts < (uint32_t)segment->ring_count)
         parts *= 2;
@@ -69,13 +68,13 @@ static size_t add_part(struct sl_segment *segment, size_t bytes)
 
 sl_status sl_segment_open(size_t annex_bytes)
 {
-    if (sl_job.size > MOST_RANKS)
+    if (sl_host.size > MOST_RANKS)
         return sl_fail(SL_ERR_OTHER, "the job has %d ranks on one host, and the limit is %d",
-                       sl_job.size, MOST_RANKS);
+                       sl_host.size, MOST_RANKS);
     struct sl_segment segment = {0};
     choose_rings(&segment);
-    size_t ranks = (size_t)sl_job.size;
-    add_part(&segment, sizeof(struct sl_host) + ranks * sizeof(struct sl_mailbox));
+    size_t ranks = (size_t)sl_host.size;
+    add_part(&segment, sizeof(struct sl_cpu_count) + ranks * sizeof(struct sl_mailbox));
     size_t annex = add_part(&segment, annex_bytes);
     size_t inboxes = add_part(&segment, ranks * ring_bytes(RING_CELLS, RING_CIRCLE_BYTES));
     size_t rings =
@@ -83,7 +82,8 @@ sl_status sl_segment_open(size_t annex_bytes)
                                ring_bytes(segment.ring_cells, segment.ring_circle_bytes));
 
     int fd;
-    sl_status status = sl_share_memory(segment.bytes, (uint8_t)sl_settings.credits, &fd);
+    sl_status status =
+        sl_share_memory(segment.bytes, (uint8_t)sl_settings.credits, &segment.id, &fd);
     if (status != SL_OK)
         return status;
     segment.start = mmap(NULL, segment.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
@@ -95,8 +95,8 @@ sl_status sl_segment_open(size_t annex_bytes)
     /* A core dump would touch, and so allocate, every page. */
     madvise(segment.start, segment.bytes, MADV_DONTDUMP);
 
-    segment.host = (struct sl_host *)segment.start;
-    segment.mailboxes = (struct sl_mailbox *)(segment.host + 1);
+    segment.cpu_count = (struct sl_cpu_count *)segment.start;
+    segment.mailboxes = (struct sl_mailbox *)(segment.cpu_count + 1);
     segment.annex = segment.start + annex;
     segment.inboxes = segment.start + inboxes;
     segment.rings = segment.start + rings;

@@ -4,6 +4,7 @@
  * lends to one sender each. A page costs nothing until it is used. */
 #ifndef SL_TRANSPORT_SHM_SEGMENT_H
 #define SL_TRANSPORT_SHM_SEGMENT_H
+#include "transport/host.h"
 #include "transport/shm/ring.h"
 
 #include <sched.h>
@@ -26,16 +27,17 @@ struct sl_mailbox {
 };
 
 /* Where the ranks count their CPUs. */
-struct sl_host {
+struct sl_cpu_count {
     _Alignas(SL_APART) _Atomic uint32_t verdict;
     _Atomic int ranks_counted;
     _Atomic uint64_t cpus[CPU_SETSIZE / 64]; /* The union of their affinity masks. */
 };
 
 struct sl_segment {
+    uint64_t id; /* Random, and the same on all ranks of the host. */
     char *start;
     size_t bytes;
-    struct sl_host *host;
+    struct sl_cpu_count *cpu_count;
     struct sl_mailbox *mailboxes;
     char *annex;
     char *inboxes, *rings;

@@ -1,9 +1,8 @@
-/* Writing to a peer: into its inbox, where writers take turns by compare-and-swap, or into a ring
- * borrowed from it, where a message costs no atomic operation at all. Borrowing needs nothing of
- * the receiver: the sender takes a free ring, and says so in the inbox. */
+/* Writing to a rank of the host: into its inbox, where writers take turns by compare-and-swap, or
+ * into a ring borrowed from it, where a message costs no atomic operation at all. Borrowing needs
+ * nothing of the receiver: the sender takes a free ring, and says so in the inbox. */
 #include "base/copy.h"
 #include "base/memory.h"
-#include "boot/boot.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/shm.h"
 
@@ -43,9 +42,9 @@ static int lenders[SL_LENT_RINGS], lender_count;
 
 void sl_shm_start_sending(void)
 {
-    links = sl_alloc_zeroed((size_t)sl_job.size, sizeof *links);
-    for (int peer = 0; peer < sl_job.size; peer++)
-        links[peer].mailbox = &sl_segment.mailboxes[peer];
+    links = sl_alloc_zeroed((size_t)sl_host.size, sizeof *links);
+    for (int rank = 0; rank < sl_host.size; rank++)
+        links[rank].mailbox = &sl_segment.mailboxes[rank];
 }
 
 void sl_shm_stop_sending(void)
@@ -85,10 +84,10 @@ SL_INLINE bool reserve_in_ring(struct link *link, uint32_t least, uint32_t most,
     return true;
 }
 
-static bool reserve_in_inbox(int peer, uint32_t least, uint32_t most, struct place *place)
+static bool reserve_in_inbox(int rank, uint32_t least, uint32_t most, struct place *place)
 {
-    struct sl_ring inbox = sl_segment_inbox(peer);
-    struct sl_mailbox *mailbox = links[peer].mailbox;
+    struct sl_ring inbox = sl_segment_inbox(rank);
+    struct sl_mailbox *mailbox = links[rank].mailbox;
     struct sl_position read = atomic_load_explicit(&mailbox->inbox_read, memory_order_acquire);
     for (bool is_fresh = false;;) {
         /* Loaded second, what is written cannot be behind what is read. */
@@ -112,7 +111,7 @@ SL_INLINE void publish(const struct link *link, const struct place *place,
                        struct sl_cell_label label)
 {
     label.stamp = place->stamp;
-    label.sender = (uint16_t)sl_job.rank;
+    label.sender = (uint16_t)sl_host.rank;
     atomic_store_explicit(&place->cell->label, label, memory_order_release);
     sl_bell_ring(link->mailbox);
 }
@@ -129,7 +128,7 @@ static void publish_notice(const struct link *link, const struct place *place,
 static int claim_ring(struct link *link)
 {
     if (sl_segment.rings_are_static)
-        return sl_job.rank;
+        return sl_host.rank;
     if (++link->inbox_cells <= CELLS_BEFORE_BORROWING)
         return -1;
     if (lender_count == SL_LENT_RINGS) {
@@ -144,21 +143,21 @@ static int claim_ring(struct link *link)
     return atomic_fetch_or(&link->mailbox->lent_rings, bit) & bit ? -1 : number;
 }
 
-static bool borrow_ring(int peer)
+static bool borrow_ring(int rank)
 {
-    struct link *link = &links[peer];
+    struct link *link = &links[rank];
     int number = claim_ring(link);
     if (number < 0)
         return false;
     struct place place;
-    if (!reserve_in_inbox(peer, 0, 0, &place)) {
+    if (!reserve_in_inbox(rank, 0, 0, &place)) {
         if (!sl_segment.rings_are_static)
             link->mailbox->lent_rings &= ~(UINT32_C(1) << number);
         return false;
     }
     if (!sl_segment.rings_are_static)
-        lenders[lender_count++] = peer;
-    link->ring = sl_segment_ring(peer, number);
+        lenders[lender_count++] = rank;
+    link->ring = sl_segment_ring(rank, number);
     link->written = link->read = atomic_load_explicit(link->ring.read, memory_order_acquire);
     publish_notice(link, &place, SL_NOTICE_ENTER, number);
     return true;
@@ -181,12 +180,12 @@ void sl_shm_leave_ring(int receiver)
     link->inbox_cells = 0;
 }
 
-static bool reserve(int peer, uint32_t least, uint32_t most, struct place *place)
+static bool reserve(int rank, uint32_t least, uint32_t most, struct place *place)
 {
-    struct link *link = &links[peer];
-    if (link->ring.cells || borrow_ring(peer))
+    struct link *link = &links[rank];
+    if (link->ring.cells || borrow_ring(rank))
         return reserve_in_ring(link, least, most, place);
-    return reserve_in_inbox(peer, least, most, place);
+    return reserve_in_inbox(rank, least, most, place);
 }
 
 bool sl_shm_recall_ring(int sender)
@@ -231,19 +230,19 @@ static void prepare_for_next(const struct link *link, size_t bytes)
                               SL_MIN(bytes, MOST_PREFETCH_BYTES));
 }
 
-SL_NOINLINE static bool send_whole(int peer, uint8_t handler, const void *head, size_t head_bytes,
+SL_NOINLINE static bool send_whole(int rank, uint8_t handler, const void *head, size_t head_bytes,
                                    const void *body, size_t body_bytes)
 {
-    struct link *link = &links[peer];
+    struct link *link = &links[rank];
     struct place place;
     if (head_bytes + body_bytes <= SL_CELL_ROOM) {
-        if (!reserve(peer, 0, 0, &place))
+        if (!reserve(rank, 0, 0, &place))
             return false;
         write_inline(link, &place, handler, head, head_bytes, body, body_bytes);
         return true;
     }
     if (body_bytes > LEAST_CHUNK_BYTES ||
-        !reserve(peer, (uint32_t)body_bytes, (uint32_t)body_bytes, &place))
+        !reserve(rank, (uint32_t)body_bytes, (uint32_t)body_bytes, &place))
         return false;
     sl_copy_to_reader(&link->route, place.chunk, body, body_bytes);
     write_first(link, &place, handler, head, head_bytes, body_bytes);
@@ -251,29 +250,29 @@ SL_NOINLINE static bool send_whole(int peer, uint8_t handler, const void *head, 
     return true;
 }
 
-SL_HOT bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
-                                  const void *body, size_t body_bytes)
+SL_HOT bool sl_shm_try_send(int rank, uint8_t handler, const void *head, size_t head_bytes,
+                            const void *body, size_t body_bytes)
 {
-    struct link *link = &links[peer];
+    struct link *link = &links[rank];
     struct place place;
     if (head_bytes + body_bytes > SL_CELL_ROOM || SL_UNLIKELY(!link->ring.cells))
-        return send_whole(peer, handler, head, head_bytes, body, body_bytes);
+        return send_whole(rank, handler, head, head_bytes, body, body_bytes);
     if (!reserve_in_ring(link, 0, 0, &place))
         return false;
     write_inline(link, &place, handler, head, head_bytes, body, body_bytes);
     return true;
 }
 
-static bool push_inline(int peer, struct sl_outgoing *message)
+static bool push_inline(int rank, struct sl_outgoing *message)
 {
     struct place place;
-    if (!reserve(peer, 0, 0, &place))
+    if (!reserve(rank, 0, 0, &place))
         return false;
     struct sl_body *body = &message->body;
     char gathered[SL_CELL_ROOM];
     if (body->move)
         body->move(body, 0, gathered, body->bytes);
-    write_inline(&links[peer], &place, message->handler, message->head, message->head_bytes,
+    write_inline(&links[rank], &place, message->handler, message->head, message->head_bytes,
                  body->move ? gathered : body->start, body->bytes);
     return true;
 }
@@ -304,18 +303,18 @@ static void fill_chunk(struct link *link, const struct place *place, struct sl_b
         body->move(body, offset, place->chunk, place->chunk_bytes);
 }
 
-bool sl_transport_push(int peer, struct sl_outgoing *message)
+bool sl_shm_push(int rank, struct sl_outgoing *message)
 {
     struct sl_body *body = &message->body;
     if (message->head_bytes + body->bytes <= SL_CELL_ROOM)
-        return push_inline(peer, message);
+        return push_inline(rank, message);
 
-    struct link *link = &links[peer];
+    struct link *link = &links[rank];
     uint32_t limit = chunk_limit(body->bytes);
     while (message->pushed_bytes < body->bytes) {
         size_t offset = message->pushed_bytes;
         struct place place;
-        if (!reserve(peer, 1, (uint32_t)SL_MIN(body->bytes - offset, limit), &place))
+        if (!reserve(rank, 1, (uint32_t)SL_MIN(body->bytes - offset, limit), &place))
             return false;
         fill_chunk(link, &place, body, offset);
         message->pushed_bytes += place.chunk_bytes;

@@ -1,10 +1,11 @@
-/* Rank 0 makes a memfd and hands it out over an abstract Unix socket, whose name goes through the
- * launcher. Anyone in the network namespace can reach such a socket, so each side checks the
- * other's user. */
+/* The host's first rank makes a memfd and hands it out over an abstract Unix socket, whose name
+ * goes through the launcher. Anyone in the network namespace can reach such a socket, so each side
+ * checks the other's user. */
 #include "transport/shm/share.h"
 
 #include "base/clock.h"
 #include "boot/boot.h"
+#include "transport/host.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -18,7 +19,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define NAME_KEY "sluice-memory"
+#define NAME_KEY "sluice-memory-%d"
 
 enum { NAME_BYTES = 32, MOST_RETRIES = 10000 };
 
@@ -27,6 +28,7 @@ struct terms {
     char version[16];
     uint64_t bytes;
     uint64_t layout;
+    uint64_t id; /* The one term that a rank does not know beforehand. */
 };
 
 union descriptor_space {
@@ -90,26 +92,29 @@ static sl_status send_descriptor(int connection, struct terms *terms, int fd)
     return SL_OK;
 }
 
-static sl_status announce(int listener)
+static void make_key(char key[NAME_BYTES])
 {
-    uint64_t unique;
-    if (getrandom(&unique, sizeof unique, 0) != sizeof unique)
-        return sl_fail_errno("cannot draw a name for shared memory");
-    char name[NAME_BYTES];
-    snprintf(name, sizeof name, "sluice-%016" PRIx64, unique);
+    snprintf(key, NAME_BYTES, NAME_KEY, sl_host.peer_of[0]);
+}
+
+static sl_status announce(int listener, uint64_t id)
+{
+    char key[NAME_BYTES], name[NAME_BYTES];
+    make_key(key);
+    snprintf(name, sizeof name, "sluice-%016" PRIx64, id);
     struct sockaddr_un address;
     socklen_t length = abstract_address(name, &address);
     if (bind(listener, (struct sockaddr *)&address, length) != 0 ||
-        listen(listener, sl_job.size) != 0)
+        listen(listener, sl_host.size) != 0)
         return sl_fail_errno("cannot listen for the host's other ranks");
-    sl_status status = sl_boot_put(NAME_KEY, name);
+    sl_status status = sl_boot_put(key, name);
     return status == SL_OK ? sl_boot_barrier() : status;
 }
 
 static sl_status hand_out(int listener, struct terms *terms, int fd)
 {
-    sl_status status = announce(listener);
-    for (int served = 1; status == SL_OK && served < sl_job.size;) {
+    sl_status status = announce(listener, terms->id);
+    for (int served = 1; status == SL_OK && served < sl_host.size;) {
         int connection = (int)TEMP_FAILURE_RETRY(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
         if (connection < 0)
             return sl_fail_errno("cannot accept one of the host's other ranks");
@@ -124,23 +129,25 @@ static sl_status hand_out(int listener, struct terms *terms, int fd)
 
 static sl_status connect_to_owner(int connection)
 {
-    char name[SL_BOOT_VALUE_BYTES];
+    char key[NAME_BYTES], name[SL_BOOT_VALUE_BYTES];
+    make_key(key);
     sl_status status = sl_boot_barrier();
     if (status == SL_OK)
-        status = sl_boot_get(0, NAME_KEY, name);
+        status = sl_boot_get(sl_host.peer_of[0], key, name);
     if (status != SL_OK)
         return status;
     struct sockaddr_un address;
     socklen_t length = abstract_address(name, &address);
     if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, length)) != 0)
-        return sl_fail_errno("cannot reach rank 0, which must be on this host and in this "
-                             "network namespace");
+        return sl_fail_errno("cannot reach rank %d, which the launcher put on this host, but which "
+                             "must be in this network namespace too",
+                             sl_host.peer_of[0]);
     if (!is_own_user(connection))
-        return sl_fail(SL_ERR_OTHER, "rank 0 runs as another user");
+        return sl_fail(SL_ERR_OTHER, "rank %d runs as another user", sl_host.peer_of[0]);
     return SL_OK;
 }
 
-static sl_status fetch(int connection, const struct terms *own, int *out)
+static sl_status fetch(int connection, struct terms *own, int *out)
 {
     sl_status status = connect_to_owner(connection);
     if (status != SL_OK)
@@ -152,16 +159,18 @@ static sl_status fetch(int connection, const struct terms *own, int *out)
                              .msg_control = &space,
                              .msg_controllen = sizeof space};
     if (TEMP_FAILURE_RETRY(recvmsg(connection, &message, MSG_CMSG_CLOEXEC)) < 0)
-        return sl_fail_errno("cannot receive shared memory from rank 0");
+        return sl_fail_errno("cannot receive shared memory from the host's first rank");
     if (!CMSG_FIRSTHDR(&message))
-        return sl_fail(SL_ERR_OTHER, "rank 0 sent no shared memory: %s",
+        return sl_fail(SL_ERR_OTHER, "the host's first rank sent no shared memory: %s",
                        message.msg_flags & MSG_CTRUNC ? "too many open files" : "it has ended");
     int fd;
     memcpy(&fd, CMSG_DATA(&space.header), sizeof fd);
+    own->id = terms.id;
     if (memcmp(&terms, own, sizeof terms) != 0) {
         close(fd);
-        return sl_fail(SL_ERR_OTHER, "this rank and rank 0 differ in SLUICE_CREDITS or in their "
-                                     "version of Sluice");
+        return sl_fail(SL_ERR_OTHER,
+                       "this rank and its host's first differ in SLUICE_CREDITS or in their "
+                       "version of Sluice");
     }
     *out = fd;
     return SL_OK;
@@ -181,16 +190,20 @@ static sl_status create_and_hand_out(int listener, struct terms *terms, int *out
     return status;
 }
 
-sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd)
+sl_status sl_share_memory(size_t bytes, uint8_t layout, uint64_t *id, int *fd)
 {
+    struct terms terms = {SL_VERSION, bytes, layout, 0};
+    if (getrandom(&terms.id, sizeof terms.id, 0) != sizeof terms.id)
+        return sl_fail_errno("cannot draw a name for shared memory");
+    *id = terms.id;
     if (sl_job.size == 1)
         return create_memory(bytes, fd);
     int endpoint = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     if (endpoint < 0)
         return sl_fail_errno("cannot open a socket to the host's other ranks");
-    struct terms terms = {SL_VERSION, bytes, layout};
     sl_status status =
-        sl_job.rank == 0 ? create_and_hand_out(endpoint, &terms, fd) : fetch(endpoint, &terms, fd);
+        sl_host.rank == 0 ? create_and_hand_out(endpoint, &terms, fd) : fetch(endpoint, &terms, fd);
     close(endpoint);
+    *id = terms.id;
     return status;
 }

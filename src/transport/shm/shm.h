@@ -1,8 +1,18 @@
-/* The two halves of the shared-memory transport, as they know each other. */
+/* The shared-memory transport. Its operations keep the contracts of their namesakes in
+ * transport.h, but take ranks of the host. */
 #ifndef SL_TRANSPORT_SHM_H
 #define SL_TRANSPORT_SHM_H
 #include "transport/shm/ring.h"
 
+sl_status sl_shm_start(size_t annex_bytes_each);
+void sl_shm_stop(void);
+bool sl_shm_try_send(int rank, uint8_t handler, const void *head, size_t head_bytes,
+                     const void *body, size_t body_bytes);
+bool sl_shm_push(int rank, struct sl_outgoing *message);
+bool sl_shm_poll(void);
+bool sl_shm_peek(struct sl_arrival *arrival);
+
+/* The rest is how its two halves know each other. */
 void sl_shm_start_sending(void);
 void sl_shm_stop_sending(void);
 void sl_shm_start_receiving(void);

@@ -1,0 +1,85 @@
+/* What all networks share: the job's secret, and the end of a job that has lost a rank. */
+#include "transport/network.h"
+
+#include "base/clock.h"
+#include "boot/boot.h"
+
+#include <limits.h>
+#include <sodium.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SECRET_KEY "sluice-secret"
+#define HOST_KEY "sluice-host-%d"
+
+enum {
+    KEY_BYTES = 32,
+    /* A rank that has died is the launcher's to name, and it is quick to. */
+    GRACE_NS = SL_NS_PER_S / 2
+};
+
+bool sl_network_is_closing;
+
+static unsigned char secret[SL_SECRET_BYTES];
+static bool has_secret;
+
+static sl_status publish_secret(void)
+{
+    char text[2 * SL_SECRET_BYTES + 1];
+    randombytes_buf(secret, sizeof secret);
+    has_secret = true;
+    return sl_boot_put(SECRET_KEY, sodium_bin2hex(text, sizeof text, secret, sizeof secret));
+}
+
+/* In hexadecimal, because a host may be called anything. */
+static sl_status publish_host_name(void)
+{
+    char key[KEY_BYTES], name[HOST_NAME_MAX + 1] = "", text[2 * sizeof name];
+    gethostname(name, HOST_NAME_MAX);
+    snprintf(key, sizeof key, HOST_KEY, sl_job.rank);
+    return sl_boot_put(
+        key, sodium_bin2hex(text, sizeof text, (unsigned char *)name, SL_MAX(strlen(name), 1)));
+}
+
+sl_status sl_network_start(const struct sl_network *network)
+{
+    if (sodium_init() < 0)
+        return sl_fail(SL_ERR_OTHER, "cannot start libsodium");
+    sl_status status = sl_job.rank == 0 ? publish_secret() : SL_OK;
+    if (status == SL_OK)
+        status = publish_host_name();
+    return status == SL_OK ? network->start() : status;
+}
+
+static bool fetch_bytes(int owner, const char *key, void *bytes, size_t room)
+{
+    char text[SL_BOOT_VALUE_BYTES];
+    return sl_boot_get(owner, key, text) == SL_OK &&
+           sodium_hex2bin(bytes, room, text, strlen(text), NULL, NULL, NULL) == 0;
+}
+
+const unsigned char *sl_secret(void)
+{
+    if (!has_secret && !fetch_bytes(0, SECRET_KEY, secret, sizeof secret))
+        sl_die("the launcher has no secret for the job: do the ranks differ in SLUICE_TRANSPORT?");
+    has_secret = true;
+    return secret;
+}
+
+void sl_network_lost(int peer, const char *format, ...)
+{
+    char cause[2 * SL_FAILURE_TEXT_BYTES], key[KEY_BYTES], host[HOST_NAME_MAX + 1] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    nanosleep(&(struct timespec){.tv_nsec = GRACE_NS}, NULL);
+    snprintf(key, sizeof key, HOST_KEY, peer);
+    bool is_named = fetch_bytes(peer, key, host, HOST_NAME_MAX);
+    sl_warn("lost rank %d on %s: %s", peer, is_named ? host : "an unknown host", cause);
+    fflush(NULL);
+    sl_boot_abort(EXIT_FAILURE);
+}

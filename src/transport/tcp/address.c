@@ -1,0 +1,245 @@
+#include "transport/tcp/address.h"
+
+#include "base/settings.h"
+#include "base/text.h"
+#include "boot/boot.h"
+
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <linux/ethtool.h>
+#include <linux/sockios.h>
+#include <net/if.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define ADDRESS_KEY "sluice-tcp-%d"
+#define SEPARATORS ",; \t\r\n"
+
+enum { KEY_BYTES = 32, V4_BITS = 32, V6_BITS = 128 };
+
+static struct ifaddrs *interfaces;
+
+/* The addresses that this rank offers, best first. */
+static struct sl_candidates own;
+
+static const unsigned char *bits_of(const union sl_address *address)
+{
+    return address->any.sa_family == AF_INET ? (const unsigned char *)&address->v4.sin_addr
+                                             : address->v6.sin6_addr.s6_addr;
+}
+
+static int bit_count(const union sl_address *address)
+{
+    return address->any.sa_family == AF_INET ? V4_BITS : V6_BITS;
+}
+
+static bool share_prefix(const union sl_address *a, const union sl_address *b, int bits)
+{
+    if (a->any.sa_family != b->any.sa_family ||
+        memcmp(bits_of(a), bits_of(b), (size_t)bits / 8) != 0)
+        return false;
+    return bits % 8 == 0 || (bits_of(a)[bits / 8] ^ bits_of(b)[bits / 8]) >> (8 - bits % 8) == 0;
+}
+
+static bool is_internet(const struct ifaddrs *interface)
+{
+    return interface->ifa_addr && interface->ifa_netmask &&
+           (interface->ifa_addr->sa_family == AF_INET ||
+            interface->ifa_addr->sa_family == AF_INET6);
+}
+
+static union sl_address copy_address(const struct sockaddr *from, sa_family_t family)
+{
+    union sl_address address = {0};
+    memcpy(&address, from, family == AF_INET ? sizeof address.v4 : sizeof address.v6);
+    address.any.sa_family = family;
+    return address;
+}
+
+static union sl_address address_of(const struct ifaddrs *interface)
+{
+    return copy_address(interface->ifa_addr, interface->ifa_addr->sa_family);
+}
+
+static int prefix_bits(const struct ifaddrs *interface)
+{
+    union sl_address mask = copy_address(interface->ifa_netmask, interface->ifa_addr->sa_family);
+    int bits = 0;
+    for (int i = 0; i < bit_count(&mask) / 8; i++)
+        bits += __builtin_popcount(bits_of(&mask)[i]);
+    return bits;
+}
+
+static bool parse_address(const char *text, union sl_address *address)
+{
+    *address = (union sl_address){.v6.sin6_family = strchr(text, ':') ? AF_INET6 : AF_INET};
+    return inet_pton(address->any.sa_family, text, (void *)bits_of(address)) == 1;
+}
+
+const char *sl_address_text(const union sl_address *address, char text[SL_ADDRESS_TEXT_BYTES])
+{
+    return inet_ntop(address->any.sa_family, bits_of(address), text, SL_ADDRESS_TEXT_BYTES);
+}
+
+/* Zero if the driver does not say. */
+static int megabits_of(const char *name)
+{
+    struct ethtool_cmd link = {.cmd = ETHTOOL_GSET};
+    struct ifreq request = {.ifr_data = (char *)&link};
+    snprintf(request.ifr_name, sizeof request.ifr_name, "%s", name);
+    int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (fd < 0)
+        return 0;
+    int megabits = ioctl(fd, SIOCETHTOOL, &request) == 0 ? (int)ethtool_cmd_speed(&link) : 0;
+    close(fd);
+    return SL_MAX(megabits, 0);
+}
+
+static bool is_better(const struct sl_candidate *a, const struct sl_candidate *b)
+{
+    if (!a->interface != !b->interface)
+        return a->interface;
+    if (a->megabits != b->megabits)
+        return a->megabits > b->megabits;
+    return a->address.any.sa_family == AF_INET && b->address.any.sa_family != AF_INET;
+}
+
+/* When the list is full, its worst is dropped. */
+static void add_candidate(struct sl_candidates *list, struct sl_candidate candidate)
+{
+    int place = list->count;
+    for (; place > 0 && is_better(&candidate, &list->of[place - 1]); place--)
+        if (place < SL_MOST_ADDRESSES)
+            list->of[place] = list->of[place - 1];
+    if (place < SL_MOST_ADDRESSES)
+        list->of[place] = candidate;
+    list->count = SL_MIN(list->count + 1, SL_MOST_ADDRESSES);
+}
+
+/* An item is a name, an address, or a subnet. */
+static sl_status match_item(char *item, const struct ifaddrs *interface, bool *matches)
+{
+    union sl_address subnet, address = address_of(interface);
+    char *length = item;
+    strsep(&length, "/");
+    bool is_address = parse_address(item, &subnet);
+    int64_t bits = bit_count(&subnet);
+    if (length && (!is_address || !sl_parse_integer(length, 0, bits, &bits)))
+        return sl_fail(SL_ERR_ARG,
+                       "SLUICE_INTERFACES has '%.64s/%.16s', which is not a subnet such as "
+                       "10.1.0.0/16",
+                       item, length);
+    *matches |= is_address
+                    ? share_prefix(&subnet, &address, (int)bits)
+                    : strcasecmp(item, interface->ifa_name) == 0 || strcasecmp(item, "all") == 0;
+    return SL_OK;
+}
+
+static sl_status check_allowed(const struct ifaddrs *interface, bool *is_allowed)
+{
+    char *list = strdup(sl_settings.interfaces), *rest = list;
+    sl_status status = list ? SL_OK : sl_fail_errno("cannot read SLUICE_INTERFACES");
+    for (char *item; status == SL_OK && (item = strsep(&rest, SEPARATORS));)
+        status = match_item(item, interface, is_allowed);
+    free(list);
+    return status;
+}
+
+static bool can_reach_other_hosts(const struct ifaddrs *interface)
+{
+    union sl_address address = address_of(interface);
+    bool is_link_local =
+        address.any.sa_family == AF_INET6 && IN6_IS_ADDR_LINKLOCAL(&address.v6.sin6_addr);
+    return (interface->ifa_flags & (IFF_RUNNING | IFF_LOOPBACK)) == IFF_RUNNING && !is_link_local;
+}
+
+sl_status sl_addresses_start(void)
+{
+    if (getifaddrs(&interfaces) != 0)
+        return sl_fail_errno("cannot list this host's network interfaces");
+    for (const struct ifaddrs *interface = interfaces; interface; interface = interface->ifa_next) {
+        bool is_allowed = false;
+        sl_status status = is_internet(interface) ? check_allowed(interface, &is_allowed) : SL_OK;
+        if (status != SL_OK)
+            return status;
+        if (is_allowed && can_reach_other_hosts(interface) && sl_job.host_count > 1)
+            add_candidate(&own, (struct sl_candidate){address_of(interface),
+                                                      if_nametoindex(interface->ifa_name),
+                                                      megabits_of(interface->ifa_name)});
+    }
+    if (own.count == 0 && sl_job.host_count > 1)
+        return sl_fail(SL_ERR_OTHER,
+                       "this host has no running network interface that "
+                       "SLUICE_INTERFACES=%.100s allows",
+                       sl_settings.interfaces);
+    return SL_OK;
+}
+
+void sl_addresses_stop(void)
+{
+    freeifaddrs(interfaces);
+    interfaces = NULL;
+    own.count = 0;
+}
+
+/* The value is the port, and then the addresses, with commas between. */
+sl_status sl_addresses_publish(uint16_t port)
+{
+    _Static_assert((SL_MOST_ADDRESSES + 1) * SL_ADDRESS_TEXT_BYTES < SL_BOOT_VALUE_BYTES,
+                   "all fit");
+    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES], text[SL_ADDRESS_TEXT_BYTES];
+    char *end = value + sprintf(value, "%u", port);
+    for (int i = 0; i < own.count; i++)
+        end += sprintf(end, ",%s", sl_address_text(&own.of[i].address, text));
+    snprintf(key, sizeof key, ADDRESS_KEY, sl_job.rank);
+    return sl_boot_put(key, value);
+}
+
+/* Returns false if the address is this host's own. */
+static bool find_route(struct sl_candidate *candidate)
+{
+    for (const struct ifaddrs *interface = interfaces; interface; interface = interface->ifa_next) {
+        if (!is_internet(interface))
+            continue;
+        union sl_address address = address_of(interface);
+        if (share_prefix(&address, &candidate->address, bit_count(&address)))
+            return false;
+        for (int i = 0; i < own.count && !candidate->interface; i++) {
+            if (share_prefix(&address, &own.of[i].address, bit_count(&address)) &&
+                share_prefix(&address, &candidate->address, prefix_bits(interface))) {
+                candidate->interface = own.of[i].interface;
+                candidate->megabits = own.of[i].megabits;
+            }
+        }
+    }
+    return true;
+}
+
+sl_status sl_addresses_of(int peer, struct sl_candidates *candidates)
+{
+    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES], loopback[] = "127.0.0.1", *rest = value;
+    int64_t port;
+    snprintf(key, sizeof key, ADDRESS_KEY, peer);
+    if (sl_boot_get(peer, key, value) != SL_OK ||
+        !sl_parse_integer(strsep(&rest, ","), 1, UINT16_MAX, &port))
+        return sl_fail(SL_ERR_OTHER,
+                       "it offers no TCP address: do the ranks differ in SLUICE_TRANSPORT?");
+    bool is_here = sl_job.host_of[peer] == sl_job.host_of[sl_job.rank];
+    if (is_here)
+        rest = loopback;
+    candidates->count = 0;
+    for (const char *text; (text = strsep(&rest, ","));) {
+        struct sl_candidate candidate = {0};
+        if (!parse_address(text, &candidate.address) || !(is_here || find_route(&candidate)))
+            continue;
+        /* The port is in the same place in both families. */
+        candidate.address.v4.sin_port = htons((uint16_t)port);
+        add_candidate(candidates, candidate);
+    }
+    if (candidates->count == 0)
+        return sl_fail(SL_ERR_OTHER, "every address that it offers is one of this host's too");
+    return SL_OK;
+}

@@ -1,0 +1,42 @@
+/* Which addresses a rank offers, and in which order another tries them. */
+#ifndef SL_TRANSPORT_TCP_ADDRESS_H
+#define SL_TRANSPORT_TCP_ADDRESS_H
+#include "base/status.h"
+
+#include <netinet/in.h>
+#include <stdbool.h>
+
+enum { SL_MOST_ADDRESSES = 12, SL_ADDRESS_TEXT_BYTES = INET6_ADDRSTRLEN };
+
+union sl_address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
+
+struct sl_candidate {
+    union sl_address address;
+    unsigned interface; /* The index of the one here that is on its subnet, or zero. */
+    int megabits;       /* That interface's speed, or zero. */
+};
+
+/* Best first: those on a subnet of this host, the faster, IPv4. */
+struct sl_candidates {
+    int count;
+    struct sl_candidate of[SL_MOST_ADDRESSES];
+};
+
+/* Lists this host's interfaces that are running and that SLUICE_INTERFACES allows. */
+sl_status sl_addresses_start(void);
+void sl_addresses_stop(void);
+
+sl_status sl_addresses_publish(uint16_t port);
+
+/* A peer on this host is reached by loopback. An address that this host has too, as with a
+ * container bridge, leads here and not there, and is left out. */
+sl_status sl_addresses_of(int peer, struct sl_candidates *candidates);
+
+/* Returns `text`. */
+const char *sl_address_text(const union sl_address *address, char text[SL_ADDRESS_TEXT_BYTES]);
+
+#endif

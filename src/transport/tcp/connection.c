@@ -1,0 +1,126 @@
+#include "transport/tcp/connection.h"
+
+#include "base/memory.h"
+#include "boot/boot.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct sl_list sl_connections;
+struct sl_connection *sl_awaited_connection;
+
+static struct sl_connection **by_peer;
+
+void sl_connections_start(void)
+{
+    by_peer = sl_alloc_zeroed((size_t)sl_job.size, sizeof(struct sl_connection *));
+}
+
+static void close_sockets(struct sl_connection *connection)
+{
+    sl_socket_close(&connection->socket);
+    for (int i = 0; connection->stripes && i < SL_MOST_STRIPES; i++) {
+        sl_socket_close(&connection->stripes->out[i].socket);
+        sl_socket_close(&connection->stripes->in[i].socket);
+    }
+}
+
+void sl_connections_stop(void)
+{
+    while (sl_connections.first) {
+        struct sl_connection *connection = sl_connection_of(sl_connections.first);
+        sl_list_remove_first(&sl_connections);
+        close_sockets(connection);
+        free(connection->stripes);
+        free(connection->out.pending.data);
+        free(connection->out.later.data);
+        free(connection->in.saved.data);
+        free(connection);
+    }
+    free(by_peer);
+    sl_awaited_connection = NULL;
+}
+
+/* Space needs no more than the wake-up: whoever wants it tries again at every turn. */
+static void take_events(struct sl_connection *connection, struct sl_socket *socket, uint32_t events)
+{
+    bool is_read = socket->events & EPOLLIN;
+    sl_socket_watch(socket, socket->events & ~(uint32_t)EPOLLOUT);
+    if (is_read && events != EPOLLOUT)
+        sl_tcp_receive(connection);
+}
+
+static void on_main_ready(struct sl_socket *socket, uint32_t events)
+{
+    take_events(SL_CONTAINER_OF(socket, struct sl_connection, socket), socket, events);
+}
+
+static void on_stripe_ready(struct sl_socket *socket, uint32_t events)
+{
+    take_events(SL_CONTAINER_OF(socket, struct sl_stripe, socket)->connection, socket, events);
+}
+
+struct sl_connection *sl_connection_to(int peer)
+{
+    if (SL_UNLIKELY(!by_peer[peer])) {
+        struct sl_connection *connection = sl_alloc_zeroed(1, sizeof *connection);
+        connection->socket = (struct sl_socket){.fd = -1, .on_ready = on_main_ready};
+        connection->peer = peer;
+        sl_list_append(&sl_connections, &connection->link);
+        by_peer[peer] = connection;
+    }
+    return by_peer[peer];
+}
+
+void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, bool is_dialled)
+{
+    if (stripe == SL_MAIN_CONNECTION) {
+        connection->socket.fd = fd;
+        sl_socket_watch(&connection->socket, EPOLLIN);
+        return;
+    }
+    if (!connection->stripes) {
+        connection->stripes = sl_alloc(sizeof *connection->stripes);
+        for (int i = 0; i < SL_MOST_STRIPES; i++)
+            connection->stripes->in[i] = connection->stripes->out[i] =
+                (struct sl_stripe){{.fd = -1, .on_ready = on_stripe_ready}, connection};
+    }
+    struct sl_stripe *side = is_dialled ? connection->stripes->out : connection->stripes->in;
+    sl_socket_close(&side[stripe].socket);
+    side[stripe].socket.fd = fd;
+    connection->out.stripes |= (uint8_t)(is_dialled << stripe);
+}
+
+void sl_connection_end(struct sl_connection *connection, int error)
+{
+    bool has_hung_up = error == 0 || error == ECONNRESET || error == EPIPE;
+    if (!sl_network_is_closing || !has_hung_up)
+        sl_network_lost(connection->peer, "%s",
+                        has_hung_up          ? "it has hung up, and so has probably ended"
+                        : error == ETIMEDOUT ? "its host does not answer"
+                                             : strerror(error));
+    connection->has_ended = true;
+    close_sockets(connection);
+}
+
+char *sl_bytes_extend(struct sl_bytes *buffer, size_t bytes)
+{
+    if (buffer->start == buffer->end)
+        buffer->start = buffer->end = 0;
+    if (SL_UNLIKELY(!buffer->data || buffer->room - buffer->end < bytes)) {
+        size_t used = buffer->end - buffer->start;
+        if (buffer->data)
+            memmove(buffer->data, buffer->data + buffer->start, used);
+        *buffer = (struct sl_bytes){buffer->data, 0, used, SL_MAX(buffer->room, 2 * used + bytes)};
+        buffer->data = sl_resize(buffer->data, buffer->room, 1);
+    }
+    buffer->end += bytes;
+    return buffer->data + buffer->end - bytes;
+}
+
+void sl_bytes_clear(struct sl_bytes *buffer)
+{
+    free(buffer->data);
+    *buffer = (struct sl_bytes){0};
+}

@@ -1,0 +1,137 @@
+/* The transport's life, and the order in which a poll looks at things. */
+#include "transport/tcp/tcp.h"
+
+#include "base/clock.h"
+#include "transport/tcp/dial.h"
+#include "transport/tcp/handshake.h"
+
+#include <errno.h>
+#include <poll.h>
+
+enum {
+    /* Reading the awaited connection saves a call on each message. The set is asked as well, this
+     * often: seldom, if all that it could add is a new caller. */
+    SET_PERIOD_NS = 2 * SL_NS_PER_US,
+    LONE_SET_PERIOD_NS = 100 * SL_NS_PER_US,
+    CHECK_PERIOD_NS = SL_NS_PER_S / 2,
+    CLOSING_TICK_MS = 100
+};
+
+static int64_t set_due_ns, check_due_ns;
+
+static sl_status start(void)
+{
+    uint16_t port;
+    sl_connections_start();
+    sl_status status = sl_sockets_start();
+    if (status == SL_OK)
+        status = sl_addresses_start();
+    if (status == SL_OK)
+        status = sl_listen(&port);
+    return status == SL_OK ? sl_addresses_publish(port) : status;
+}
+
+static bool is_unanswered(const struct sl_connection *connection)
+{
+    for (int i = 0; i < SL_MOST_STRIPES; i++)
+        if (connection->out.stripes >> i & 1 &&
+            sl_socket_is_unanswered(connection->stripes->out[i].socket.fd))
+            return true;
+    return sl_socket_is_unanswered(connection->socket.fd);
+}
+
+static void check_peers(int64_t now_ns)
+{
+    check_due_ns = now_ns + CHECK_PERIOD_NS;
+    sl_drop_slow_callers(now_ns);
+    for (struct sl_link *link = sl_connections.first; link; link = link->next)
+        if (sl_connection_of(link)->socket.fd >= 0 && is_unanswered(sl_connection_of(link)))
+            sl_connection_end(sl_connection_of(link), ETIMEDOUT);
+}
+
+static bool poll_set(int64_t now_ns)
+{
+    if (sl_sockets_poll())
+        return true;
+    bool is_lone = sl_connections.first == sl_connections.last;
+    set_due_ns = now_ns + (is_lone ? LONE_SET_PERIOD_NS : SET_PERIOD_NS);
+    return false;
+}
+
+static bool poll_network(void)
+{
+    bool has_sent = sl_tcp_flush();
+    if (sl_tcp_receive_buffered())
+        return true;
+    int64_t now_ns = sl_now_ns();
+    if (now_ns >= set_due_ns || !sl_awaited_connection) {
+        sl_advance_dialling(now_ns);
+        if (now_ns >= check_due_ns)
+            check_peers(now_ns);
+        if (poll_set(now_ns))
+            return true;
+    }
+    return (sl_awaited_connection && sl_tcp_receive(sl_awaited_connection)) || has_sent;
+}
+
+static int prepare_to_sleep(int64_t *limit_ns)
+{
+    int64_t now_ns = sl_now_ns(), due_ns = SL_MIN(sl_advance_dialling(now_ns), check_due_ns);
+    *limit_ns = sl_tcp_has_buffered() ? 0 : SL_MIN(*limit_ns, SL_MAX(due_ns - now_ns, 0));
+    set_due_ns = 0;
+    return sl_epoll_fd;
+}
+
+/* Returns false once the peer has hung up too. */
+static bool discard_input(const struct sl_connection *connection)
+{
+    char unread[4 * SL_KIB];
+    ssize_t bytes;
+    while ((bytes = recv(connection->socket.fd, unread, sizeof unread, 0)) > 0)
+        continue;
+    return bytes < 0 && errno == EAGAIN;
+}
+
+/* Closing a socket that has unread input resets it, and loses what this rank has yet to get
+ * through. So each side says that it is done, and reads until the other has said the same. */
+static bool close_some(void)
+{
+    bool any_is_open = false;
+    sl_tcp_flush();
+    for (struct sl_link *link = sl_connections.first; link; link = link->next) {
+        struct sl_connection *connection = sl_connection_of(link);
+        if (connection->socket.fd < 0)
+            continue;
+        if (!connection->out.is_listed)
+            shutdown(connection->socket.fd, SHUT_WR);
+        sl_socket_watch(&connection->socket,
+                        connection->out.is_listed ? EPOLLIN | EPOLLOUT : EPOLLIN);
+        if (discard_input(connection))
+            any_is_open = true;
+        else
+            sl_connection_end(connection, 0);
+    }
+    return any_is_open;
+}
+
+static void stop(void)
+{
+    sl_stop_dialling();
+    sl_handshakes_stop();
+    for (int64_t deadline_ns = sl_now_ns() + sl_patience_ns();
+         close_some() && sl_now_ns() < deadline_ns;)
+        poll(&(struct pollfd){.fd = sl_epoll_fd, .events = POLLIN}, 1, CLOSING_TICK_MS);
+    sl_connections_stop();
+    sl_addresses_stop();
+    sl_sockets_stop();
+}
+
+const struct sl_network sl_tcp_network = {
+    .name = "tcp",
+    .start = start,
+    .stop = stop,
+    .try_send = sl_tcp_try_send,
+    .push = sl_tcp_push,
+    .poll = poll_network,
+    .prepare_to_sleep = prepare_to_sleep,
+};

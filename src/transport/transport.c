@@ -1,0 +1,176 @@
+/* Chooses the job's network, and sends each message through shared memory or through that. */
+#include "transport/transport.h"
+
+#include "base/memory.h"
+#include "base/settings.h"
+#include "boot/boot.h"
+#include "transport/shm/bell.h"
+#include "transport/shm/shm.h"
+#include "transport/tcp/tcp.h"
+#ifdef SL_HAVE_FABRIC
+#include "transport/fabric/fabric.h"
+#endif
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Pieces taken from shared memory in a row before the network gets a turn. */
+enum { LONGEST_LOCAL_RUN = 64 };
+
+struct sl_host sl_host;
+bool (*sl_transport_on_holding)(bool is_holding);
+
+static const struct sl_network *network;
+static unsigned local_run;
+
+#ifdef SL_HAVE_FABRIC
+#define RDMA_KEY "sluice-rdma-%d"
+
+/* Collective over the job. Each host's first rank answers for it. */
+static sl_status check_rdma_everywhere(bool *is_everywhere)
+{
+    char key[32], value[SL_BOOT_VALUE_BYTES];
+    snprintf(key, sizeof key, RDMA_KEY, sl_job.rank);
+    sl_status status =
+        sl_host.rank == 0 ? sl_boot_put(key, sl_fabric_has_rdma() ? "y" : "n") : SL_OK;
+    if (status == SL_OK)
+        status = sl_boot_barrier();
+    *is_everywhere = true;
+    for (int peer = 0, host = 0; peer < sl_job.size && status == SL_OK && *is_everywhere; peer++) {
+        if (sl_job.host_of[peer] != host)
+            continue;
+        host++;
+        snprintf(key, sizeof key, RDMA_KEY, peer);
+        status = sl_boot_get(peer, key, value);
+        *is_everywhere = status == SL_OK && *value == 'y';
+    }
+    return status;
+}
+
+static sl_status consider_fabric(enum sl_transport_choice choice)
+{
+    bool is_chosen = choice == SL_TRANSPORT_FABRIC;
+    sl_status status = choice == SL_TRANSPORT_AUTO ? check_rdma_everywhere(&is_chosen) : SL_OK;
+    if (is_chosen)
+        network = &sl_fabric_network;
+    return status;
+}
+#else
+static sl_status consider_fabric(enum sl_transport_choice choice)
+{
+    if (choice != SL_TRANSPORT_FABRIC)
+        return SL_OK;
+    return sl_fail(SL_ERR_OTHER,
+                   "SLUICE_TRANSPORT is fabric, but Sluice was built without libfabric");
+}
+#endif
+
+static sl_status choose_network(void)
+{
+    enum sl_transport_choice choice = (enum sl_transport_choice)sl_settings.transport;
+    if (choice == SL_TRANSPORT_SHM && sl_job.host_count > 1)
+        return sl_fail(SL_ERR_OTHER, "SLUICE_TRANSPORT is shm, but the job spans %d hosts",
+                       sl_job.host_count);
+    if (sl_job.size == 1 || (choice <= SL_TRANSPORT_SHM && sl_job.host_count == 1))
+        return SL_OK;
+    network = &sl_tcp_network;
+    return consider_fabric(choice);
+}
+
+static void number_host(void)
+{
+    bool is_forced = sl_settings.transport > SL_TRANSPORT_SHM;
+    sl_host = (struct sl_host){.peer_of = sl_resize(NULL, (size_t)sl_job.size, sizeof(int)),
+                               .rank_of = sl_resize(NULL, (size_t)sl_job.size, sizeof(int))};
+    for (int peer = 0; peer < sl_job.size; peer++) {
+        bool is_here = sl_job.host_of[peer] == sl_job.host_of[sl_job.rank];
+        bool is_shared = is_forced ? peer == sl_job.rank : is_here;
+        sl_host.rank_of[peer] = is_shared ? sl_host.size : SL_NOT_SHARED;
+        if (is_here)
+            sl_host.peer_of[sl_host.size++] = peer;
+    }
+    sl_host.rank = sl_host.rank_of[sl_job.rank];
+}
+
+sl_status sl_transport_start(size_t annex_bytes_each)
+{
+    number_host();
+    sl_status status = choose_network();
+    if (status == SL_OK && network)
+        status = sl_network_start(network);
+    /* This runs the barrier that publishes the network's addresses too. */
+    if (status == SL_OK)
+        status = sl_shm_start(annex_bytes_each);
+    if (status == SL_OK && network)
+        status = sl_bell_open_socket();
+    return status;
+}
+
+void sl_transport_begin_closing(void)
+{
+    sl_network_is_closing = true;
+}
+
+void sl_transport_stop(void)
+{
+    if (network)
+        network->stop();
+    network = NULL;
+    sl_shm_stop();
+    free(sl_host.peer_of);
+    free(sl_host.rank_of);
+}
+
+SL_HOT bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
+                                  const void *body, size_t body_bytes)
+{
+    int rank = sl_host.rank_of[peer];
+    if (SL_UNLIKELY(rank == SL_NOT_SHARED))
+        return network->try_send(peer, handler, head, head_bytes, body, body_bytes);
+    return sl_shm_try_send(rank, handler, head, head_bytes, body, body_bytes);
+}
+
+bool sl_transport_push(int peer, struct sl_outgoing *message)
+{
+    int rank = sl_host.rank_of[peer];
+    return rank == SL_NOT_SHARED ? network->push(peer, message) : sl_shm_push(rank, message);
+}
+
+SL_HOT bool sl_transport_poll(void)
+{
+    bool has_moved = sl_shm_poll();
+    if (SL_LIKELY(!network) || (has_moved && ++local_run % LONGEST_LOCAL_RUN != 0))
+        return has_moved;
+    return network->poll() || has_moved;
+}
+
+SL_HOT bool sl_transport_peek(struct sl_arrival *arrival)
+{
+    if (SL_LIKELY(!network))
+        return sl_shm_peek(arrival);
+    /* Only a poll can tell what the network has. */
+    *arrival = (struct sl_arrival){.handler = SL_HANDLER_LIMIT};
+    return true;
+}
+
+void sl_transport_await_space(int peer)
+{
+    if (sl_host.rank_of[peer] != SL_NOT_SHARED)
+        sl_bell_watch(sl_host.rank_of[peer], SL_EVENT_SPACE);
+}
+
+struct sl_sleep sl_transport_prepare_sleep(uint32_t ticket, int64_t timeout_ns)
+{
+    int fd = network ? network->prepare_to_sleep(&timeout_ns) : -1;
+    return (struct sl_sleep){ticket, fd, timeout_ns};
+}
+
+bool sl_host_is_crowded(void)
+{
+    return sl_host.is_crowded;
+}
+
+bool sl_job_is_crowded(void)
+{
+    return sl_host.is_crowded && sl_job.host_count == 1;
+}
