@@ -43,12 +43,14 @@ static sl_status check_alone(void)
 {
     static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
     static const char *const SIGNS[] = {"PMIX_RANK", "PMI_PORT"};
+    bool is_sized = false;
     for (size_t i = 0; i < SL_COUNT_OF(SIZES); i++) {
         int size = sl_boot_variable(SIZES[i]);
-        if (size >= 1)
-            return size == 1 ? SL_OK : refuse_launcher(SIZES[i]);
+        if (size > 1)
+            return refuse_launcher(SIZES[i]);
+        is_sized |= size == 1;
     }
-    for (size_t i = 0; i < SL_COUNT_OF(SIGNS); i++)
+    for (size_t i = 0; i < SL_COUNT_OF(SIGNS) && !is_sized; i++)
         if (getenv(SIGNS[i]))
             return refuse_launcher(SIGNS[i]);
     return SL_OK;

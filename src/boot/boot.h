@@ -22,8 +22,8 @@ sl_status sl_boot_start(void);
 enum { SL_BOOT_VALUE_BYTES = 768 };
 
 /* A value is a short word with no blank or '=', and only one rank, its owner, puts a given key.
- * Others can read it from the next barrier until they finish. Any thread may call these, one at a
- * time. */
+ * Others can read it from the next barrier until they finish. A get of a key that was never put
+ * fails, under PMIx only after a wait. Any thread may call these, one at a time. */
 sl_status sl_boot_put(const char *key, const char *value);
 sl_status sl_boot_barrier(void);
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);

@@ -14,6 +14,8 @@
 
 #define LIBRARY "libpmix.so.2"
 
+enum { GET_TIMEOUT_S = 30 };
+
 static struct {
     __typeof__(PMIx_Init) *init;
     __typeof__(PMIx_Put) *put;
@@ -50,27 +52,27 @@ static sl_status check(pmix_status_t result, const char *action)
                    pmix.error_string(result));
 }
 
-static pmix_info_t flag(const char *key)
-{
-    pmix_info_t info = {.value = {.type = PMIX_BOOL, .data.flag = true}};
-    snprintf(info.key, sizeof info.key, "%s", key);
-    return info;
-}
+static const pmix_info_t COLLECT = {.key = PMIX_COLLECT_DATA,
+                                    .value = {.type = PMIX_BOOL, .data.flag = true}};
+static const pmix_info_t AT_ONCE = {.key = PMIX_IMMEDIATE,
+                                    .value = {.type = PMIX_BOOL, .data.flag = true}};
+/* For the ranks' values: prterun may have to fetch them, collected or not, and AT_ONCE fails. */
+static const pmix_info_t PATIENTLY = {.key = PMIX_TIMEOUT,
+                                      .value = {.type = PMIX_INT, .data.integer = GET_TIMEOUT_S}};
 
-/* A value to free, or NULL. Never waits for a key that is yet to be put. */
-static pmix_value_t *look_up(pmix_rank_t rank, const char *key)
+/* A value to free, or NULL. */
+static pmix_value_t *look_up(pmix_rank_t rank, const char *key, pmix_info_t manner)
 {
     pmix_proc_t owner = self;
     owner.rank = rank;
-    pmix_info_t immediate = flag(PMIX_IMMEDIATE);
     pmix_value_t *value = NULL;
-    return pmix.get(&owner, key, &immediate, 1, &value) == PMIX_SUCCESS ? value : NULL;
+    return pmix.get(&owner, key, &manner, 1, &value) == PMIX_SUCCESS ? value : NULL;
 }
 
 /* 0 if the launcher does not say. */
 static int look_up_number(pmix_rank_t rank, const char *key)
 {
-    pmix_value_t *value = look_up(rank, key);
+    pmix_value_t *value = look_up(rank, key, AT_ONCE);
     int number = 0;
     if (value && (value->type == PMIX_UINT32 || value->type == PMIX_INT))
         number = SL_MAX(value->data.integer, 0);
@@ -78,9 +80,9 @@ static int look_up_number(pmix_rank_t rank, const char *key)
     return number;
 }
 
-static sl_status look_up_text(pmix_rank_t rank, const char *key, char text[SL_BOOT_VALUE_BYTES])
+/* Copies a value from look_up, and frees it. */
+static sl_status take_text(pmix_value_t *value, const char *key, char text[SL_BOOT_VALUE_BYTES])
 {
-    pmix_value_t *value = look_up(rank, key);
     char *found = value && value->type == PMIX_STRING ? value->data.string : NULL;
     bool fits = found && strlen(found) < SL_BOOT_VALUE_BYTES;
     if (fits)
@@ -92,7 +94,7 @@ static sl_status look_up_text(pmix_rank_t rank, const char *key, char text[SL_BO
 
 static sl_status host_name(int rank, char name[SL_BOOT_VALUE_BYTES])
 {
-    return look_up_text((pmix_rank_t)rank, PMIX_HOSTNAME, name);
+    return take_text(look_up((pmix_rank_t)rank, PMIX_HOSTNAME, AT_ONCE), PMIX_HOSTNAME, name);
 }
 
 static sl_status start(void)
@@ -122,10 +124,10 @@ static sl_status put(const char *key, const char *value)
     return check(pmix.put(PMIX_GLOBAL, whole_key, &text), "give a value to");
 }
 
-/* Every host gets every value, so that a later get waits for no other host. */
+/* Asks that every host get every value, so that a later get need wait for no other host. */
 static sl_status barrier(void)
 {
-    pmix_info_t collect = flag(PMIX_COLLECT_DATA);
+    pmix_info_t collect = COLLECT;
     sl_status status = check(pmix.commit(), "give values to");
     return status == SL_OK ? check(pmix.fence(NULL, 0, &collect, 1), "meet the other ranks at")
                            : status;
@@ -133,12 +135,15 @@ static sl_status barrier(void)
 
 static sl_status get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES])
 {
-    return look_up_text((pmix_rank_t)owner, key, value);
+    return take_text(look_up((pmix_rank_t)owner, key, PATIENTLY), key, value);
 }
 
+/* A server that must fetch a value gets no answer once its owner has left, so all leave together.
+ */
 static sl_status finish(void)
 {
-    return check(pmix.finalize(NULL, 0), "take leave of");
+    sl_status status = check(pmix.fence(NULL, 0, NULL, 0), "meet the other ranks at");
+    return status == SL_OK ? check(pmix.finalize(NULL, 0), "take leave of") : status;
 }
 
 static void abort_job(int exit_code)

@@ -27,7 +27,12 @@ static void exchange(void)
     require(sl_boot_get(next, key, got));
     if (strcmp(got, value) != 0)
         sl_die("got '%s' for %s", got, key);
-    if (sl_boot_get(next, "never-put", got) == SL_OK)
+}
+
+static void miss(void)
+{
+    char got[SL_BOOT_VALUE_BYTES];
+    if (sl_boot_get(0, "never-put", got) == SL_OK)
         sl_die("got a value that nobody put");
 }
 
@@ -61,6 +66,8 @@ static void act(const char *verb, const char *operand)
         require(sl_boot_finish());
     else if (strcmp(verb, "exchange") == 0)
         exchange();
+    else if (strcmp(verb, "miss") == 0)
+        miss();
     else if (strcmp(verb, "describe") == 0)
         printf("rank %d of %d, program %d, %d host\n", sl_job.rank, sl_job.size, sl_job.application,
                sl_job.host_count);

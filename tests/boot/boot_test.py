@@ -8,7 +8,7 @@ import unittest
 
 from launching import ACTOR, LaunchTest, mpiexec, run
 
-SESSION = [ACTOR, "init", "exchange", "describe", "finalize"]
+SESSION = [ACTOR, "init", "exchange", "miss", "describe", "finalize"]
 ALONE = "rank 0 of 1, program 0, 1 host"
 THREE = [f"rank {rank} of 3, program {rank // 2}, 1 host" for rank in range(3)]
 HYDRA = shutil.which("mpiexec.hydra")
@@ -57,6 +57,16 @@ class Boot(LaunchTest):
         ]:
             with self.subTest(name):
                 self.assert_fails(run(*SESSION, env={name: value}), 1, f"({name}={value})")
+
+    def test_a_pmix_launcher_that_does_not_answer_is_named(self):
+        done = run(*SESSION, env={"PMIX_NAMESPACE": "gone", "PMIX_RANK": "0"})
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertRegex(done.stderr, "sluice: .*launcher.* PMIx")
+
+    def test_a_launcher_that_a_rank_starts_is_not_taken_for_the_first(self):
+        step = f"system=SLURM_STEP_ID=new SLURM_STEP_NUM_TASKS=2 {ACTOR} init"
+        done = mpiexec("-n", 1, ACTOR, "init", step, "finalize")
+        self.assertIn("(SLURM_STEP_NUM_TASKS=2)", done.stderr)
 
     def test_one_task_or_a_batch_script_is_no_foreign_job(self):
         for env in [{"SLURM_NTASKS": "4"}, {"PMIX_RANK": "0", "OMPI_COMM_WORLD_SIZE": "1"}]:
