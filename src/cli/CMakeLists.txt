@@ -1,4 +1,5 @@
-add_executable(sluice bench.c info.c main.c)
-target_link_libraries(sluice PRIVATE sluice_base)
+add_executable(sluice bench.c info.c main.c run.c)
+target_link_libraries(sluice PRIVATE sluice_launch)
+add_dependencies(sluice sluice_swap)
 set_target_properties(sluice PROPERTIES INSTALL_RPATH "")
 install(TARGETS sluice RUNTIME DESTINATION bin)

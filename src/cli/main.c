@@ -1,5 +1,6 @@
 #include "base/settings.h"
 #include "cli/cli.h"
+#include "launch/program.h"
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -7,9 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { EXIT_USAGE = 2 };
-
-static const struct sl_command *const COMMANDS[] = {&sl_info_command, &sl_bench_command};
+static const struct sl_command *const COMMANDS[] = {&sl_info_command, &sl_run_command,
+                                                    &sl_bench_command};
 
 static bool asks_for_help(const char *word)
 {
@@ -26,7 +26,7 @@ static void print_help(void)
 
 static sl_status run_command(const struct sl_command *command, int count, char **words)
 {
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < (command->takes_program ? SL_MIN(count, 1) : count); i++) {
         if (asks_for_help(words[i])) {
             fputs(command->help, stdout);
             return SL_OK;
@@ -60,5 +60,5 @@ int main(int argc, char **argv)
     if (status == SL_OK)
         return EXIT_SUCCESS;
     sl_warn("%s", sl_failure_text());
-    return status == SL_ERR_ARG ? EXIT_USAGE : EXIT_FAILURE;
+    return sl_exit_status_for(status);
 }

@@ -21,7 +21,7 @@
 enum {
     MAX_RANKS = 128,
     SPARE_FDS = 32,
-    READ_BYTES = 64 * SL_KIB,
+    READ_BYTES = SL_AGENT_MESSAGE_BYTES,
     /* Time for a wrapper to pass on its program's exit status, which says more than we can. */
     WRAPPER_GRACE_MS = 200
 };
@@ -44,7 +44,8 @@ struct agent {
     const struct sl_heritage *heritage;
     struct sl_link link;
     int child_signals;
-    int first_rank, rank_count, started_count;
+    struct sl_ranks assigned;
+    int started_count;
     struct rank *ranks;
     struct pollfd *watched;
     int paused_streams;
@@ -72,7 +73,7 @@ static void tell(struct agent *agent, enum sl_message_kind kind, const struct ra
 static void start_next_rank(struct agent *agent)
 {
     struct rank *rank = &agent->ranks[agent->started_count];
-    *rank = (struct rank){.number = agent->first_rank + agent->started_count,
+    *rank = (struct rank){.number = agent->assigned.numbers[agent->started_count],
                           .program = -1,
                           .program_ended_due_ns = SL_NEVER};
     sl_status status = sl_rank_start(agent->plan, agent->heritage, rank->number, &rank->process);
@@ -84,13 +85,13 @@ static void start_next_rank(struct agent *agent)
         return;
     }
     const char *reason = sl_failure_text();
-    tell(agent, SL_NOT_STARTED, rank, sl_exit_status_for(status), reason, strlen(reason));
-    agent->rank_count = agent->started_count;
+    tell(agent, SL_FAILED, rank, sl_exit_status_for(status), reason, strlen(reason));
+    agent->assigned.count = agent->started_count;
 }
 
 static bool has_ranks_to_start(const struct agent *agent)
 {
-    return agent->started_count < agent->rank_count && agent->end_ns == SL_NEVER;
+    return agent->started_count < agent->assigned.count && agent->end_ns == SL_NEVER;
 }
 
 /* Returns the number of bytes passed on. */
@@ -196,7 +197,7 @@ static void obey(struct agent *agent, const struct sl_message *message)
 {
     switch (message->kind) {
     case SL_PMI_REPLY:
-        pass_reply(&agent->ranks[message->rank - agent->first_rank], message);
+        pass_reply(&agent->ranks[sl_ranks_find(&agent->assigned, message->rank)], message);
         break;
     case SL_SIGNAL:
         while (has_ranks_to_start(agent))
@@ -305,17 +306,16 @@ static int step_aside(void)
 }
 
 void sl_agent_run(const struct sl_plan *plan, const struct sl_heritage *heritage, int link_fd,
-                  int first_rank, int rank_count)
+                  struct sl_ranks ranks)
 {
     struct agent agent = {
         .plan = plan,
         .heritage = heritage,
-        .link = {.fd = link_fd},
+        .link = sl_link_over(link_fd),
         .child_signals = step_aside(),
-        .first_rank = first_rank,
-        .rank_count = rank_count,
-        .ranks = sl_alloc_zeroed((size_t)rank_count, sizeof(struct rank)),
-        .watched = sl_alloc_zeroed(AGENT_WATCHES + (size_t)rank_count * RANK_WATCHES,
+        .assigned = ranks,
+        .ranks = sl_alloc_zeroed((size_t)ranks.count, sizeof(struct rank)),
+        .watched = sl_alloc_zeroed(AGENT_WATCHES + (size_t)ranks.count * RANK_WATCHES,
                                    sizeof(struct pollfd)),
         .end_ns = SL_NEVER,
     };

@@ -53,6 +53,14 @@ void sl_environment_put_all(struct sl_environment *environment, char *const *ass
         sl_environment_put(environment, *assignments);
 }
 
+void sl_environment_release(struct sl_environment *environment)
+{
+    for (size_t i = 0; i < environment->count; i++)
+        free(environment->entries[i]);
+    free(environment->entries);
+    *environment = (struct sl_environment){0};
+}
+
 const char *sl_environment_get(const struct sl_environment *environment, const char *name)
 {
     size_t position = find(environment, name);

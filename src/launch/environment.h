@@ -12,6 +12,8 @@ void sl_environment_format(struct sl_environment *environment, const char *forma
 /* The same for each of a list that ends with NULL. The list may itself be NULL. */
 void sl_environment_put_all(struct sl_environment *environment, char *const *assignments);
 
+void sl_environment_release(struct sl_environment *environment);
+
 /* A variable's value, or NULL. */
 const char *sl_environment_get(const struct sl_environment *environment, const char *name);
 

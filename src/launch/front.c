@@ -2,19 +2,18 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "launch/agent.h"
+#include "launch/crew.h"
 #include "launch/input.h"
 #include "launch/output.h"
 #include "launch/pmi_server.h"
 #include "launch/process.h"
+#include "launch/remote.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* How long what still runs is left alone. */
@@ -28,18 +27,25 @@ enum {
 /* timeout(1) signals its child, and then its process group. */
 enum { SAME_SIGNAL_MS = 100 };
 
+/* So many fit within the usual limit on open files. */
+enum { FEW_HOSTS = 64 };
+
 enum { WATCH_OUTPUT, WATCH_INPUT = SL_STREAM_COUNT, WATCH_SIGNALS, FRONT_WATCHES };
 
-struct agent {
-    pid_t pid;
-    struct sl_link link;
+/* What listens to one host. */
+struct post {
+    struct front *front;
+    const char *name; /* NULL in a job that has no other host. */
+    struct sl_remote remote;
 };
 
 struct front {
     const struct sl_plan *plan;
-    struct agent *agents;
-    int agent_count, linked_count, ranks_per_agent;
-    struct pollfd *watched; /* The front's own, and then each link. */
+    struct sl_crew crew;
+    struct post home;   /* The crew's. */
+    struct post *posts; /* For each of the plan's hosts, if any is another. */
+    int post_count;
+    struct pollfd *watched; /* The front's own, then the crew's, and then each post's. */
     struct sl_outcome outcome;
     struct sl_pmi_server pmi;
     struct sl_input input;
@@ -54,10 +60,18 @@ struct front {
 
 static void tell_agents(struct front *front, enum sl_message_kind kind, int value)
 {
-    for (int i = 0; i < front->agent_count; i++) {
-        sl_link_send(&front->agents[i].link, (struct sl_message){.kind = kind, .value = value});
-        sl_link_flush(&front->agents[i].link);
-    }
+    struct sl_message message = {.kind = kind, .value = value};
+    sl_crew_tell(&front->crew, message);
+    for (int i = 0; i < front->post_count; i++)
+        sl_remote_tell(&front->posts[i].remote, message);
+}
+
+static int count_remotes(const struct front *front, enum sl_remote_state state)
+{
+    int count = 0;
+    for (int i = 0; i < front->post_count; i++)
+        count += front->posts[i].remote.state == state;
+    return count;
 }
 
 static void end_job(struct front *front, int grace_ms)
@@ -69,12 +83,17 @@ static void end_job(struct front *front, int grace_ms)
 static void send_pmi_reply(void *context, int rank, const char *line, size_t length)
 {
     struct front *front = context;
-    sl_link_send(&front->agents[rank / front->ranks_per_agent].link,
-                 (struct sl_message){SL_PMI_REPLY, rank, 0, line, length});
+    struct sl_message reply = {SL_PMI_REPLY, rank, 0, line, length};
+    if (sl_ranks_find(&front->plan->here, rank) >= 0)
+        sl_crew_tell(&front->crew, reply);
+    else
+        sl_remote_tell(&front->posts[front->plan->host_of[rank]].remote, reply);
 }
 
-static void take_message(struct front *front, const struct sl_message *message)
+static void take_message(void *context, const struct sl_message *message)
 {
+    const struct post *post = context;
+    struct front *front = post->front;
     switch (message->kind) {
     case SL_OUTPUT:
         sl_output_add(&front->output, message);
@@ -88,8 +107,9 @@ static void take_message(struct front *front, const struct sl_message *message)
     case SL_PROGRAM_ENDED:
         sl_outcome_on_program_end(&front->outcome, message->rank);
         break;
-    case SL_NOT_STARTED:
-        sl_outcome_fail(&front->outcome, message->value, "%.*s", (int)message->length,
+    case SL_FAILED:
+        sl_outcome_fail(&front->outcome, message->value, "%s%s%s%.*s", post->name ? "host " : "",
+                        post->name ? post->name : "", post->name ? ": " : "", (int)message->length,
                         message->bytes);
         break;
     default:
@@ -97,37 +117,12 @@ static void take_message(struct front *front, const struct sl_message *message)
     }
 }
 
-static void bury_agent(struct front *front, const struct agent *agent)
-{
-    int status = 0;
-    waitpid(agent->pid, &status, 0);
-    front->linked_count--;
-    if (status == 0 && front->ending)
-        return;
-    int first = (int)(agent - front->agents) * front->ranks_per_agent;
-    int last = SL_MIN(first + front->ranks_per_agent, front->plan->rank_count) - 1;
-    if (WIFSIGNALED(status))
-        sl_outcome_fail(&front->outcome, SL_EXIT_SIGNAL_BASE + WTERMSIG(status),
-                        "the agent of ranks %d to %d was killed by signal %d (%s)", first, last,
-                        WTERMSIG(status), strsignal(WTERMSIG(status)));
-    else
-        sl_outcome_fail(&front->outcome, EXIT_FAILURE, "the agent of ranks %d to %d failed", first,
-                        last);
-}
-
-static void serve_agent(struct front *front, struct agent *agent)
-{
-    if (!sl_link_read(&agent->link))
-        bury_agent(front, agent);
-    for (struct sl_message message; sl_link_next(&agent->link, &message);)
-        take_message(front, &message);
-}
-
 /* The ranks decide what a signal means, as a lone program would, until the second Ctrl-C. */
 static void interrupt(struct front *front, int signal)
 {
     front->hurried = true;
-    if (front->ending || (signal == SIGINT && front->outcome.interruption == SIGINT)) {
+    if (front->ending || count_remotes(front, SL_REMOTE_CALLED) > 0 ||
+        (signal == SIGINT && front->outcome.interruption == SIGINT)) {
         sl_outcome_fail(&front->outcome, SL_EXIT_SIGNAL_BASE + signal,
                         "the job was ended by signal %d (%s)", signal, strsignal(signal));
         end_job(front, 0);
@@ -163,27 +158,33 @@ static void take_write_error(struct front *front, int error)
                         strerror(error));
 }
 
+static int count_watches(const struct front *front)
+{
+    return FRONT_WATCHES + front->crew.agent_count + front->post_count * SL_REMOTE_WATCHES;
+}
+
 /* Waits until something happens or the deadline comes, and deals with it. */
 static void serve_once(struct front *front, int64_t deadline_ns)
 {
-    struct pollfd *watched = front->watched, *links = watched + FRONT_WATCHES;
+    struct pollfd *watched = front->watched, *of_crew = watched + FRONT_WATCHES;
+    struct pollfd *of_posts = of_crew + front->crew.agent_count;
     int64_t output_ns = sl_output_watch(&front->output, &watched[WATCH_OUTPUT]);
     int64_t input_ns = sl_input_watch(&front->input, &watched[WATCH_INPUT]);
     watched[WATCH_SIGNALS] = (struct pollfd){.fd = front->signals, .events = POLLIN};
-    for (int i = 0; i < front->agent_count; i++) {
-        struct sl_link *link = &front->agents[i].link;
-        sl_link_flush(link);
-        links[i] = (struct pollfd){link->fd, POLLIN | (link->unsent.length ? POLLOUT : 0), 0};
+    sl_crew_watch(&front->crew, of_crew);
+    for (int i = 0; i < front->post_count; i++) {
+        int64_t due_ns = sl_remote_watch(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
+        deadline_ns = SL_MIN(deadline_ns, due_ns);
     }
     deadline_ns = SL_MIN(SL_MIN(deadline_ns, front->timeout_ns), SL_MIN(output_ns, input_ns));
-    sl_poll_until(watched, FRONT_WATCHES + front->agent_count, deadline_ns);
+    sl_poll_until(watched, count_watches(front), deadline_ns);
 
     if (watched[WATCH_SIGNALS].revents)
         for (int signal; (signal = sl_take_signal(front->signals));)
             take_signal(front, signal);
-    for (int i = 0; i < front->agent_count; i++)
-        if (links[i].revents & ~POLLOUT)
-            serve_agent(front, &front->agents[i]);
+    sl_crew_serve(&front->crew, of_crew);
+    for (int i = 0; i < front->post_count; i++)
+        sl_remote_serve(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
     sl_input_serve(&front->input, &watched[WATCH_INPUT]);
     take_write_error(front, sl_output_serve(&front->output, &watched[WATCH_OUTPUT]));
     if (sl_now_ns() >= front->timeout_ns) {
@@ -245,54 +246,55 @@ static int catch_signals(sigset_t *blocked_before)
     return signalfd(-1, &caught, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-static bool start_agent(struct front *front, const struct sl_heritage *heritage)
+/* Each host takes a few descriptors. Our own ranks have kept the limit that the user set. */
+static void allow_more_files(void)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
-        return false;
-    pid_t pid = fork();
-    if (pid == 0) {
-        /* A copy of one of the front's ends would hide the front's death. */
-        close(ends[0]);
-        for (int i = 0; i < front->agent_count; i++)
-            close(front->agents[i].link.fd);
-        sl_close(&front->input.pipe);
-        close(front->signals);
-        int first = front->agent_count * front->ranks_per_agent;
-        sl_agent_run(front->plan, heritage, ends[1], first,
-                     SL_MIN(front->ranks_per_agent, front->plan->rank_count - first));
-    }
-    close(ends[1]);
-    if (pid < 0) {
-        close(ends[0]);
-        return false;
-    }
-    fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    front->agents[front->agent_count++] = (struct agent){pid, {.fd = ends[0]}};
-    front->linked_count++;
-    return true;
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
 }
 
-static void start_agents(struct front *front)
+static void call_other_hosts(struct front *front, int input)
 {
-    front->ranks_per_agent = sl_agent_capacity();
-    int wanted = (front->plan->rank_count - 1) / front->ranks_per_agent + 1;
-    front->agents = sl_alloc_zeroed((size_t)wanted, sizeof *front->agents);
-    front->watched = sl_alloc_zeroed(FRONT_WATCHES + (size_t)wanted, sizeof *front->watched);
-    sl_adopt_orphans();
-
-    struct sl_heritage heritage = {.input = sl_input_open(&front->input),
-                                   .output_is_terminal = isatty(STDOUT_FILENO)};
-    front->signals = catch_signals(&heritage.blocked_signals);
-    bool going_well = heritage.input >= 0 && front->signals >= 0;
-    while (going_well && front->agent_count < wanted) {
-        going_well = start_agent(front, &heritage);
-        if (heritage.input != STDIN_FILENO)
-            sl_close(&heritage.input);
+    const struct sl_plan *plan = front->plan;
+    if (plan->host_count > FEW_HOSTS)
+        allow_more_files();
+    front->posts = sl_alloc_zeroed((size_t)plan->host_count, sizeof *front->posts);
+    for (; front->post_count < plan->host_count && !front->outcome.failed; front->post_count++) {
+        const struct sl_host *host = &plan->hosts[front->post_count];
+        struct post *post = &front->posts[front->post_count];
+        *post = (struct post){front,
+                              host->name,
+                              {.plan = plan,
+                               .host = host,
+                               .listener = {take_message, post},
+                               .input = host == plan->hosts ? input : -1}};
+        if (!host->is_local)
+            sl_remote_start(&post->remote);
     }
-    if (!going_well)
+}
+
+/* Our own agents come first, so that they inherit no link to another host. */
+static void start_ranks(struct front *front)
+{
+    const struct sl_plan *plan = front->plan;
+    sl_adopt_orphans();
+    struct sl_heritage heritage = {.input = sl_input_open(&front->input)};
+    front->signals = catch_signals(&heritage.blocked_signals);
+    if (heritage.input < 0 || front->signals < 0) {
         sl_outcome_fail(&front->outcome, EXIT_FAILURE, "cannot start %d ranks: %s",
-                        front->plan->rank_count, strerror(errno));
+                        plan->rank_count, strerror(errno));
+        return;
+    }
+    bool has_other_hosts = plan->here.count < plan->rank_count;
+    if (plan->here.count > 0) {
+        if (has_other_hosts)
+            front->home.name = plan->hosts[plan->host_of[plan->here.numbers[0]]].name;
+        const int ours[] = {front->input.pipe, front->signals};
+        sl_crew_start(&front->crew, &heritage, ours, SL_COUNT_OF(ours));
+    }
+    if (has_other_hosts)
+        call_other_hosts(front, heritage.input);
 }
 
 int sl_front_run(const struct sl_plan *plan)
@@ -300,6 +302,8 @@ int sl_front_run(const struct sl_plan *plan)
     static struct front front;
     front = (struct front){
         .plan = plan,
+        .crew = {.plan = plan, .listener = {take_message, &front.home}},
+        .home.front = &front,
         .pmi = {.plan = plan,
                 .outcome = &front.outcome,
                 .job_id = getpid(),
@@ -309,12 +313,16 @@ int sl_front_run(const struct sl_plan *plan)
             plan->timeout_s ? sl_now_ns() + (int64_t)plan->timeout_s * SL_NS_PER_S : SL_NEVER,
     };
     sl_outcome_init(&front.outcome, plan->rank_count);
-    start_agents(&front);
+    front.outcome.plan = plan;
+    start_ranks(&front);
+    front.watched = sl_alloc_zeroed((size_t)count_watches(&front), sizeof *front.watched);
     /* Only now, so that the ranks do not inherit what it does to signals. */
     sl_output_open(&front.output, plan->rank_count, plan->tag_output);
-    while (front.linked_count > 0) {
-        steer_agents(&front);
+    steer_agents(&front);
+    while (front.crew.linked_count > 0 ||
+           count_remotes(&front, SL_REMOTE_GONE) < front.post_count) {
         serve_once(&front, SL_NEVER);
+        steer_agents(&front);
     }
     sl_kill_descendants();
     sl_pmi_server_release(&front.pmi);

@@ -1,6 +1,9 @@
 #include "launch/link.h"
 
+#include "launch/process.h"
+
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -11,6 +14,32 @@ struct header {
     int32_t kind, rank, value;
     uint32_t length;
 };
+
+void sl_report_failure(const struct sl_listener *listener, int exit_status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = sl_vformat(format, arguments);
+    va_end(arguments);
+    listener->take(listener->context,
+                   &(struct sl_message){SL_FAILED, 0, exit_status, cause, strlen(cause)});
+    free(cause);
+}
+
+static bool is_socket(const struct sl_link *link)
+{
+    return link->fd == link->write_fd;
+}
+
+void sl_link_close(struct sl_link *link)
+{
+    if (!is_socket(link))
+        sl_close(&link->write_fd);
+    sl_close(&link->fd);
+    link->write_fd = -1;
+    sl_buffer_clear(&link->received);
+    sl_buffer_clear(&link->unsent);
+}
 
 void sl_link_send(struct sl_link *link, struct sl_message message)
 {
@@ -24,7 +53,9 @@ void sl_link_send(struct sl_link *link, struct sl_message message)
 void sl_link_flush(struct sl_link *link)
 {
     while (link->unsent.length > 0) {
-        ssize_t sent = send(link->fd, link->unsent.bytes, link->unsent.length, MSG_NOSIGNAL);
+        ssize_t sent = is_socket(link)
+                           ? send(link->fd, link->unsent.bytes, link->unsent.length, MSG_NOSIGNAL)
+                           : write(link->write_fd, link->unsent.bytes, link->unsent.length);
         if (sent >= 0)
             sl_buffer_consume(&link->unsent, (size_t)sent);
         else if (errno == EAGAIN)
@@ -37,28 +68,33 @@ void sl_link_flush(struct sl_link *link)
 bool sl_link_read(struct sl_link *link)
 {
     char *room = sl_buffer_reserve(&link->received, READ_BYTES);
-    ssize_t got = recv(link->fd, room, READ_BYTES, MSG_DONTWAIT);
+    ssize_t got = is_socket(link) ? recv(link->fd, room, READ_BYTES, MSG_DONTWAIT)
+                                  : read(link->fd, room, READ_BYTES);
     if (got > 0)
         link->received.length += (size_t)got;
     if (got > 0 || (got < 0 && errno == EAGAIN))
         return true;
-    close(link->fd);
-    link->fd = -1;
-    sl_buffer_clear(&link->received);
-    sl_buffer_clear(&link->unsent);
+    sl_link_close(link);
     return false;
 }
 
-bool sl_link_next(struct sl_link *link, struct sl_message *message)
+bool sl_link_peek(const struct sl_link *link, struct sl_message *message)
 {
     struct header header;
     if (link->received.length < sizeof header)
         return false;
     memcpy(&header, link->received.bytes, sizeof header);
-    if (link->received.length - sizeof header < header.length)
-        return false;
     *message = (struct sl_message){(enum sl_message_kind)header.kind, header.rank, header.value,
-                                   link->received.bytes + sizeof header, header.length};
-    sl_buffer_consume(&link->received, sizeof header + header.length);
+                                   NULL, header.length};
+    return true;
+}
+
+bool sl_link_next(struct sl_link *link, struct sl_message *message)
+{
+    if (!sl_link_peek(link, message) ||
+        link->received.length - sizeof(struct header) < message->length)
+        return false;
+    message->bytes = link->received.bytes + sizeof(struct header);
+    sl_buffer_consume(&link->received, sizeof(struct header) + message->length);
     return true;
 }

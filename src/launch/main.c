@@ -1,12 +1,16 @@
 /* mpiexec: makes a plan from the command line, and runs it. */
+#include "launch/carrier.h"
 #include "launch/front.h"
+#include "launch/layout.h"
 #include "launch/options.h"
 #include "launch/output.h"
 #include "launch/program.h"
+#include "launch/relay.h"
 #include "launch/topology.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Otherwise one of our own descriptors would be taken for a standard stream. */
@@ -22,8 +26,12 @@ static sl_status make_plan(char **words, struct sl_plan *plan)
     sl_status status = sl_options_parse(words, plan);
     if (status != SL_OK || plan->action != SL_RUN_JOB)
         return status;
-    for (int i = 0; i < plan->program_count && status == SL_OK; i++)
-        status = sl_program_prepare(&plan->programs[i], &plan->assignments);
+    plan->output_is_terminal = isatty(STDOUT_FILENO);
+    status = sl_layout_over_hosts(plan);
+    if (status == SL_OK)
+        status = sl_programs_prepare(plan);
+    if (status == SL_OK && plan->here.count < plan->rank_count)
+        status = sl_carrier_pack(plan);
     return status == SL_OK ? sl_topology_fit(plan) : status;
 }
 
@@ -31,6 +39,8 @@ int main(int argc, char **argv)
 {
     static struct sl_plan plan;
     fill_closed_streams();
+    if (argc == 2 && strcmp(argv[1], SL_RELAY_OPTION) == 0)
+        return sl_relay_run();
     sl_status status = make_plan(argv + (argc > 0), &plan);
     if (status != SL_OK) {
         char *line = sl_output_own_line(sl_failure_text());

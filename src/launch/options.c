@@ -42,6 +42,45 @@ static sl_status set_directory(struct parser *parser)
     return SL_OK;
 }
 
+static sl_status name_hosts(struct parser *parser, const char **out)
+{
+    if (parser->program->hosts || parser->program->hostfile)
+        return sl_fail(SL_ERR_ARG, "a program takes one list of hosts or one hostfile, not two");
+    *out = parser->value;
+    return SL_OK;
+}
+
+static sl_status set_hosts(struct parser *parser)
+{
+    return name_hosts(parser, &parser->program->hosts);
+}
+
+static sl_status set_hostfile(struct parser *parser)
+{
+    return name_hosts(parser, &parser->program->hostfile);
+}
+
+static sl_status set_ranks_per_host(struct parser *parser)
+{
+    return take_count(parser, "ranks", SL_MAX_RANKS, &parser->plan->ranks_per_host);
+}
+
+static sl_status set_mapping(struct parser *parser)
+{
+    static const char *const WORDS[] = {"node", "slot", "core", NULL};
+    int position = sl_find_word(parser->value, WORDS), length = 0;
+    parser->plan->map_by_host = position == 0;
+    if (position >= 0)
+        return SL_OK;
+    char count[8];
+    if (sscanf(parser->value, "ppr:%7[0-9]:node%n", count, &length) != 1 || parser->value[length])
+        return sl_fail(SL_ERR_ARG, "--map-by takes slot, core, node or ppr:N:node, not '%.64s'",
+                       parser->value);
+    struct parser inner = *parser;
+    inner.value = count;
+    return set_ranks_per_host(&inner);
+}
+
 /* Takes NAME=VALUE as one word or NAME VALUE as two. */
 static sl_status assign(struct parser *parser, struct sl_environment *assignments)
 {
@@ -104,12 +143,16 @@ static sl_status show_version(struct parser *parser)
 }
 
 static const struct option {
-    const char *names[2]; /* Either may be typed with one dash or two. */
+    const char *names[3]; /* Each may be typed with one dash or two. */
     const char *operand;
     sl_status (*apply)(struct parser *parser);
     const char *help;
 } OPTIONS[] = {
-    {{"-n", "-np"}, "N", set_ranks, "ranks of this program (default: one a core)"},
+    {{"-n", "-np"}, "N", set_ranks, "ranks of this program (default: one a core or slot)"},
+    {{"-hosts", "-host", "-H"}, "LIST", set_hosts, "hosts to run on, as in a,b or a:4,b:2"},
+    {{"-f", "--hostfile", "-machinefile"}, "FILE", set_hostfile, "the same, a host on each line"},
+    {{"-ppn", "-N", "-npernode"}, "N", set_ranks_per_host, "give every host this many slots"},
+    {{"--map-by"}, "WHAT", set_mapping, "slot (default), node or ppr:N:node"},
     {{"-wdir", "-wd"}, "DIR", set_directory, "working directory of this program"},
     {{"-env"}, "NAME VALUE", set_for_program, "set a variable for this program"},
     {{"-genv"}, "NAME VALUE", set_for_all, "set a variable for every program"},
@@ -138,6 +181,7 @@ void sl_options_print_help(FILE *stream)
     }
     fputs("\nExamples:\n"
           "  mpiexec -n 4 ./solver input.dat\n"
+          "  mpiexec -hosts a,b -ppn 8 ./solver input.dat\n"
           "  mpiexec -l -n 1 ./manager : -n 8 -env OMP_NUM_THREADS 2 ./worker\n",
           stream);
 }

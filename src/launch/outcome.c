@@ -1,7 +1,6 @@
 #include "launch/outcome.h"
 
 #include "base/memory.h"
-#include "launch/plan.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,6 +15,18 @@ void sl_outcome_init(struct sl_outcome *outcome, int rank_count)
         .running_count = rank_count,
         .first_out = -1,
     };
+}
+
+struct sl_rank_name sl_outcome_name(const struct sl_outcome *outcome, int rank)
+{
+    const struct sl_plan *plan = outcome->plan;
+    struct sl_rank_name name;
+    if (plan && plan->here.count < plan->rank_count)
+        snprintf(name.text, sizeof name.text, "rank %d on %s", rank,
+                 plan->hosts[plan->host_of[rank]].name);
+    else
+        snprintf(name.text, sizeof name.text, "rank %d", rank);
+    return name;
 }
 
 void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *format, ...)
@@ -35,8 +46,8 @@ static void check_nobody_is_awaited_in_vain(struct sl_outcome *outcome)
     int rank = outcome->first_out;
     if (rank >= 0 && outcome->ranks[rank].init_count < outcome->most_inits)
         sl_outcome_fail(outcome, EXIT_FAILURE,
-                        "rank %d exited without calling MPI_Init, where other ranks wait for it",
-                        rank);
+                        "%s exited without calling MPI_Init, where other ranks wait for it",
+                        sl_outcome_name(outcome, rank).text);
 }
 
 void sl_outcome_on_init(struct sl_outcome *outcome, int rank)
@@ -44,9 +55,9 @@ void sl_outcome_on_init(struct sl_outcome *outcome, int rank)
     struct sl_rank_state *state = &outcome->ranks[rank];
     if (state->in_mpi)
         sl_outcome_fail(outcome, EXIT_FAILURE,
-                        "rank %d started a second MPI program, but its first has not called "
+                        "%s started a second MPI program, but its first has not called "
                         "MPI_Finalize",
-                        rank);
+                        sl_outcome_name(outcome, rank).text);
     state->in_mpi = true;
     state->init_count++;
     outcome->most_inits = SL_MAX(outcome->most_inits, state->init_count);
@@ -65,8 +76,8 @@ static void on_killed(struct sl_outcome *outcome, int rank, int signal)
         sl_outcome_fail(outcome, exit_status, "the job was ended by signal %d (%s)", signal,
                         strsignal(signal));
     else
-        sl_outcome_fail(outcome, exit_status, "rank %d was killed by signal %d (%s)", rank, signal,
-                        strsignal(signal));
+        sl_outcome_fail(outcome, exit_status, "%s was killed by signal %d (%s)",
+                        sl_outcome_name(outcome, rank).text, signal, strsignal(signal));
 }
 
 static void on_returned(struct sl_outcome *outcome, int rank, int status)
@@ -74,14 +85,16 @@ static void on_returned(struct sl_outcome *outcome, int rank, int status)
     const struct sl_rank_state *state = &outcome->ranks[rank];
     if (state->in_mpi) {
         sl_outcome_fail(outcome, status ? status : EXIT_FAILURE,
-                        "rank %d exited with status %d without calling MPI_Finalize", rank, status);
+                        "%s exited with status %d without calling MPI_Finalize",
+                        sl_outcome_name(outcome, rank).text, status);
     } else if (status != 0 && state->init_count == 0) {
-        sl_outcome_fail(outcome, status, "rank %d exited with status %d", rank, status);
+        sl_outcome_fail(outcome, status, "%s exited with status %d",
+                        sl_outcome_name(outcome, rank).text, status);
     } else if (status != 0 && !*outcome->cause && !outcome->failed) {
         /* Nobody waits for a rank that has finalized, so the others may finish. */
         outcome->exit_status = status;
-        snprintf(outcome->cause, sizeof outcome->cause, "rank %d exited with status %d", rank,
-                 status);
+        snprintf(outcome->cause, sizeof outcome->cause, "%s exited with status %d",
+                 sl_outcome_name(outcome, rank).text, status);
     }
 }
 
@@ -102,5 +115,6 @@ void sl_outcome_on_program_end(struct sl_outcome *outcome, int rank)
 {
     if (outcome->ranks[rank].in_mpi)
         sl_outcome_fail(outcome, EXIT_FAILURE,
-                        "the MPI program of rank %d ended without calling MPI_Finalize", rank);
+                        "the MPI program of %s ended without calling MPI_Finalize",
+                        sl_outcome_name(outcome, rank).text);
 }

@@ -4,10 +4,13 @@
 #ifndef SL_LAUNCH_OUTCOME_H
 #define SL_LAUNCH_OUTCOME_H
 #include "base/status.h"
+#include "launch/hostfile.h"
+#include "launch/plan.h"
 
 #include <stdbool.h>
 
 struct sl_outcome {
+    const struct sl_plan *plan; /* Set it to have ranks named with their hosts. */
     struct sl_rank_state {
         int init_count; /* A script may run several MPI programs in turn. */
         bool in_mpi;    /* Between MPI_Init and MPI_Finalize. */
@@ -19,10 +22,17 @@ struct sl_outcome {
 
     bool failed; /* The ranks that remain are to be killed. */
     int exit_status;
-    char cause[SL_FAILURE_TEXT_BYTES]; /* May be set although the job goes on, or empty. */
+    char cause[4 * SL_FAILURE_TEXT_BYTES]; /* May be set although the job goes on, or empty. */
 };
 
 void sl_outcome_init(struct sl_outcome *outcome, int rank_count);
+
+struct sl_rank_name {
+    char text[sizeof "rank 16384 on " + SL_HOST_NAME_BYTES];
+};
+
+/* "rank 3", or in a job that has other hosts "rank 3 on b". */
+struct sl_rank_name sl_outcome_name(const struct sl_outcome *outcome, int rank);
 
 /* Fails the job, unless it has failed already. */
 void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *format, ...)

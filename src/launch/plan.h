@@ -35,14 +35,27 @@ struct sl_environment {
     size_t count;
 };
 
+/* Some of a job's ranks, in rising order. */
+struct sl_ranks {
+    int *numbers;
+    int count;
+};
+
+struct sl_host {
+    char *name;
+    bool is_local;
+    struct sl_ranks ranks; /* At least one. */
+};
+
 /* One of the parts that ':' separates. */
 struct sl_program {
     int rank_count;                    /* 0 if the command line does not say. */
     char **arguments;                  /* Ends with NULL. */
     const char *directory;             /* NULL for our own. */
     struct sl_environment assignments; /* From -env. */
+    const char *hosts, *hostfile; /* With neither, it goes on where the program before it ended. */
 
-    char *path; /* Absolute. */
+    char *path; /* Absolute. NULL if none of its ranks runs on this host. */
     struct sl_environment environment;
 };
 
@@ -53,12 +66,39 @@ struct sl_plan {
     struct sl_environment assignments; /* From -genv and -x. */
     enum sl_binding binding;
     bool tag_output;
-    int timeout_s; /* 0 for none. */
+    int timeout_s;      /* 0 for none. */
+    int ranks_per_host; /* 0 for as many as each has slots. */
+    bool map_by_host;
+    bool output_is_terminal; /* Then so is a rank's, and its stdio flushes each line. */
 
     int rank_count;
     int universe_size;
-    cpu_set_t *cpus; /* For each rank, or NULL if the ranks are not bound. */
+    struct sl_host *hosts; /* In the order of their first ranks. None, unless some were named. */
+    int host_count;
+    int *host_of; /* For each rank, if there are hosts. */
+
+    /* What other hosts get in place of inheriting it. */
+    const char *directory;
+    struct sl_environment exported;
+    int peer_timeout_s;
+
+    struct sl_ranks here; /* The ranks of this host. */
+    cpu_set_t *cpus;      /* For each of those, or NULL if they are not bound. */
 };
+
+/* The position of a rank among some, or -1. */
+static inline int sl_ranks_find(const struct sl_ranks *ranks, int rank)
+{
+    int low = 0, high = ranks->count;
+    while (low < high) {
+        int middle = (low + high) / 2;
+        if (ranks->numbers[middle] < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < ranks->count && ranks->numbers[low] == rank ? low : -1;
+}
 
 /* The position of the program that a rank runs. */
 static inline int sl_plan_application(const struct sl_plan *plan, int rank)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "boot/pmi.h"
 #include "launch/buffer.h"
+#include "launch/layout.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -34,10 +35,10 @@ static void serve_init(const struct request *request)
     }
     sl_outcome_on_init(server->outcome, request->rank);
     reply(request,
-          "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0 sluice_hosts=1 "
+          "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0 sluice_hosts=%d "
           "kvsname=sluice_%d appnum=%d universe_size=%d\n",
-          server->job_id, sl_plan_application(server->plan, request->rank),
-          server->plan->universe_size);
+          SL_MAX(server->plan->host_count, 1), server->job_id,
+          sl_plan_application(server->plan, request->rank), server->plan->universe_size);
 }
 
 static void serve_maxes(const struct request *request)
@@ -68,6 +69,35 @@ static int compare_keys(const void *a, const void *b)
     return strcmp(a, b);
 }
 
+static void store(struct sl_pmi_server *server, const char *key, const char *value, int length)
+{
+    char *entry = sl_format("%s%c%.*s", key, '\0', length, value);
+    char **place = tsearch(entry, &server->store, compare_keys);
+    if (!place)
+        sl_die("out of memory");
+    if (*place != entry) {
+        free(*place);
+        *place = entry;
+    }
+}
+
+/* A mapping that is too long for one value can be had only in pieces. */
+static void store_mapping(struct sl_pmi_server *server)
+{
+    enum { PIECE_BYTES = 999 };
+    char *mapping = sl_layout_mapping(server->plan);
+    int length = (int)strlen(mapping);
+    if (length <= PIECE_BYTES)
+        store(server, "PMI_process_mapping", mapping, length);
+    for (int start = 0; start < length; start += PIECE_BYTES) {
+        char *key = sl_format("sluice_mapping_%d", start / PIECE_BYTES);
+        store(server, key, mapping + start, PIECE_BYTES);
+        free(key);
+    }
+    free(mapping);
+    server->has_mapping = true;
+}
+
 static void serve_put(const struct request *request)
 {
     const char *key = sl_pmi_text(&request->line, "key");
@@ -76,26 +106,18 @@ static void serve_put(const struct request *request)
         reply(request, "cmd=put_result rc=-1 msg=bad_key_or_value\n");
         return;
     }
-    char *entry = sl_format("%s%c%s", key, '\0', value);
-    char **place = tsearch(entry, &request->server->store, compare_keys);
-    if (!place)
-        sl_die("out of memory");
-    if (*place != entry) {
-        free(*place);
-        *place = entry;
-    }
+    store(request->server, key, value, SL_PMI_VALUE_BYTES);
     reply(request, "cmd=put_result rc=0\n");
 }
 
 static void serve_get(const struct request *request)
 {
     const char *key = sl_pmi_text(&request->line, "key");
+    if (!request->server->has_mapping)
+        store_mapping(request->server);
     char *const *place = tfind(key, &request->server->store, compare_keys);
     if (place)
         reply(request, "cmd=get_result rc=0 value=%s\n", *place + strlen(key) + 1);
-    else if (strcmp(key, "PMI_process_mapping") == 0)
-        reply(request, "cmd=get_result rc=0 value=(vector,(0,1,%d))\n",
-              request->server->plan->rank_count);
     else
         reply(request, "cmd=get_result rc=-1 msg=key_not_found\n");
 }
@@ -130,10 +152,11 @@ static void serve_abort(const struct request *request)
     const char *message = sl_pmi_text(&request->line, "message");
     struct sl_outcome *outcome = request->server->outcome;
     if (*message)
-        sl_outcome_fail(outcome, sl_pmi_exit_status(code), "rank %d: %s", request->rank, message);
+        sl_outcome_fail(outcome, sl_pmi_exit_status(code), "%s: %s",
+                        sl_outcome_name(outcome, request->rank).text, message);
     else
-        sl_outcome_fail(outcome, sl_pmi_exit_status(code), "rank %d aborted the job with code %d",
-                        request->rank, code);
+        sl_outcome_fail(outcome, sl_pmi_exit_status(code), "%s aborted the job with code %d",
+                        sl_outcome_name(outcome, request->rank).text, code);
 }
 
 static const struct command {
@@ -162,8 +185,8 @@ void sl_pmi_serve(struct sl_pmi_server *server, int rank, const char *bytes, siz
                 return;
             }
     sl_outcome_fail(server->outcome, EXIT_FAILURE,
-                    "rank %d sent a request that mpiexec does not serve: '%.*s'", rank,
-                    (int)SL_MIN(length, 40), bytes);
+                    "%s sent a request that mpiexec does not serve: '%.*s'",
+                    sl_outcome_name(server->outcome, rank).text, (int)SL_MIN(length, 40), bytes);
 }
 
 void sl_pmi_server_release(struct sl_pmi_server *server)

@@ -13,6 +13,7 @@ struct sl_pmi_server {
     void *context;
 
     void *store;
+    bool has_mapping;
     bool *in_barrier;
     int barrier_count;
 };

@@ -82,25 +82,54 @@ static sl_status find_program(struct sl_program *program)
                    "cannot run '%.160s': %s", search.name, strerror(search.error));
 }
 
-sl_status sl_program_prepare(struct sl_program *program, const struct sl_environment *for_all)
+static sl_status prepare(const struct sl_plan *plan, struct sl_program *program, bool runs_here)
 {
-    int error = program->directory ? why_unusable(program->directory, true) : 0;
+    int error = runs_here && program->directory ? why_unusable(program->directory, true) : 0;
     if (error != 0)
         return sl_fail(SL_ERR_ARG, "cannot work in '%.160s': %s", program->directory,
                        strerror(error));
     struct sl_environment *environment = &program->environment;
     sl_environment_put_all(environment, environ);
+    sl_environment_put_all(environment, plan->exported.entries);
     if (program->directory) {
         char absolute[PATH_MAX];
         if (realpath(program->directory, absolute))
             sl_environment_format(environment, "PWD=%s", absolute);
     }
-    sl_environment_put_all(environment, for_all->entries);
+    sl_environment_put_all(environment, plan->assignments.entries);
     sl_environment_put_all(environment, program->assignments.entries);
     sl_status status = sl_settings_load(environment->entries);
-    if (status == SL_OK)
-        status = sl_environment_set_swap(environment, sl_settings.swap);
+    if (status != SL_OK || !runs_here)
+        return status;
+    status = sl_environment_set_swap(environment, sl_settings.swap);
     return status == SL_OK ? find_program(program) : status;
+}
+
+sl_status sl_programs_prepare(struct sl_plan *plan)
+{
+    sl_status status = SL_OK;
+    for (int i = 0, end = 0, next = 0; i < plan->program_count && status == SL_OK; i++) {
+        /* Ranks that have not been laid out yet will all be here. */
+        bool runs_here = plan->rank_count == 0;
+        end += plan->programs[i].rank_count;
+        for (; next < plan->here.count && plan->here.numbers[next] < end; next++)
+            runs_here = true;
+        status = prepare(plan, &plan->programs[i], runs_here);
+    }
+    return status;
+}
+
+sl_status sl_program_explain_exec(const struct sl_program *program, int error)
+{
+    const char *name = program->arguments[0];
+    if (error == ENOENT)
+        return sl_fail(SL_ERR_NO_SUCH_FILE, "cannot run '%.160s': its interpreter is missing",
+                       name);
+    if (error == ENOEXEC)
+        return sl_fail(SL_ERR_ACCESS,
+                       "cannot run '%.160s': neither a program for this machine nor a #! script",
+                       name);
+    return sl_fail(SL_ERR_ACCESS, "cannot run '%.160s': %s", name, strerror(error));
 }
 
 int sl_exit_status_for(sl_status status)

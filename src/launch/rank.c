@@ -2,6 +2,7 @@
 
 #include "launch/environment.h"
 #include "launch/process.h"
+#include "launch/program.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,26 +98,13 @@ static pid_t spawn(struct start *start)
     return pid;
 }
 
-static sl_status explain_failed_exec(const struct start *start)
-{
-    const char *name = start->program->arguments[0];
-    if (start->error == ENOENT)
-        return sl_fail(SL_ERR_NO_SUCH_FILE, "cannot run '%.160s': its interpreter is missing",
-                       name);
-    if (start->error == ENOEXEC)
-        return sl_fail(SL_ERR_ACCESS,
-                       "cannot run '%.160s': neither a program for this machine nor a #! script",
-                       name);
-    return sl_fail(SL_ERR_ACCESS, "cannot run '%.160s': %s", name, strerror(start->error));
-}
-
 sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *heritage, int rank,
                         struct sl_rank_process *process)
 {
     struct sl_program *program = &plan->programs[sl_plan_application(plan, rank)];
     struct start start = {
         .program = program,
-        .cpus = plan->cpus ? &plan->cpus[rank] : NULL,
+        .cpus = plan->cpus ? &plan->cpus[sl_ranks_find(&plan->here, rank)] : NULL,
         .blocked_signals = &heritage->blocked_signals,
         .parent = getpid(),
         .input = rank == 0 ? heritage->input : open("/dev/null", O_RDONLY | O_CLOEXEC),
@@ -125,8 +113,7 @@ sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *he
     };
     struct sl_rank_process made = {.pid = -1, .pmi = -1, .output = {-1, -1}};
     if (start.input >= 0 && open_pmi(&made.pmi, &start.pmi) &&
-        open_output(heritage->output_is_terminal, &made.output[SL_STDOUT],
-                    &start.output[SL_STDOUT]) &&
+        open_output(plan->output_is_terminal, &made.output[SL_STDOUT], &start.output[SL_STDOUT]) &&
         open_output(false, &made.output[SL_STDERR], &start.output[SL_STDERR])) {
         sl_environment_format(&program->environment, "PMI_FD=%d", start.pmi);
         sl_environment_format(&program->environment, "PMI_RANK=%d", rank);
@@ -137,7 +124,7 @@ sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *he
     if (made.pid < 0)
         status = sl_fail_errno("cannot start rank %d", rank);
     else if (start.error != 0)
-        status = explain_failed_exec(&start);
+        status = sl_program_explain_exec(program, start.error);
 
     if (rank != 0)
         sl_close(&start.input);

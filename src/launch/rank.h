@@ -13,8 +13,7 @@
 /* What the ranks take over from mpiexec as it was started. */
 struct sl_heritage {
     sigset_t blocked_signals;
-    int input;               /* Rank 0's standard input. */
-    bool output_is_terminal; /* Then so is a rank's, and its stdio flushes each line. */
+    int input; /* Rank 0's standard input. */
 };
 
 /* Our ends of a rank's connections. They never block. */
@@ -24,7 +23,7 @@ struct sl_rank_process {
     int output[SL_STREAM_COUNT];
 };
 
-/* Returns once the program runs. Fails as sl_program_prepare does if it cannot be executed.
+/* Returns once the program runs. Fails as sl_programs_prepare does if it cannot be executed.
  * Rewrites the PMI variables in the program's environment. */
 sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *heritage, int rank,
                         struct sl_rank_process *process);

@@ -1,6 +1,8 @@
 #include "launch/topology.h"
 
 #include "base/memory.h"
+#include "launch/buffer.h"
+#include "launch/layout.h"
 #include "launch/placement.h"
 
 #include <hwloc/glibc-sched.h>
@@ -10,12 +12,27 @@
 
 enum { MAX_TURNS = 256 };
 
+/* Only a variable turns plugins off. It is put back, since srun would hand it to the ranks. */
+static int start_hwloc(hwloc_topology_t *topology)
+{
+    static const char NAME[] = "HWLOC_PLUGINS_PATH";
+    const char *users = getenv(NAME);
+    char *saved = users ? sl_format("%s", users) : NULL;
+    setenv(NAME, "", 1);
+    int result = hwloc_topology_init(topology);
+    if (saved)
+        setenv(NAME, saved, 1);
+    else
+        unsetenv(NAME);
+    free(saved);
+    return result;
+}
+
 /* Reads no more than placement needs: devices, plugins and CPUID would take longer than a job. */
 static sl_status load_topology(const cpu_set_t *allowed, hwloc_topology_t *out)
 {
-    setenv("HWLOC_PLUGINS_PATH", "", 1);
     hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0)
+    if (start_hwloc(&topology) != 0)
         return sl_fail_errno("cannot start hwloc");
     hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     hwloc_bitmap_t cpus = hwloc_bitmap_alloc();
@@ -46,29 +63,18 @@ static int claim_turn(void)
     return 0;
 }
 
-static sl_status count_ranks(struct sl_plan *plan)
-{
-    for (int i = 0; i < plan->program_count; i++) {
-        plan->programs[i].rank_count = SL_MAX(plan->programs[i].rank_count, 1);
-        plan->rank_count += plan->programs[i].rank_count;
-        if (plan->rank_count > SL_MAX_RANKS)
-            return sl_fail(SL_ERR_ARG, "a job may have at most %d ranks", SL_MAX_RANKS);
-    }
-    return SL_OK;
-}
-
 static bool is_to_be_bound(const struct sl_plan *plan, int cpu_count)
 {
     if (plan->binding == SL_BIND_SHARE)
-        return plan->rank_count > 1 && plan->rank_count <= cpu_count;
-    return plan->binding != SL_BIND_NONE;
+        return plan->here.count > 1 && plan->here.count <= cpu_count;
+    return plan->binding != SL_BIND_NONE && plan->here.count > 0;
 }
 
 static sl_status bind_ranks(struct sl_plan *plan, hwloc_topology_t topology)
 {
     bool by_default = plan->binding == SL_BIND_SHARE;
-    plan->cpus = sl_alloc_zeroed((size_t)plan->rank_count, sizeof *plan->cpus);
-    if (sl_place_ranks(topology, plan->binding, by_default ? 0 : claim_turn(), plan->rank_count,
+    plan->cpus = sl_alloc_zeroed((size_t)plan->here.count, sizeof *plan->cpus);
+    if (sl_place_ranks(topology, plan->binding, by_default ? 0 : claim_turn(), plan->here.count,
                        plan->cpus))
         return SL_OK;
     free(plan->cpus);
@@ -93,8 +99,10 @@ sl_status sl_topology_fit(struct sl_plan *plan)
             return status;
         plan->programs[0].rank_count = sl_count_cores(topology);
     }
-    status = count_ranks(plan);
-    plan->universe_size = SL_MAX(plan->rank_count, CPU_COUNT(&allowed));
+    if (plan->rank_count == 0) {
+        status = sl_layout_here(plan);
+        plan->universe_size = SL_MAX(plan->rank_count, CPU_COUNT(&allowed));
+    }
     if (status == SL_OK && is_to_be_bound(plan, CPU_COUNT(&allowed))) {
         if (!topology)
             status = load_topology(&allowed, &topology);

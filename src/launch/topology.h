@@ -4,8 +4,8 @@
 #include "base/status.h"
 #include "launch/plan.h"
 
-/* Settles the plan's rank counts and binding. Reads the topology only if they depend on it.
- * Changes this process's environment, so the programs must have theirs already. */
+/* Binds the ranks of this host, after laying them out if that is still to do. Reads the topology
+ * only if it must. */
 sl_status sl_topology_fit(struct sl_plan *plan);
 
 #endif

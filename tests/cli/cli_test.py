@@ -1,5 +1,6 @@
 """The sluice command. The benchmarks must run and give figures; how fast is not checked here."""
 
+import os
 import re
 import unittest
 from pathlib import Path
@@ -36,7 +37,7 @@ class Info(LaunchTest):
 
 class CommandLine(LaunchTest):
     def test_every_help_has_an_example(self):
-        for words in [[], ["info"], ["bench"]]:
+        for words in [[], ["info"], ["run"], ["bench"]]:
             self.assertIn("Example: ", run(SLUICE, *words, "--help").stdout)
 
     def test_a_mistake_is_one_line(self):
@@ -45,6 +46,25 @@ class CommandLine(LaunchTest):
         self.assert_fails(run(SLUICE, "bench", "-n", "1"), 2, "from 2 to")
         self.assert_fails(run(SLUICE, "bench", "-n"), 2, "from 2 to")
         self.assert_fails(run(SLUICE, "info", env={"SLUICE_SWAP": "2"}), 2, "on or off")
+
+
+class Run(LaunchTest):
+    def test_becomes_the_program_with_the_swap(self):
+        script = 'printf "<%s>\\n" $PPID "$LD_AUDIT" "$@"; exit 7'
+        done = run(SLUICE, "run", "sh", "-c", script, "sh", "--help", "", "a $b")
+        words = [os.getpid(), BUILD / "lib/libsluice_swap.so", "--help", "", "a $b"]
+        self.assertEqual(done.stdout.splitlines(), [f"<{word}>" for word in words])
+        self.assertEqual(done.returncode, 7)
+
+    def test_the_swap_can_be_off(self):
+        done = run(SLUICE, "run", "--", "printenv", "LD_AUDIT", env={"SLUICE_SWAP": "off"})
+        self.assertEqual((done.returncode, done.stdout, done.stderr), (1, "", ""))
+
+    def test_what_cannot_run(self):
+        self.assert_fails(run(SLUICE, "run"), 2, "no program to run")
+        self.assert_fails(run(SLUICE, "run", "-n", 2, "true"), 2, "takes no option")
+        self.assert_fails(run(SLUICE, "run", "no-such-program"), 127, "No such file")
+        self.assert_fails(run(SLUICE, "run", self.write("garbage", "\1")), 126, "neither a program")
 
 
 class Bench(LaunchTest):

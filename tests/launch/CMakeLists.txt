@@ -1,8 +1,8 @@
-foreach(module lines placement)
+foreach(module hostfile layout lines orders placement)
     sluice_unit_test(${module}_test SOURCES ${module}_test.c LIBRARIES sluice_launch)
 endforeach()
 
-foreach(subject command_line ending stdio swap)
+foreach(subject command_line ending hosts stdio swap)
     sluice_launch_test(${subject}_test)
 endforeach()
 

@@ -57,6 +57,13 @@ class Options(LaunchTest):
             (["-env", "A"], "a variable's name and its value"),
             (["--timeout", "1h", "true"], "seconds from 1"),
             (["--bind-to", "moon", "true"], "not 'moon'"),
+            (["-hosts", "-v", "true"], "-hosts, entry 1: '-v' is no host's name"),
+            (["-H", "localhost", "-f", "hosts", "true"], "one list of hosts or one hostfile"),
+            (["-f", self.folder / "none", "true"], "none: No such file"),
+            (["-f", self.folder, "true"], "Is a directory"),
+            (["-f", "/dev/zero", "true"], "longer than a hostfile may be"),
+            (["--map-by", "ppr:2:socket", "true"], "not 'ppr:2:socket'"),
+            (["--map-by", "ppr:0:node", "true"], "from 1 to 16384, not '0'"),
             (["-wdir", self.folder / "none", "true"], "cannot work in"),
             (["true", ":", "-env", "SLUICE_BUDGET", "lots", "true"], "SLUICE_BUDGET is 'lots'"),
         ]:

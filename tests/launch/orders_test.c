@@ -1,0 +1,95 @@
+#include "base/memory.h"
+#include "launch/orders.h"
+#include "support/random.h"
+#include "support/unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct sl_buffer sample_orders(void)
+{
+    struct sl_program programs[] = {
+        {.rank_count = 2, .arguments = (char *[]){"a b", "", "$c\n'\xff", NULL}},
+        {.rank_count = 3,
+         .arguments = (char *[]){"d", NULL},
+         .directory = "sub",
+         .assignments = {(char *[]){"E==", NULL}, 1}},
+    };
+    struct sl_plan plan = {.programs = programs,
+                           .program_count = 2,
+                           .binding = SL_BIND_CORE,
+                           .peer_timeout_s = 7,
+                           .directory = "/some where",
+                           .exported = {(char *[]){"A=1", "B=", NULL}, 2}};
+    struct sl_buffer orders = {0};
+    sl_orders_encode(&plan, &(struct sl_ranks){(int[]){1, 4}, 2}, &orders);
+    return orders;
+}
+
+UNIT_TEST(orders_arrive_as_given)
+{
+    struct sl_buffer orders = sample_orders(), again = {0};
+    struct sl_plan plan = {0};
+    assert_true(sl_orders_decode(orders.bytes, orders.length, &plan));
+    assert_int_equal(plan.rank_count, 5);
+    assert_int_equal(plan.binding, SL_BIND_CORE);
+    assert_string_equal(plan.programs[0].arguments[2], "$c\n'\xff");
+    assert_null(plan.programs[0].directory);
+    sl_orders_encode(&plan, &plan.here, &again);
+    assert_int_equal(again.length, orders.length);
+    assert_memory_equal(again.bytes, orders.bytes, orders.length);
+    sl_orders_release(&plan);
+    sl_buffer_clear(&again);
+    sl_buffer_clear(&orders);
+}
+
+/* The copy has no byte to spare, so that a sanitizer sees any read past it. */
+static bool decode_copy(const char *bytes, size_t length)
+{
+    char *copy = memcpy(sl_alloc(SL_MAX(length, 1)), bytes, length);
+    struct sl_plan plan = {0};
+    bool accepted = sl_orders_decode(copy, length, &plan);
+    for (int i = 0; accepted && i < plan.here.count; i++) {
+        int application = sl_plan_application(&plan, plan.here.numbers[i]);
+        assert_in_range(application, 0, plan.program_count - 1);
+        assert_non_null(plan.programs[application].arguments[0]);
+        assert_int_equal(sl_ranks_find(&plan.here, plan.here.numbers[i]), i);
+    }
+    sl_orders_release(&plan);
+    free(copy);
+    return accepted;
+}
+
+UNIT_TEST(orders_that_are_cut_short_are_refused)
+{
+    struct sl_buffer orders = sample_orders();
+    for (size_t length = 0; length < orders.length; length++)
+        assert_false(decode_copy(orders.bytes, length));
+    sl_buffer_clear(&orders);
+}
+
+UNIT_TEST(garbled_orders_are_refused_or_make_sense)
+{
+    static const char LIKELY[] = "0123456789-=";
+    uint64_t seed = 1;
+    int accepted = 0;
+    for (int round = 0; round < 30000; round++) {
+        struct sl_buffer orders = sample_orders();
+        for (int count = 1 + random_below(&seed, 4); count > 0; count--)
+            orders.bytes[random_below(&seed, (int)orders.length)] =
+                round % 4 ? LIKELY[random_below(&seed, sizeof LIKELY)] : (char)seed;
+        accepted += decode_copy(orders.bytes, orders.length);
+        sl_buffer_clear(&orders);
+    }
+    assert_in_range(accepted, 1000, 29000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(orders_arrive_as_given),
+        cmocka_unit_test(orders_that_are_cut_short_are_refused),
+        cmocka_unit_test(garbled_orders_are_refused_or_make_sense),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
