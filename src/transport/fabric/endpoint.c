@@ -117,8 +117,6 @@ sl_status sl_fabric_open(void)
                  {open_endpoint, "open an endpoint"},
                  {open_buffers, "register its buffers (see ulimit -l)"}};
 
-    if (sodium_init() < 0)
-        return sl_fail(SL_ERR_OTHER, "cannot start libsodium");
     sl_fabric = (struct sl_fabric){.wait_fd = -1};
     sl_status status = sl_libfabric_choose(&sl_fabric.info);
     if (status != SL_OK)

@@ -46,7 +46,7 @@ extern struct sl_fabric {
     int wait_fd; /* Or -1, if the provider has none. */
     struct sl_fabric_buffers *buffers;
     struct sl_fabric_region buffer_region;
-    int unfinished;   /* Sends and reads that the provider has. */
+    int unfinished;   /* Sends, reads and borrowed bodies. */
     bool was_refused; /* It has put off an operation since the last sleep. */
 } sl_fabric;
 
@@ -61,6 +61,19 @@ void sl_fabric_release(struct sl_fabric_region *region);
 
 /* How a peer names the start of a region that was registered for FI_REMOTE_READ. */
 struct sl_frame_loan sl_fabric_describe(const struct sl_fabric_region *region, const void *start);
+
+/* Bracket what may need further polls to finish, even if the program makes no further call. */
+static inline void sl_fabric_begin_work(void)
+{
+    if (sl_fabric.unfinished++ == 0)
+        sl_transport_on_holding(true);
+}
+
+static inline void sl_fabric_end_work(void)
+{
+    if (--sl_fabric.unfinished == 0)
+        sl_transport_on_holding(false);
+}
 
 static inline struct sl_fabric_operation *sl_fabric_first(const struct sl_list *operations)
 {

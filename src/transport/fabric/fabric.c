@@ -37,9 +37,10 @@ static sl_status start(void)
 
 static void complete(struct sl_fabric_operation *operation, size_t received_bytes)
 {
-    if (operation->peer)
-        sl_fabric.unfinished--;
+    bool is_transfer = operation->peer;
     operation->complete(operation, received_bytes);
+    if (is_transfer)
+        sl_fabric_end_work();
 }
 
 SL_COLD static void take_error(void)
@@ -50,11 +51,11 @@ SL_COLD static void take_error(void)
     struct sl_fabric_operation *operation = error.op_context;
     const char *cause = sl_libfabric.strerror(error.err);
     if (!operation) {
-        if (!sl_network_is_closing)
-            sl_warn("libfabric reports an error of its own: %s", cause);
+        sl_warn("libfabric reports an error of its own: %s", cause);
         return;
     }
-    if (operation->peer && !sl_network_is_closing)
+    /* No rank closes its endpoint while another still polls: see linger. */
+    if (operation->peer)
         sl_network_lost(operation->peer->rank, "a transfer through libfabric's %s failed: %s",
                         sl_fabric.info->fabric_attr->prov_name, cause);
     /* A failed receive may be a stranger's doing. It counts as empty, and so is dropped. */

@@ -113,7 +113,7 @@ fi_addr_t sl_fabric_address_of(struct sl_fabric_peer *peer)
 bool sl_fabric_was_posted(const struct sl_fabric_peer *peer, ssize_t result)
 {
     if (result == 0)
-        sl_fabric.unfinished++;
+        sl_fabric_begin_work();
     else if (result == -FI_EAGAIN)
         sl_fabric.was_refused = true;
     else

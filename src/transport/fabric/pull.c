@@ -45,6 +45,7 @@ void sl_fabric_stop_pulling(void)
 
 void sl_fabric_borrow(struct sl_fabric_peer *peer, struct sl_frame_loan loan)
 {
+    sl_fabric_begin_work();
     peer->is_lending = true;
     peer->borrowed = loan;
     sl_list_append(&queue, &peer->pull_link);
@@ -89,8 +90,11 @@ static bool advance(struct sl_fabric_peer *peer)
         /* What would be dropped is not read at all. */
         sl_deliver_placed(incoming, incoming->body_bytes - incoming->arrived_bytes);
     }
-    peer->is_lending = !sl_fabric_send_return(peer);
-    return !peer->is_lending;
+    if (!sl_fabric_send_return(peer))
+        return false;
+    peer->is_lending = false;
+    sl_fabric_end_work();
+    return true;
 }
 
 bool sl_fabric_pull(void)

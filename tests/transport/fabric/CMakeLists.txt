@@ -27,7 +27,17 @@ fabric_test(litter tcp 2 fabric_traffic litter)
 
 fabric_test(failed_read tcp 2 fabric_traffic revoke)
 set_tests_properties(fabric_failed_read PROPERTIES
-                     PASS_REGULAR_EXPRESSION "lost rank 0: a transfer through libfabric's tcp.* failed")
+                     PASS_REGULAR_EXPRESSION "lost rank 0 on .*: a transfer through libfabric's tcp.* failed")
 fabric_test(no_provider absent 1 fabric_traffic)
 set_tests_properties(fabric_no_provider PROPERTIES
                      PASS_REGULAR_EXPRESSION "libfabric has no provider .* FI_PROVIDER=absent")
+
+sluice_mpi_test(fabric_away SOURCES away_test.c)
+fabric_test(away udp 2 fabric_away)
+
+fabric_test(p2p_transfer tcp 3 p2p_transfer)
+fabric_test(p2p_request tcp 2 p2p_request)
+fabric_test(p2p_traffic tcp 4 p2p_traffic)
+fabric_test(agent tcp 2 stream_agent)
+fabric_test(threads tcp 2 stream_threads)
+fabric_test(collectives tcp 3 collectives_test)

@@ -15,8 +15,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -38,28 +36,18 @@ static struct partner {
 
 static const struct sl_network *const network = &sl_fabric_network;
 
-bool sl_network_is_closing;
-
-const unsigned char *sl_secret(void)
-{
-    static const unsigned char secret[SL_SECRET_BYTES] = "known to the ranks of this test";
-    return secret;
-}
-
-void sl_network_lost(int peer, const char *format, ...)
-{
-    char cause[SL_FAILURE_TEXT_BYTES];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    sl_die("lost rank %d: %s", peer, cause);
-}
-
 static void require(bool holds, const char *what)
 {
     if (!holds)
         sl_die("%s does not hold", what);
+}
+
+static bool on_holding(bool is_holding)
+{
+    static bool was_holding;
+    require(is_holding != was_holding, "the bracketing of held bytes");
+    was_holding = is_holding;
+    return false;
 }
 
 static struct plan plan_of(int sender, int receiver, uint64_t number)
@@ -269,7 +257,7 @@ static void start_as_guest(void)
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &before[number]);
     int inheritable = count_inheritable();
-    if (network->start() != SL_OK)
+    if (sl_network_start(network) != SL_OK)
         sl_die("%s", sl_failure_text());
     require(count_inheritable() == inheritable, "close-on-exec");
     for (int number = 1; number < NSIG; number++) {
@@ -286,6 +274,7 @@ int main(int argc, char **argv)
         noise[i] = (char)random_next(&seed);
     sl_handlers[DATA] = on_data;
     sl_handlers[NOTE] = on_note;
+    sl_transport_on_holding = on_holding;
     require(sl_boot_start() == SL_OK && sl_job.size <= MOST_RANKS, "the start");
     if (access("/dev/infiniband", F_OK) != 0 && access("/dev/cxi0", F_OK) != 0)
         require(!sl_fabric_has_rdma() && !sl_libfabric.version, "no card, and nothing loaded");
