@@ -4,4 +4,5 @@ add_executable(transport_rings rings_test.c)
 target_link_libraries(transport_rings PRIVATE sluice_transport)
 add_test(NAME transport_rings COMMAND mpiexec --timeout 100 -n 12 $<TARGET_FILE:transport_rings>)
 
+add_subdirectory(tcp)
 add_subdirectory(fabric)
