@@ -123,7 +123,7 @@ class Cluster:
 
     def lose(self, percent):
         """Drops this share of all packets between hosts, at random."""
-        self._drop(f"numgen random mod 10000 lt {round(percent * 100)}")
+        self._drop(f"numgen random mod 10000 offset 1 le {round(percent * 100)}")
 
     def cut_off(self, *hosts, link=None):
         """Silently drops all that passes between these hosts and the others, or on one link."""

@@ -1,0 +1,3 @@
+foreach(subject cluster launchers)
+    sluice_launch_test(${subject}_test)
+endforeach()

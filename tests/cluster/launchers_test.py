@@ -1,0 +1,92 @@
+"""A job over four hosts, under each launcher that clusters already have."""
+
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+from cluster import Cluster
+from launching import ACTOR, BUILD, FOR_EVER
+from sandbox import require
+from swap_test import MPI_PROGRAM, MPICH, SwapTest
+
+ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "PRTE_ALLOW_RUN_AS_ROOT": "1",
+    "PRTE_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+LEAKS = Path(__file__).resolve().with_name("leaks.supp")
+SLOTS = "host0:2,host1:2,host2:2,host3:2"
+
+
+class UnderLauncher:
+    """What holds under every launcher. `launcher` starts 6 ranks, dealt to the hosts in turn."""
+
+    abort_status = 7
+
+    @classmethod
+    def setUpClass(cls):
+        require(cls.launcher[0])
+        cls.cluster = Cluster(4)
+        cls.addClassCleanup(cls.cluster.close)
+        if cls.launcher[0] == "srun":
+            cls.cluster.start_slurm(cpus=2)
+        else:
+            cls.cluster.start_ssh()
+
+    def launch(self, *program):
+        # From its full path, Open MPI finds its daemon on the other hosts.
+        path = shutil.which(self.launcher[0])
+        rank = ["env", f"LSAN_OPTIONS=suppressions='{LEAKS}'", *program]
+        return self.cluster.hosts[0].run(path, *self.launcher[1:], *rank, env=ENVIRONMENT)
+
+    def test_ranks_learn_their_places_and_share_values(self):
+        child = f"system={ACTOR} init describe finalize"
+        done = self.launch(ACTOR, "init", "describe", "hosts", child, "exchange", "finalize")
+        places = [f"rank {rank} of 6, program 0, 4 host" for rank in range(6)]
+        alone = "rank 0 of 1, program 0, 1 host"
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertCountEqual(done.stdout.splitlines(), places + 6 * ["hosts 0 1 2 3 0 1", alone])
+
+    def test_a_program_built_for_mpich_runs_on_sluice(self):
+        require("mpiexec.hydra")
+        sanitize = [f"-fsanitize={os.environ['SANITIZE']}"] if os.environ["SANITIZE"] else []
+        program = self.compile("program", MPI_PROGRAM, *sanitize, *MPICH)
+        done = self.launch(BUILD / "bin/sluice", "run", program)
+        self.assertEqual((done.returncode, done.stdout), (0, 6 * "Sluice 6\n"), done.stderr)
+
+    def test_an_abort_ends_the_job(self):
+        last = f'[ "$(hostname)" = host3 ] && step=abort=7 || step={FOR_EVER}'
+        done = self.launch("sh", "-c", f'{last}; exec "$0" init barrier $step', ACTOR)
+        self.assertEqual(done.returncode, self.abort_status, done.stderr)
+
+
+class Hydra(UnderLauncher, SwapTest):
+    launcher = ("mpiexec.hydra", "-hosts", "host0,host1,host2,host3", "-n", 6)
+
+
+class OpenMpi(UnderLauncher, SwapTest):
+    launcher = ("mpirun.openmpi", "-H", SLOTS, "--map-by", "node", "--bind-to", "none", "-n", 6)
+
+
+class Prrte(UnderLauncher, SwapTest):
+    launcher = ("prterun", *OpenMpi.launcher[1:])
+
+
+class SlurmPmix(UnderLauncher, SwapTest):
+    launcher = ("srun", "--mpi=pmix", "--nodes=4", "--ntasks=6", "--distribution=cyclic")
+
+
+class SlurmPmi2(UnderLauncher, SwapTest):
+    launcher = ("srun", "--mpi=pmi2", *SlurmPmix.launcher[2:])
+    abort_status = 137  # srun reports the ranks that it kills.
+
+    def test_a_step_without_pmi_is_refused(self):
+        done = self.cluster.hosts[0].run("srun", "--mpi=none", "--nodes=4", ACTOR, "init")
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn("neither a PMI-1 socket nor PMIx (SLURM_STEP_NUM_TASKS=4)", done.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
