@@ -1,4 +1,9 @@
-foreach(module hostfile layout lines orders placement)
+foreach(module hostfile orders)
+    sluice_unit_test(${module}_test SOURCES ${module}_test.c ${module}_fuzz.c
+                     LIBRARIES sluice_launch)
+endforeach()
+
+foreach(module layout lines placement)
     sluice_unit_test(${module}_test SOURCES ${module}_test.c LIBRARIES sluice_launch)
 endforeach()
 

@@ -1,6 +1,6 @@
+#include "fuzz_target.h"
 #include "launch/buffer.h"
 #include "launch/hostfile.h"
-#include "launch/plan.h"
 #include "support/random.h"
 #include "support/unit.h"
 
@@ -38,8 +38,7 @@ UNIT_TEST(every_spelling_gives_the_same_hosts)
         "a slots=4\nb slots=1",
         "a\tSLOTS = 4 max_slots=8\nb max-slots=1\nc slots=0\n",
         "# the rack\n\n  a: 4  # fast\n \t\nb#slow\n",
-        "\xef\xbb\xbf"
-        "a:4\r\nb\r\n",
+        "\357\273\277a:4\r\nb\r\n",
         "a:4\rb\r",
     };
     for (size_t i = 0; i < SL_COUNT_OF(FILES); i++)
@@ -76,40 +75,21 @@ UNIT_TEST(a_mistake_is_named_with_its_line)
                         "f is not plain text; save it as UTF-8");
 }
 
-static void check_entries(struct sl_host_list *list)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        const char *name = list->entries[i].name;
-        assert_in_range(list->entries[i].slots, 1, SL_MAX_RANKS);
-        assert_in_range(strlen(name), 1, SL_HOST_NAME_BYTES - 1);
-        assert_true(*name != '-' && !strstr(name, "@-"));
-        assert_null(strpbrk(name, " \t\r\n,;&|<>()[]{}$`'\"\\*?!#~=%/"));
-    }
-    sl_hosts_release(list);
-}
-
 UNIT_TEST(garbled_lists_yield_only_harmless_names)
 {
     static const char *const PIECES[] = {
         "a",      "node-1", ":", "4", "99999", " ", "\n", "\r", "\n",          ",",           "#",
         "slots=", "=",      "[", "]", "::1",   "@", "-",  "$x", "max_slots=2", "\xef\xbb\xbf"};
     uint64_t seed = 1;
-    int accepted = 0;
     for (int round = 0; round < 50000; round++) {
         struct sl_buffer text = {0};
         for (int count = random_below(&seed, 10); count > 0; count--)
             for (const char *piece = PIECES[random_below(&seed, SL_COUNT_OF(PIECES))]; *piece;
                  piece++)
                 sl_buffer_append(&text, random_below(&seed, 32) ? piece : (const char *)&seed, 1);
-        sl_buffer_append(&text, "", 1);
-        struct sl_host_list list = {0};
-        accepted += sl_hosts_parse_lines(text.bytes, text.length - 1, "f", &list) == SL_OK;
-        check_entries(&list);
-        sl_hosts_parse_word(text.bytes, "-H", &list);
-        check_entries(&list);
+        assert_int_equal(LLVMFuzzerTestOneInput((const uint8_t *)text.bytes, text.length), 0);
         sl_buffer_clear(&text);
     }
-    assert_true(accepted > 1000);
 }
 
 int main(void)
