@@ -1,3 +1,3 @@
-foreach(subject cluster launchers)
+foreach(subject cluster launchers mix)
     sluice_launch_test(${subject}_test)
 endforeach()

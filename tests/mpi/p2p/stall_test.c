@@ -1,4 +1,4 @@
-/* Programs that a plain bound on memory would hang. It runs on 3 ranks with a budget of 1 MiB. */
+/* Programs that a plain bound on memory would hang. It needs 3 ranks and a budget of 1 MiB. */
 #include "support/pattern.h"
 
 enum { KIB = 1 << 10, MIB = 1 << 20, DATA = 1, MARKER = 2 };
@@ -146,7 +146,7 @@ JOB_TEST(a_flood_is_held_back_and_starves_nobody)
         pattern_send(0, 0, 1, MARKER);
         pattern_receive(0, 0, 1, MARKER);
         pattern_send(0, 0, 0, MARKER);
-    } else {
+    } else if (rank == 0) {
         for (int i = 0; i < ROUND_TRIPS; i++) {
             pattern_receive(i, KIB, 2, DATA);
             pattern_send(i, 0, 2, DATA);

@@ -1,0 +1,51 @@
+"""The point-to-point and collective programs on shared memory and TCP at once, over four hosts."""
+
+import os
+import unittest
+
+from cluster import Cluster
+from launching import BUILD, MPIEXEC, LaunchTest
+
+BLOCKS = ["-hosts", "host0:2,host1:3,host2:2,host3:2", "-n", 9]
+DEALT = ["-hosts", "host0,host1,host2,host3", "--map-by", "node", "-n", 8]
+
+
+class Mix(LaunchTest):
+    @classmethod
+    def setUpClass(cls):
+        # Ranks that count a CPU each would spin while the other hosts wait for those CPUs.
+        os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+        cls.cluster = Cluster(4)
+        cls.addClassCleanup(cls.cluster.close)
+        cls.cluster.start_ssh()
+
+    def assert_holds(self, program, layout, **settings):
+        path = BUILD / "tests/bin" / program
+        done = self.cluster.hosts[0].run(MPIEXEC, *layout, path, env=settings)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn(f"cases hold on {layout[-1]} ranks", done.stdout)
+
+    def test_transfers(self):
+        self.assert_holds("p2p_transfer", BLOCKS)
+
+    def test_requests(self):
+        self.assert_holds("p2p_request", BLOCKS)
+
+    def test_stalls(self):
+        self.assert_holds("p2p_stall", DEALT, SLUICE_BUDGET="1M")
+
+    def test_traffic(self):
+        self.assert_holds("p2p_traffic", DEALT)
+
+    def test_traffic_on_a_small_budget(self):
+        self.assert_holds("p2p_traffic", BLOCKS, SLUICE_BUDGET="64K")
+
+    def test_collectives(self):
+        self.assert_holds("collectives_test", BLOCKS)
+
+    def test_collectives_on_ranks_dealt_in_turn(self):
+        self.assert_holds("collectives_test", DEALT)
+
+
+if __name__ == "__main__":
+    unittest.main()
