@@ -3,3 +3,5 @@ target_link_libraries(sluice PRIVATE sluice_launch)
 add_dependencies(sluice sluice_swap)
 set_target_properties(sluice PROPERTIES INSTALL_RPATH "")
 install(TARGETS sluice RUNTIME DESTINATION bin)
+target_compile_definitions(sluice PRIVATE
+                           $<TARGET_PROPERTY:sluice_transport,INTERFACE_COMPILE_DEFINITIONS>)

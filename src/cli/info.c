@@ -6,6 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef SL_HAVE_FABRIC
+#define TRANSPORTS "shm tcp fabric"
+#else
+#define TRANSPORTS "shm tcp"
+#endif
+
 static void print_setting(const struct sl_setting *setting)
 {
     char value[SL_SETTING_TEXT_BYTES], allowed[SL_SETTING_TEXT_BYTES];
@@ -26,8 +32,8 @@ static sl_status info(int count, char **words)
     sl_settings_warn_unknown(environ);
     printf("Sluice %s\n"
            "Libraries: libmpi.so.12 (MPICH's ABI) and libmpi_abi.so.1 (the standard ABI), in %s\n"
-           "Transports: shm\n",
-           SL_VERSION, libraries);
+           "Transports: %s\n",
+           SL_VERSION, libraries, TRANSPORTS);
     for (const struct sl_setting *setting = sl_setting_table; setting->name; setting++)
         print_setting(setting);
     return SL_OK;

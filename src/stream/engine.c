@@ -9,7 +9,9 @@
 #include <sched.h>
 
 enum {
-    SPINS = 2000, /* Some tens of microseconds. */
+    /* Some tens of microseconds: a spin on a network is a system call. */
+    LOCAL_SPINS = 2000,
+    NETWORK_SPINS = 200,
     /* Waking a sleeper takes tens of microseconds: after this long, that is a small part. */
     YIELDING_NS = 2 * SL_NS_PER_MS,
     CROWDED_YIELDS = 32,
@@ -25,12 +27,17 @@ _Atomic int sl_engine_sleepers;
 uint32_t sl_engine_spin_limit;
 int64_t (*sl_engine_on_stall)(void);
 
+static uint32_t usual_spins(void)
+{
+    return sl_job_has_network() ? NETWORK_SPINS : LOCAL_SPINS;
+}
+
 sl_status sl_engine_start(size_t annex_bytes_each)
 {
     sl_status status = sl_transport_start(annex_bytes_each);
     if (status != SL_OK)
         return status;
-    sl_engine_spin_limit = sl_host_is_crowded() ? 0 : SPINS;
+    sl_engine_spin_limit = sl_host_is_crowded() ? 0 : usual_spins();
     sl_transport_on_holding = sl_agent_mind_held_bytes;
     sl_owner_start();
     sl_outbox_start();
@@ -88,7 +95,7 @@ static bool yield_a_while(struct sl_waiter *waiter)
     if (now_ns - waiter->idle_since_ns > YIELDING_NS)
         return false;
     let_others_run();
-    sl_engine_spin_limit = sl_now_ns() - now_ns > LONE_YIELD_NS ? 0 : SPINS;
+    sl_engine_spin_limit = sl_now_ns() - now_ns > LONE_YIELD_NS ? 0 : usual_spins();
     return true;
 }
 

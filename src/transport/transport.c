@@ -170,6 +170,11 @@ bool sl_host_is_crowded(void)
     return sl_host.is_crowded;
 }
 
+bool sl_job_has_network(void)
+{
+    return network;
+}
+
 bool sl_job_is_crowded(void)
 {
     return sl_host.is_crowded && sl_job.host_count == 1;

@@ -95,7 +95,8 @@ void sl_transport_wake(void);
 /* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
 bool sl_host_is_crowded(void);
 
-/* The same on all ranks of the job: true if it has one host, and that is crowded. */
+/* These are the same on all ranks. A job is crowded if it has one host, and that is. */
+bool sl_job_has_network(void);
 bool sl_job_is_crowded(void);
 
 /* Brackets a time in which a network has accepted bytes that only a later poll will send. Returns

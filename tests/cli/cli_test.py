@@ -20,7 +20,8 @@ class Info(LaunchTest):
     def test_shows_the_values_that_a_job_would_have(self):
         output = run(SLUICE, "info", env={"SLUICE_BUDGET": "2048 kb"}).stdout
         self.assertRegex(output, r"\ASluice \d+\.\d+\.\d+\n")
-        for line in ["Transports: shm", "SLUICE_BUDGET=2M", "SLUICE_CREDITS=on-demand"]:
+        self.assertRegex(output, "\nTransports: shm tcp( fabric)?\n")
+        for line in ["SLUICE_BUDGET=2M", "SLUICE_CREDITS=on-demand"]:
             self.assertIn(line, output.splitlines())
 
     def test_the_reference_page_has_the_table_of_settings(self):

@@ -126,7 +126,8 @@ static struct sl_sink *on_offer(int peer, const void *head, const void *whole_bo
     const struct sl_offer *offer = head;
     bool has_body = body_bytes == offer->bytes;
     /* A message that could have been eager shows that its sender needs more credit. */
-    if (!has_body && offer->bytes <= SL_EAGER_BYTES && offer->kind != SL_SYNCHRONOUS_SEND)
+    if (!has_body && sl_fits_eagerly(offer->key, offer->bytes) &&
+        offer->kind != SL_SYNCHRONOUS_SEND)
         sl_pool_settle(&sl_pools[SL_PAYLOAD], peer, (int32_t)offer->bytes);
 
     struct sl_request *request = match_posted(offer->key, offer->bytes);

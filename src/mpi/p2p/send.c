@@ -62,7 +62,8 @@ static void send_offer(struct sl_request *request)
 
 static bool could_be_eager(const struct sl_request *request)
 {
-    return request->kind != SL_SYNCHRONOUS_SEND && request->bytes <= SL_EAGER_BYTES;
+    return request->kind != SL_SYNCHRONOUS_SEND &&
+           sl_fits_eagerly(request->send.key, request->bytes);
 }
 
 /* There is an envelope for it. */

@@ -9,7 +9,12 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { PATIENCE_PERCENT = 70, KEEPALIVE_PROBES = 5, UNANSWERED_TRIES = 2 };
+enum {
+    PATIENCE_PERCENT = 70,
+    KEEPALIVE_PROBES = 5,
+    UNANSWERED_TRIES = 2,
+    CONGESTION_NAME_BYTES = 17
+};
 
 int sl_epoll_fd = -1;
 
@@ -69,8 +74,19 @@ static void set_option(int fd, int level, int name, int value)
     setsockopt(fd, level, name, &value, sizeof value);
 }
 
+/* BBR paces by timers and probes the path now and then, which suits long flows over long paths. It
+ * slows a job's bursts by half. Reno is the one algorithm that every user may choose. */
+static void avoid_bbr(int fd)
+{
+    char name[CONGESTION_NAME_BYTES] = "";
+    getsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, name, &(socklen_t){sizeof name - 1});
+    if (strncmp(name, "bbr", strlen("bbr")) == 0)
+        setsockopt(fd, IPPROTO_TCP, TCP_CONGESTION, "reno", strlen("reno"));
+}
+
 void sl_socket_configure(int fd)
 {
+    avoid_bbr(fd);
     int patience_s = (int)(sl_patience_ns() / SL_NS_PER_S);
     int interval_s = SL_MAX(patience_s / (KEEPALIVE_PROBES + 1), 1);
     set_option(fd, IPPROTO_TCP, TCP_NODELAY, 1);

@@ -9,7 +9,7 @@
 #include <poll.h>
 
 enum {
-    /* Reading the awaited connection saves a call on each message. The set is asked as well, this
+    /* The awaited connection is polled by itself, which is quicker. The set is asked as well, this
      * often: seldom, if all that it could add is a new caller. */
     SET_PERIOD_NS = 2 * SL_NS_PER_US,
     LONE_SET_PERIOD_NS = 100 * SL_NS_PER_US,
@@ -58,6 +58,20 @@ static bool poll_set(int64_t now_ns)
     return false;
 }
 
+/* A read locks the socket, and one that finds nothing holds up the packet that is coming in. So
+ * unless the last read found something, poll asks first: that takes no lock. */
+static bool poll_awaited(void)
+{
+    static bool is_flowing;
+    struct sl_connection *connection = sl_awaited_connection;
+    if (!connection)
+        return false;
+    struct pollfd socket = {.fd = connection->socket.fd, .events = POLLIN};
+    is_flowing = (is_flowing || connection->in.stripes || poll(&socket, 1, 0) > 0) &&
+                 sl_tcp_receive(connection);
+    return is_flowing;
+}
+
 static bool poll_network(void)
 {
     bool has_sent = sl_tcp_flush();
@@ -71,7 +85,7 @@ static bool poll_network(void)
         if (poll_set(now_ns))
             return true;
     }
-    return (sl_awaited_connection && sl_tcp_receive(sl_awaited_connection)) || has_sent;
+    return poll_awaited() || has_sent;
 }
 
 static int prepare_to_sleep(int64_t *limit_ns)
