@@ -5,7 +5,7 @@
 
 enum {
     /* A peer that is busy elsewhere must not hold the buffers that others need. */
-    SENDS_A_PEER = SL_FABRIC_SENDS / 8,
+    SENDS_A_PEER = SL_FABRIC_SENDS / 4,
     /* A loan costs a registration and a round trip, and waits for the receiver. */
     MOST_COPIED_BYTES = 64 * SL_KIB,
     FRAME_ROOM = SL_FRAME_BYTES - sizeof(struct sl_frame_label)

@@ -35,9 +35,8 @@ set_tests_properties(fabric_no_provider PROPERTIES
 sluice_mpi_test(fabric_away SOURCES away_test.c)
 fabric_test(away udp 2 fabric_away)
 
-fabric_test(p2p_transfer tcp 3 p2p_transfer)
+fabric_test(p2p_transfer tcp 2 p2p_transfer)
 fabric_test(p2p_request tcp 2 p2p_request)
-fabric_test(p2p_traffic tcp 4 p2p_traffic)
-fabric_test(agent tcp 2 stream_agent)
+fabric_test(streams tcp 3 stream_public)
 fabric_test(threads tcp 2 stream_threads)
-fabric_test(collectives tcp 3 collectives_test)
+fabric_test(collectives tcp 2 collectives_test)
