@@ -14,6 +14,11 @@ enum {
     NETWORK_SPINS = 200,
     /* Waking a sleeper takes tens of microseconds: after this long, that is a small part. */
     YIELDING_NS = 2 * SL_NS_PER_MS,
+    /* A yield does not give way to another session's or container's threads. A rank that has just
+     * lost its CPU for a whole time slice therefore sleeps much sooner for a while. */
+    SLICE_NS = SL_NS_PER_MS / 2,
+    CONTENDED_NS = 100 * SL_NS_PER_MS,
+    CONTENDED_YIELDING_NS = 50 * SL_NS_PER_US,
     CROWDED_YIELDS = 32,
     /* A yield that takes longer has run another thread. */
     LONE_YIELD_NS = 3 * SL_NS_PER_US,
@@ -26,6 +31,8 @@ _Atomic uint32_t sl_engine_runs;
 _Atomic int sl_engine_sleepers;
 uint32_t sl_engine_spin_limit;
 int64_t (*sl_engine_on_stall)(void);
+
+static int64_t contended_until_ns;
 
 static uint32_t usual_spins(void)
 {
@@ -92,10 +99,14 @@ static bool yield_a_while(struct sl_waiter *waiter)
     int64_t now_ns = sl_now_ns();
     if (waiter->yields++ == 0)
         waiter->idle_since_ns = now_ns;
-    if (now_ns - waiter->idle_since_ns > YIELDING_NS)
+    if (now_ns - waiter->idle_since_ns >
+        (now_ns < contended_until_ns ? CONTENDED_YIELDING_NS : YIELDING_NS))
         return false;
     let_others_run();
-    sl_engine_spin_limit = sl_now_ns() - now_ns > LONE_YIELD_NS ? 0 : usual_spins();
+    int64_t away_ns = sl_now_ns() - now_ns;
+    sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? 0 : usual_spins();
+    if (away_ns > SLICE_NS)
+        contended_until_ns = now_ns + CONTENDED_NS;
     return true;
 }
 

@@ -1,4 +1,3 @@
-/* Dissemination: in round r each rank tells the one 2^r above it all that it has heard. */
 #include "stream/vote.h"
 
 #include "boot/boot.h"
@@ -16,7 +15,8 @@ static struct {
     bool has_come, yes;
 } heard[2][MOST_ROUNDS];
 
-static bool is_sending;
+static uint16_t parity;
+static bool has_gone;
 
 static SL_NOTE_HANDLER(on_ballot)
 {
@@ -28,12 +28,12 @@ static SL_NOTE_HANDLER(on_ballot)
 
 static void note_sent(struct sl_parcel *parcel SL_UNUSED)
 {
-    is_sending = false;
+    has_gone = true;
 }
 
-static bool round_is_over(void *has_come)
+static bool is_set(void *flag)
 {
-    return *(bool *)has_come && !is_sending;
+    return *(bool *)flag;
 }
 
 void sl_vote_start(void)
@@ -41,20 +41,51 @@ void sl_vote_start(void)
     sl_handlers[SL_HANDLER_BALLOT] = on_ballot;
 }
 
-bool sl_vote(bool yes)
+static void tell(int peer, uint32_t round, bool yes)
 {
-    static uint16_t parity;
     static struct sl_parcel parcel;
-    parity ^= 1;
-    for (uint32_t round = 0; INT64_C(1) << round < sl_job.size; round++) {
-        struct ballot ballot = {round, parity, yes};
-        sl_parcel_address(&parcel, SL_HANDLER_BALLOT, &ballot, sizeof ballot, (struct sl_body){0},
-                          note_sent);
-        is_sending = true;
-        sl_outbox_send((int)((sl_job.rank + (INT64_C(1) << round)) % sl_job.size), &parcel);
-        sl_engine_wait(round_is_over, &heard[parity][round].has_come);
-        heard[parity][round].has_come = false;
-        yes |= heard[parity][round].yes;
+    struct ballot ballot = {round, parity, yes};
+    sl_parcel_address(&parcel, SL_HANDLER_BALLOT, &ballot, sizeof ballot, (struct sl_body){0},
+                      note_sent);
+    has_gone = false;
+    sl_outbox_send(peer, &parcel);
+    sl_engine_wait(is_set, &has_gone);
+}
+
+static bool hear(uint32_t round)
+{
+    sl_engine_wait(is_set, &heard[parity][round].has_come);
+    heard[parity][round].has_come = false;
+    return heard[parity][round].yes;
+}
+
+/* In round r each rank tells the one 2^r above it all that it has heard. */
+static bool vote_by_dissemination(bool yes)
+{
+    for (uint32_t round = 0; 1 << round < sl_job.size; round++) {
+        tell((sl_job.rank + (1 << round)) % sl_job.size, round, yes);
+        yes |= hear(round);
     }
     return yes;
+}
+
+/* Up the ranks and down again. That takes longer, but opens no connection except to a neighbour. */
+static bool vote_along_chain(bool yes)
+{
+    enum { UP, DOWN };
+    if (sl_job.rank > 0)
+        yes |= hear(UP);
+    if (sl_job.rank + 1 < sl_job.size) {
+        tell(sl_job.rank + 1, UP, yes);
+        yes = hear(DOWN);
+    }
+    if (sl_job.rank > 0)
+        tell(sl_job.rank - 1, DOWN, yes);
+    return yes;
+}
+
+bool sl_vote(bool yes)
+{
+    parity ^= 1;
+    return sl_job_has_network() ? vote_along_chain(yes) : vote_by_dissemination(yes);
 }
