@@ -156,6 +156,8 @@ bool sl_agent_mind_held_bytes(bool is_holding)
         return true;
     }
     increment(&holds);
+    /* The agent leaves the work to a thread that is waiting. */
+    sl_engine_wake_sleepers();
     sl_agent_add_work();
     if (naps_long && atomic_exchange(&naps_long, false))
         sl_futex_wake_all(&state);

@@ -52,9 +52,12 @@ static void tell(int peer, uint32_t round, bool yes)
     sl_engine_wait(is_set, &has_gone);
 }
 
-static bool hear(uint32_t round)
+static bool hear(int peer, uint32_t round)
 {
+    if (!heard[parity][round].has_come)
+        sl_transport_still_needs(peer);
     sl_engine_wait(is_set, &heard[parity][round].has_come);
+    sl_transport_still_needs(-1);
     heard[parity][round].has_come = false;
     return heard[parity][round].yes;
 }
@@ -64,7 +67,7 @@ static bool vote_by_dissemination(bool yes)
 {
     for (uint32_t round = 0; 1 << round < sl_job.size; round++) {
         tell((sl_job.rank + (1 << round)) % sl_job.size, round, yes);
-        yes |= hear(round);
+        yes |= hear((sl_job.rank + sl_job.size - (1 << round)) % sl_job.size, round);
     }
     return yes;
 }
@@ -74,10 +77,10 @@ static bool vote_along_chain(bool yes)
 {
     enum { UP, DOWN };
     if (sl_job.rank > 0)
-        yes |= hear(UP);
+        yes |= hear(sl_job.rank - 1, UP);
     if (sl_job.rank + 1 < sl_job.size) {
         tell(sl_job.rank + 1, UP, yes);
-        yes = hear(DOWN);
+        yes = hear(sl_job.rank + 1, DOWN);
     }
     if (sl_job.rank > 0)
         tell(sl_job.rank - 1, DOWN, yes);

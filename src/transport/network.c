@@ -2,6 +2,7 @@
 #include "transport/network.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "boot/boot.h"
 
 #include <limits.h>
@@ -25,6 +26,8 @@ bool sl_network_is_closing;
 
 static unsigned char secret[SL_SECRET_BYTES];
 static bool has_secret;
+static bool *has_hung_up; /* For each peer. */
+static int needed_peer = -1;
 
 static sl_status publish_secret(void)
 {
@@ -46,12 +49,40 @@ static sl_status publish_host_name(void)
 
 sl_status sl_network_start(const struct sl_network *network)
 {
+    has_hung_up = sl_alloc_zeroed((size_t)sl_job.size, sizeof *has_hung_up);
     if (sodium_init() < 0)
         return sl_fail(SL_ERR_OTHER, "cannot start libsodium");
     sl_status status = sl_job.rank == 0 ? publish_secret() : SL_OK;
     if (status == SL_OK)
         status = publish_host_name();
     return status == SL_OK ? network->start() : status;
+}
+
+void sl_network_stop(const struct sl_network *network)
+{
+    network->stop();
+    sodium_memzero(secret, sizeof secret);
+    free(has_hung_up);
+    has_hung_up = NULL;
+}
+
+void sl_network_hung_up(int peer)
+{
+    if (!sl_network_is_closing || peer == needed_peer)
+        sl_network_lost(peer, "it has hung up, and so has probably ended");
+    has_hung_up[peer] = true;
+}
+
+void sl_transport_begin_closing(void)
+{
+    sl_network_is_closing = true;
+}
+
+void sl_transport_still_needs(int peer)
+{
+    needed_peer = peer;
+    if (peer >= 0 && has_hung_up && has_hung_up[peer])
+        sl_network_hung_up(peer);
 }
 
 static bool fetch_bytes(int owner, const char *key, void *bytes, size_t room)

@@ -29,16 +29,23 @@ struct sl_network {
     /* Returns a descriptor that becomes readable when a poll or a refused send could succeed, or
      * -1. Lowers the limit, which is never SL_FOREVER, to when it must be polled regardless. */
     int (*prepare_to_sleep)(int64_t *limit_ns);
+
+    /* True while bytes that it has accepted may not have arrived. May be NULL. */
+    bool (*is_sending)(void);
 };
 
 /* Publishes the secret and this host's name, and starts the network. */
 sl_status sl_network_start(const struct sl_network *network);
+void sl_network_stop(const struct sl_network *network);
 
 /* Says "lost rank R on HOST: " and the cause, and ends the job. */
 SL_COLD _Noreturn void sl_network_lost(int peer, const char *format, ...) SL_PRINTF(2);
 
 /* True once this rank has begun its last barrier: a peer that hangs up has then merely finished. */
 extern bool sl_network_is_closing;
+
+/* Ends the job unless that is closing, and can do so without this peer. */
+void sl_network_hung_up(int peer);
 
 /* Random, and known to the job's ranks alone. It comes through the launcher, on first use. */
 enum { SL_SECRET_BYTES = 32 };

@@ -21,7 +21,7 @@ struct sl_host sl_host;
 bool (*sl_transport_on_holding)(bool is_holding);
 
 static const struct sl_network *network;
-static unsigned local_run;
+static unsigned local_run; /* Zero makes the next poll ask the network. */
 
 #ifdef SL_HAVE_FABRIC
 #define RDMA_KEY "sluice-rdma-%d"
@@ -106,15 +106,15 @@ sl_status sl_transport_start(size_t annex_bytes_each)
     return status;
 }
 
-void sl_transport_begin_closing(void)
+bool sl_transport_is_sending(void)
 {
-    sl_network_is_closing = true;
+    return network && network->is_sending && network->is_sending();
 }
 
 void sl_transport_stop(void)
 {
     if (network)
-        network->stop();
+        sl_network_stop(network);
     network = NULL;
     sl_shm_stop();
     free(sl_host.peer_of);
@@ -125,23 +125,31 @@ SL_HOT bool sl_transport_try_send(int peer, uint8_t handler, const void *head, s
                                   const void *body, size_t body_bytes)
 {
     int rank = sl_host.rank_of[peer];
-    if (SL_UNLIKELY(rank == SL_NOT_SHARED))
-        return network->try_send(peer, handler, head, head_bytes, body, body_bytes);
-    return sl_shm_try_send(rank, handler, head, head_bytes, body, body_bytes);
+    if (SL_LIKELY(rank != SL_NOT_SHARED))
+        return sl_shm_try_send(rank, handler, head, head_bytes, body, body_bytes);
+    local_run = 0;
+    return network->try_send(peer, handler, head, head_bytes, body, body_bytes);
 }
 
 bool sl_transport_push(int peer, struct sl_outgoing *message)
 {
     int rank = sl_host.rank_of[peer];
-    return rank == SL_NOT_SHARED ? network->push(peer, message) : sl_shm_push(rank, message);
+    if (rank != SL_NOT_SHARED)
+        return sl_shm_push(rank, message);
+    local_run = 0;
+    return network->push(peer, message);
 }
 
 SL_HOT bool sl_transport_poll(void)
 {
     bool has_moved = sl_shm_poll();
-    if (SL_LIKELY(!network) || (has_moved && ++local_run % LONGEST_LOCAL_RUN != 0))
+    if (SL_LIKELY(!network) || (has_moved && local_run++ % LONGEST_LOCAL_RUN != 0))
         return has_moved;
-    return network->poll() || has_moved;
+    if (!network->poll())
+        return has_moved;
+    /* What came may be for a sleeping thread, and its socket will no longer say so. */
+    sl_transport_wake();
+    return true;
 }
 
 SL_HOT bool sl_transport_peek(struct sl_arrival *arrival)

@@ -45,8 +45,13 @@ struct sl_outgoing {
 /* The annex is zeroed memory that all ranks of the host share, for the layers above. */
 sl_status sl_transport_start(size_t annex_bytes_each);
 
-/* From now on, a peer that hangs up has merely finished first. */
+/* From now on a peer that hangs up has merely finished first, unless it is the one (or -1) that
+ * this rank still needs to hear from. */
 void sl_transport_begin_closing(void);
+void sl_transport_still_needs(int peer);
+
+/* True while something that has been sent may not have arrived. */
+bool sl_transport_is_sending(void);
 void sl_transport_stop(void);
 
 /* Sends a short message whole, or sends nothing and returns false. It may come between two pushes

@@ -63,7 +63,7 @@ static bool is_quiet(void *unused SL_UNUSED)
 {
     while (sl_engine_run())
         continue;
-    return !sl_outbox_has_backlog() && !sl_p2p_is_receiving();
+    return !sl_outbox_has_backlog() && !sl_p2p_is_receiving() && !sl_transport_is_sending();
 }
 
 /* A receive that the program has freed may still get its message, and a round moves only as many

@@ -4,9 +4,8 @@
 
 #include "base/futex.h"
 
-#include <inttypes.h>
 #include <poll.h>
-#include <stdio.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -25,13 +24,8 @@ static bool disarm(struct sl_mailbox *mailbox)
     return value & 1 && atomic_compare_exchange_strong(&mailbox->bell, &value, value + 1);
 }
 
-static struct sockaddr_un socket_address(const struct sl_mailbox *mailbox)
-{
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path + 1, sizeof address.sun_path - 1, "sluice-%016" PRIx64 "-%td",
-             sl_segment.id, mailbox - sl_segment.mailboxes);
-    return address;
-}
+/* The kernel gives the socket a free abstract name, which its rank puts in its mailbox. */
+enum { ADDRESS_BYTES = offsetof(struct sockaddr_un, sun_path) + SL_BELL_NAME_BYTES };
 
 void sl_bell_wake(struct sl_mailbox *mailbox)
 {
@@ -39,8 +33,9 @@ void sl_bell_wake(struct sl_mailbox *mailbox)
         return;
     sl_futex_wake_all(&mailbox->bell);
     if (bell_socket >= 0) {
-        struct sockaddr_un address = socket_address(mailbox);
-        sendto(bell_socket, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, sizeof address);
+        struct sockaddr_un address = {.sun_family = AF_UNIX};
+        memcpy(address.sun_path, mailbox->bell_name, SL_BELL_NAME_BYTES);
+        sendto(bell_socket, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, ADDRESS_BYTES);
     }
 }
 
@@ -70,10 +65,13 @@ uint32_t sl_transport_arm(void)
 /* Any local user can write to the socket, which costs its rank one needless look for work. */
 sl_status sl_bell_open_socket(void)
 {
-    struct sockaddr_un address = socket_address(sl_own_mailbox);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
     bell_socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (bell_socket < 0 || bind(bell_socket, (struct sockaddr *)&address, sizeof address) != 0)
+    if (bell_socket < 0 ||
+        bind(bell_socket, (struct sockaddr *)&address, sizeof address.sun_family) != 0 ||
+        getsockname(bell_socket, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
         return sl_fail_errno("cannot open a socket to be woken by");
+    memcpy(sl_own_mailbox->bell_name, address.sun_path, SL_BELL_NAME_BYTES);
     return SL_OK;
 }
 
@@ -92,12 +90,12 @@ static bool sleep_on_sockets(struct sl_sleep sleep)
     struct timespec timeout = {sleep.timeout_ns / SL_NS_PER_S, sleep.timeout_ns % SL_NS_PER_S};
     if (sl_own_mailbox->bell == sleep.ticket)
         ppoll(sockets, SL_COUNT_OF(sockets), &timeout, NULL);
-    for (char byte; sockets[1].revents && recv(bell_socket, &byte, 1, 0) >= 0;)
-        continue;
+    if (sockets[1].revents)
+        recv(bell_socket, &(char){0}, 1, 0);
     return sockets[0].revents;
 }
 
-/* One thread sleeps on the sockets, and wakes those that sleep on the bell. */
+/* One thread sleeps on the sockets, and then wakes those that sleep on the bell to take over. */
 void sl_transport_sleep(struct sl_sleep sleep)
 {
     static _Atomic int sleepers;
@@ -108,7 +106,9 @@ void sl_transport_sleep(struct sl_sleep sleep)
     } else {
         bool has_traffic = sleep_on_sockets(sleep);
         atomic_flag_clear(&sockets_are_taken);
-        if (has_traffic && disarm(sl_own_mailbox) && sleepers > 1)
+        if (has_traffic)
+            disarm(sl_own_mailbox);
+        if (sleepers > 1)
             sl_futex_wake_all(&sl_own_mailbox->bell);
     }
     sleepers--;

@@ -82,8 +82,7 @@ sl_status sl_segment_open(size_t annex_bytes)
                                ring_bytes(segment.ring_cells, segment.ring_circle_bytes));
 
     int fd;
-    sl_status status =
-        sl_share_memory(segment.bytes, (uint8_t)sl_settings.credits, &segment.id, &fd);
+    sl_status status = sl_share_memory(segment.bytes, (uint8_t)sl_settings.credits, &fd);
     if (status != SL_OK)
         return status;
     segment.start = mmap(NULL, segment.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);

@@ -13,7 +13,7 @@
  * has written to one of the annex's parts, whose events are numbered from SL_FIRST_ANNEX_EVENT. */
 enum { SL_EVENT_SPACE, SL_FIRST_ANNEX_EVENT, SL_EVENT_COUNT = 12 };
 
-enum { SL_LENT_RINGS = 4 };
+enum { SL_LENT_RINGS = 4, SL_BELL_NAME_BYTES = 6 };
 
 struct sl_mailbox {
     /* Read at every message, and seldom written. */
@@ -21,6 +21,7 @@ struct sl_mailbox {
     _Atomic uint32_t lent_rings;               /* A bit for each. */
     _Atomic bool watched[SL_EVENT_COUNT];      /* A sleeper awaits this of the rank. */
     _Atomic uint64_t watching[SL_EVENT_COUNT]; /* The ranks that this one awaits, modulo 64. */
+    char bell_name[SL_BELL_NAME_BYTES];        /* Of its socket, if it has one. */
 
     _Alignas(SL_APART) _Atomic struct sl_position inbox_written;
     _Atomic struct sl_position inbox_read; /* As a writer last saw it: most need not look. */
@@ -34,7 +35,6 @@ struct sl_cpu_count {
 };
 
 struct sl_segment {
-    uint64_t id; /* Random, and the same on all ranks of the host. */
     char *start;
     size_t bytes;
     struct sl_cpu_count *cpu_count;

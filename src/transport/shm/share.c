@@ -28,7 +28,6 @@ struct terms {
     char version[16];
     uint64_t bytes;
     uint64_t layout;
-    uint64_t id; /* The one term that a rank does not know beforehand. */
 };
 
 union descriptor_space {
@@ -97,8 +96,11 @@ static void make_key(char key[NAME_BYTES])
     snprintf(key, NAME_BYTES, NAME_KEY, sl_host.peer_of[0]);
 }
 
-static sl_status announce(int listener, uint64_t id)
+static sl_status announce(int listener)
 {
+    uint64_t id;
+    if (getrandom(&id, sizeof id, 0) != sizeof id)
+        return sl_fail_errno("cannot draw a name for shared memory");
     char key[NAME_BYTES], name[NAME_BYTES];
     make_key(key);
     snprintf(name, sizeof name, "sluice-%016" PRIx64, id);
@@ -113,7 +115,7 @@ static sl_status announce(int listener, uint64_t id)
 
 static sl_status hand_out(int listener, struct terms *terms, int fd)
 {
-    sl_status status = announce(listener, terms->id);
+    sl_status status = announce(listener);
     for (int served = 1; status == SL_OK && served < sl_host.size;) {
         int connection = (int)TEMP_FAILURE_RETRY(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
         if (connection < 0)
@@ -147,7 +149,7 @@ static sl_status connect_to_owner(int connection)
     return SL_OK;
 }
 
-static sl_status fetch(int connection, struct terms *own, int *out)
+static sl_status fetch(int connection, const struct terms *own, int *out)
 {
     sl_status status = connect_to_owner(connection);
     if (status != SL_OK)
@@ -165,7 +167,6 @@ static sl_status fetch(int connection, struct terms *own, int *out)
                        message.msg_flags & MSG_CTRUNC ? "too many open files" : "it has ended");
     int fd;
     memcpy(&fd, CMSG_DATA(&space.header), sizeof fd);
-    own->id = terms.id;
     if (memcmp(&terms, own, sizeof terms) != 0) {
         close(fd);
         return sl_fail(SL_ERR_OTHER,
@@ -190,12 +191,9 @@ static sl_status create_and_hand_out(int listener, struct terms *terms, int *out
     return status;
 }
 
-sl_status sl_share_memory(size_t bytes, uint8_t layout, uint64_t *id, int *fd)
+sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd)
 {
-    struct terms terms = {SL_VERSION, bytes, layout, 0};
-    if (getrandom(&terms.id, sizeof terms.id, 0) != sizeof terms.id)
-        return sl_fail_errno("cannot draw a name for shared memory");
-    *id = terms.id;
+    struct terms terms = {SL_VERSION, bytes, layout};
     if (sl_job.size == 1)
         return create_memory(bytes, fd);
     int endpoint = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
@@ -204,6 +202,5 @@ sl_status sl_share_memory(size_t bytes, uint8_t layout, uint64_t *id, int *fd)
     sl_status status =
         sl_host.rank == 0 ? create_and_hand_out(endpoint, &terms, fd) : fetch(endpoint, &terms, fd);
     close(endpoint);
-    *id = terms.id;
     return status;
 }

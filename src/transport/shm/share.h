@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 /* Collective over the job. Fails on a rank whose size or layout differs from that of the host's
- * first rank. The id is random, and the same on all of the host. */
-sl_status sl_share_memory(size_t bytes, uint8_t layout, uint64_t *id, int *fd);
+ * first rank. */
+sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd);
 
 #endif

@@ -94,12 +94,10 @@ void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, b
 
 void sl_connection_end(struct sl_connection *connection, int error)
 {
-    bool has_hung_up = error == 0 || error == ECONNRESET || error == EPIPE;
-    if (!sl_network_is_closing || !has_hung_up)
+    if (error != 0 && error != ECONNRESET && error != EPIPE)
         sl_network_lost(connection->peer, "%s",
-                        has_hung_up          ? "it has hung up, and so has probably ended"
-                        : error == ETIMEDOUT ? "its host does not answer"
-                                             : strerror(error));
+                        error == ETIMEDOUT ? "its host does not answer" : strerror(error));
+    sl_network_hung_up(connection->peer);
     connection->has_ended = true;
     close_sockets(connection);
 }

@@ -73,6 +73,7 @@ static void say(struct handshake *handshake, const void *bytes, size_t count, en
 {
     send(handshake->socket.fd, bytes, count, MSG_NOSIGNAL);
     handshake->stage = next;
+    handshake->since_ns = sl_now_ns();
 }
 
 static void finish(struct handshake *handshake)
@@ -248,13 +249,20 @@ bool sl_awaits_verdict(int peer)
     return false;
 }
 
+/* If its answer is there, it is this rank that has been slow. */
+static bool is_slow(const struct handshake *handshake, int64_t cutoff_ns)
+{
+    return handshake->since_ns < cutoff_ns &&
+           recv(handshake->socket.fd, &(char){0}, 1, MSG_PEEK) <= 0;
+}
+
 /* Drops those from before `cutoff_ns`, and the oldest beyond `most`. */
 static void drop_unproven(int64_t cutoff_ns, int most)
 {
     for (struct sl_link *link = handshakes.last; link;) {
         struct handshake *handshake = handshake_of(link);
         link = link->previous;
-        if (is_unproven_caller(handshake) && (most-- <= 0 || handshake->since_ns < cutoff_ns))
+        if (is_unproven_caller(handshake) && (most-- <= 0 || is_slow(handshake, cutoff_ns)))
             drop(handshake, NULL);
     }
 }

@@ -6,7 +6,9 @@
 #include "transport/tcp/handshake.h"
 
 #include <errno.h>
+#include <linux/sockios.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 
 enum {
     /* The awaited connection is polled by itself, which is quicker. The set is asked as well, this
@@ -96,6 +98,18 @@ static int prepare_to_sleep(int64_t *limit_ns)
     return sl_epoll_fd;
 }
 
+static bool is_sending(void)
+{
+    for (struct sl_link *link = sl_connections.first; link; link = link->next) {
+        const struct sl_connection *connection = sl_connection_of(link);
+        int unacknowledged = 0;
+        ioctl(connection->socket.fd, SIOCOUTQ, &unacknowledged);
+        if (connection->out.is_listed || unacknowledged > 0)
+            return true;
+    }
+    return false;
+}
+
 /* Returns false once the peer has hung up too. */
 static bool discard_input(const struct sl_connection *connection)
 {
@@ -148,4 +162,5 @@ const struct sl_network sl_tcp_network = {
     .push = sl_tcp_push,
     .poll = poll_network,
     .prepare_to_sleep = prepare_to_sleep,
+    .is_sending = is_sending,
 };

@@ -1,4 +1,4 @@
-"""TCP on loopback, in a job that the test starts: callers that are not of the job, and bursts."""
+"""TCP on loopback, in a job that the test starts: callers that are not of the job, and absence."""
 
 import random
 import socket
@@ -63,7 +63,11 @@ class Strangers(LaunchTest):
         self.assert_job_goes_on()
 
 
-class Bursts(LaunchTest):
+class Absence(LaunchTest):
+    def test_a_rank_that_seldom_polls_can_be_connected_to(self):
+        done = mpiexec(*TCP, TALKER, "rare_polls", env={"SLUICE_PEER_TIMEOUT": "1"})
+        self.assert_prints(done, [HELD])
+
     def test_nothing_sits_while_the_sender_is_away(self):
         for offload in ["all", "none"]:
             done = mpiexec(*TCP, TALKER, "burst_then_away", env={"SLUICE_OFFLOAD": offload})

@@ -53,7 +53,7 @@ JOB_TEST(listen_for_strangers)
     bounce(1000);
 }
 
-/* Nobody leaves, and so dials for the closing barrier, until all have counted. */
+/* Nobody leaves, and so closes a socket, until all have counted. */
 JOB_TEST(ring)
 {
     int next = (rank + 1) % size, previous = (rank + size - 1) % size, sockets = 0;
@@ -134,6 +134,15 @@ JOB_TEST(burst_then_away)
         else
             kill(other, SIGUSR1);
     }
+}
+
+/* Rank 1 looks in less often than the timeout, so every step of the handshake is late. */
+JOB_TEST(rare_polls)
+{
+    for (int found = rank == 0; !found; usleep(900000))
+        for (int i = 0; i < 20; i++)
+            MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE);
+    bounce(8);
 }
 
 /* These two go on for a minute, or until the test cuts the link. */

@@ -1,8 +1,11 @@
 /* The tree and the segments. Both depend only on what all members agree on. */
 #include "mpi/coll/algorithms/patterns.h"
 
-/* Two segments fit in the scratch memory that is kept between runs, and in a core's cache. */
-enum { SEGMENT_BYTES = 256 * SL_KIB };
+#include "transport/transport.h"
+
+/* Two local segments fit in the scratch memory that is kept between runs, and in a core's cache.
+ * Over a network, the round trips between segments cost more than the cache saves. */
+enum { LOCAL_SEGMENT_BYTES = 256 * SL_KIB, NETWORK_SEGMENT_BYTES = SL_MIB };
 
 static bool holds(struct sl_subtree subtree, int rank)
 {
@@ -36,11 +39,12 @@ void sl_in_segments(struct sl_schedule *schedule, const struct sl_call *call,
                     sl_algorithm *algorithm)
 {
     struct sl_data operand = sl_operand(call);
-    if (sl_data_bytes(operand) <= SEGMENT_BYTES) {
+    sl_count segment_bytes = sl_job_has_network() ? NETWORK_SEGMENT_BYTES : LOCAL_SEGMENT_BYTES;
+    if (sl_data_bytes(operand) <= segment_bytes) {
         algorithm(schedule, call);
         return;
     }
-    sl_count segment_count = SL_MAX(SEGMENT_BYTES / operand.type->size, 1);
+    sl_count segment_count = SL_MAX(segment_bytes / operand.type->size, 1);
     struct sl_call segment = *call;
     for (sl_count first = 0; first < operand.count; first += segment_count) {
         sl_count count = SL_MIN(segment_count, operand.count - first);
