@@ -1,5 +1,6 @@
 """TCP on loopback, in a job that the test starts: callers that are not of the job, and absence."""
 
+import contextlib
 import random
 import socket
 import struct
@@ -30,10 +31,8 @@ class Strangers(LaunchTest):
         return caller
 
     def assert_dropped(self, caller):
-        try:
+        with contextlib.suppress(ConnectionResetError):
             self.assertEqual(caller.recv(1), b"")
-        except ConnectionResetError:
-            pass
 
     def assert_job_goes_on(self):
         self.job.stdin.write("\n")
