@@ -23,13 +23,17 @@ def main() -> None:
 
     try:
         families = read_constants(options.tables / "constants.txt", options.abi)
-        functions = read_functions(options.tables / "functions.txt")
+        tables = {
+            path.stem: read_functions(options.tables / "defaults.txt", path)
+            for path in sorted(options.tables.glob("functions/*.txt"))
+        }
+        functions = [function for table in tables.values() for function in table]
         header = public_header(options.tables / "templates", options.abi, families, functions)
         outputs = {
             options.include / "mpi.h": header,
             options.source / "constants.h": conversion_lists(families),
-            options.source / "bindings.c": bindings(functions),
             options.source / "hot_bindings.c": bindings(functions, hot=True),
+            **{options.source / f"{name}_bindings.c": bindings(tables[name]) for name in tables},
         }
     except (TableError, OSError) as error:
         sys.exit(str(error))

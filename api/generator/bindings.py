@@ -146,6 +146,7 @@ def c_function(head: str, lines: list[str]) -> str:
 def bindings(functions: list[Function], *, hot: bool = False) -> str:
     functions = [function for function in functions if ("hot" in function.flags) == hot]
     headers = {"abi/conversions.h", *(function.header for function in functions)}
+    headers |= {p.kind.header for f in functions for p in f.parameters if p.kind.header}
     includes = "\n".join(f'#include "{header}"' for header in sorted(headers))
     if hot:
         includes = f"#define ABI_HOT\n{includes}"

@@ -1,4 +1,4 @@
-"""Reads functions.txt, and refuses a row that would give wrong C."""
+"""Reads a table of functions, and refuses a row that would give wrong C."""
 
 from __future__ import annotations
 
@@ -58,12 +58,12 @@ def fields(meaning: Kind | Mark) -> list[str]:
     return re.findall(r"\{(\w+)\}", str(astuple(meaning)))
 
 
-def read_functions(path: Path) -> list[Function]:
-    """Every function that the table gives, twins included."""
+def read_functions(*paths: Path) -> list[Function]:
+    """Every function that the files give as one table, twins included."""
     defaults: dict[str, str] = {}
     functions: dict[str, Function] = {}
     header = ""
-    for row in read_rows(path):
+    for row in (row for path in paths for row in read_rows(path)):
         if section := SECTION.fullmatch(row.text):
             header = section[1]
         elif default := DEFAULT.fullmatch(row.text):

@@ -1,14 +1,17 @@
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 set(api ${PROJECT_SOURCE_DIR}/api)
-file(GLOB generator_inputs CONFIGURE_DEPENDS ${api}/*.txt ${api}/generator/*.py ${api}/templates/*)
+file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS ${api}/*.txt ${api}/*.py ${api}/*.in)
+file(GLOB bindings RELATIVE ${api}/functions CONFIGURE_DEPENDS ${api}/functions/*.txt)
+list(TRANSFORM bindings REPLACE "[.]txt$" _bindings.c)
+file(GLOB conversions CONFIGURE_DEPENDS *.c)
 
 # One ABI's library. `include` is where its mpi.h lies, in the build folder and once installed.
 function(add_abi_library target abi soversion include)
     set(public ${PROJECT_BINARY_DIR}/${include})
     set(private ${CMAKE_CURRENT_BINARY_DIR}/${abi})
-    set(generated ${public}/mpi.h ${private}/constants.h ${private}/bindings.c
-                  ${private}/hot_bindings.c)
+    list(TRANSFORM bindings PREPEND ${private}/)
+    set(generated ${public}/mpi.h ${private}/constants.h ${private}/hot_bindings.c ${bindings})
     add_custom_command(
         OUTPUT ${generated}
         COMMAND Python3::Interpreter -B -m generator ${abi} ${api} ${public} ${private}
@@ -17,8 +20,7 @@ function(add_abi_library target abi soversion include)
         COMMENT "Generating the ${abi} ABI's bindings"
         VERBATIM)
 
-    add_library(${target} SHARED ${generated} ${ARGN} arrays.c buffers.c callbacks.c errors.c
-                                 handles.c scratch.c statuses.c values.c)
+    add_library(${target} SHARED ${generated} ${conversions} ${ARGN})
     target_include_directories(${target} PUBLIC ${public} ${PROJECT_SOURCE_DIR}/include
                                          PRIVATE ${abi} ${private})
     # A canary would cost every call that has an outcome or scratch on its stack.

@@ -24,7 +24,7 @@ void abi_explain_rank(const char *name, int rank, const struct sl_comm *comm)
                           : rank == MPI_UNDEFINED ? " (MPI_UNDEFINED)"
                                                   : "";
     sl_fail(SL_ERR_RANK, "%s is %d%s, but the communicator's ranks are 0 to %d", name, rank,
-            meaning, comm->size - 1);
+            meaning, comm->remote_size - 1);
 }
 
 int abi_constant_out(const struct abi_constant *family, int ours)

@@ -50,7 +50,7 @@ static inline sl_count abi_count_out(sl_count count, size_t bytes)
 
 ABI_INLINE bool abi_is_member(int rank, const struct sl_comm *comm)
 {
-    return SL_LIKELY((unsigned)rank < (unsigned)comm->size);
+    return SL_LIKELY((unsigned)rank < (unsigned)comm->remote_size);
 }
 
 ABI_INLINE sl_status abi_require_root(const char *name, int root, const struct sl_comm *comm)

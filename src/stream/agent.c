@@ -63,7 +63,7 @@ static void stand_in(uint32_t runs)
     struct sl_waiter waiter = {0};
     while (state != STOPPED && has_work() && peek(&sl_engine_runs) == runs &&
            !sl_engine_is_wanted()) {
-        if (sl_engine_turn())
+        if (sl_engine_turn(false))
             waiter = (struct sl_waiter){0};
         else if (waiter.spins++ < SPINS && !sl_host_is_crowded())
             sl_cpu_relax();

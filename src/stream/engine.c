@@ -66,7 +66,7 @@ void sl_engine_stop(void)
 bool sl_engine_run(void)
 {
     sl_engine_attend();
-    return sl_engine_turn();
+    return sl_engine_turn(true);
 }
 
 void sl_engine_catch_up(void)

@@ -3,6 +3,7 @@
  * The caller owns the engine, but other threads may own it for a while within any wait. */
 #ifndef SL_STREAM_ENGINE_H
 #define SL_STREAM_ENGINE_H
+#include "stream/chore.h"
 #include "stream/outbox.h"
 #include "stream/owner.h"
 
@@ -13,11 +14,13 @@ void sl_engine_stop(void);
 extern _Atomic uint32_t sl_engine_runs;
 extern _Atomic int sl_engine_sleepers;
 
-/* Sends what can be sent and takes in at most one piece. Returns true if anything moved. */
-SL_INLINE bool sl_engine_turn(void)
+/* Sends what can be sent, takes in at most one piece, and does at most one chore. Returns true if
+ * anything moved. */
+SL_INLINE bool sl_engine_turn(bool is_program)
 {
     bool moved = SL_UNLIKELY(sl_outbox_has_backlog()) && sl_outbox_flush();
-    return sl_transport_poll() || moved;
+    moved |= sl_transport_poll();
+    return (SL_UNLIKELY(sl_due_chores.first != NULL) && sl_chores_run(is_program)) || moved;
 }
 
 SL_INLINE void sl_engine_attend(void)
@@ -36,7 +39,7 @@ extern uint32_t sl_engine_spin_limit;
  * it as sl_transport_peek does. Returns false, having done nothing, if that takes long. */
 SL_INLINE bool sl_engine_peek(struct sl_arrival *arrival)
 {
-    if (SL_UNLIKELY(sl_outbox_has_backlog()))
+    if (SL_UNLIKELY(sl_outbox_has_backlog() || sl_due_chores.first))
         return false;
     sl_engine_attend();
     for (uint32_t spins = sl_engine_spin_limit / 8; !sl_transport_peek(arrival); spins--) {

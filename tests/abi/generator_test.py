@@ -74,8 +74,8 @@ class GeneratorTest(unittest.TestCase):
         self.assertFalse(output.exists())
 
     def test_a_damaged_table_is_taken_or_refused_but_never_a_crash(self):
-        text = (API / "functions.txt").read_text()
-        text = text[: text.index("[mpi/")] + text[text.index("[mpi/coll") : text.index("Reduce(")]
+        text = (API / "defaults.txt").read_text() + (API / "functions/collectives.txt").read_text()
+        text = text[: text.index("Reduce(")]
         generator = random.Random(1)
         refused = 0
         for _ in range(200):

@@ -10,17 +10,12 @@
 /* Boards are few and cost an allgather, which a short-lived communicator would not earn back. */
 enum { MISSES_BEFORE_BOARD = 8 };
 
-static bool batch_is_over(void *batch)
-{
-    return ((const struct sl_batch *)batch)->pending == 0;
-}
-
 static sl_status run_once(struct sl_schedule *schedule, int tag, struct sl_comm *comm)
 {
     struct sl_run run;
     sl_run_start(&run, schedule, tag, comm);
     while (!sl_run_advance(&run))
-        sl_engine_wait(batch_is_over, &run.batch);
+        sl_batch_wait(&run.batch);
     sl_schedule_destroy(schedule);
     return sl_run_finish(&run);
 }

@@ -1,6 +1,7 @@
 /* The life of a communicator within one process. Nothing here communicates. */
 #include "mpi/comm/comm.h"
 
+#include "base/memory.h"
 #include "mpi/direct/direct.h"
 #include "mpi/error/errhandler.h"
 
@@ -17,9 +18,9 @@ struct sl_table sl_comms =
 
 static void set_group(struct sl_comm *comm, struct sl_group *group)
 {
-    comm->group = group;
+    comm->group = comm->remote = group;
     comm->rank = group->rank;
-    comm->size = group->size;
+    comm->size = comm->remote_size = group->size;
 }
 
 void sl_comms_start(int world_rank, int world_size)
@@ -46,8 +47,35 @@ struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group
     return comm;
 }
 
+static struct sl_group *concatenate(const struct sl_group *first, const struct sl_group *second)
+{
+    int *peers = sl_resize(NULL, (size_t)first->size + (size_t)second->size, sizeof *peers);
+    for (int rank = 0; rank < first->size; rank++)
+        peers[rank] = sl_group_peer(first, rank);
+    for (int rank = 0; rank < second->size; rank++)
+        peers[first->size + rank] = sl_group_peer(second, rank);
+    return sl_group_of_peers(peers, first->size + second->size,
+                             first->rank != SL_UNDEFINED ? first->rank
+                                                         : first->size + second->rank);
+}
+
+struct sl_comm *sl_intercomm_new(const struct sl_comm *parent, struct sl_group *local,
+                                 struct sl_group *remote, bool is_local_first, uint64_t context)
+{
+    struct sl_comm *comm = sl_comm_new(parent, local, context);
+    comm->remote = remote;
+    comm->remote_size = remote->size;
+    comm->whole = sl_comm_new(
+        parent, is_local_first ? concatenate(local, remote) : concatenate(remote, local), context);
+    return comm;
+}
+
 void sl_comm_destroy(struct sl_comm *comm)
 {
+    if (sl_comm_is_inter(comm)) {
+        sl_comm_release(comm->whole);
+        sl_group_release(comm->remote);
+    }
     if (comm->board)
         sl_board_close(comm->board);
     sl_errhandler_release(comm->errhandler);
@@ -75,8 +103,7 @@ sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group)
 
 sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter)
 {
-    (void)comm; /* Every communicator has one group. */
-    *is_inter = false;
+    *is_inter = sl_comm_is_inter(comm);
     return SL_OK;
 }
 

@@ -9,6 +9,12 @@ struct sl_comm {
     /* Even, and never used twice. Collectives send on context + 1. */
     uint64_t context;
     struct sl_group *group;
+    /* Whom ranks name in a send or a receive: `group` again, except in an intercommunicator. */
+    struct sl_group *remote;
+    int remote_size;
+    /* Only an intercommunicator has this: both its groups, one after the other and in the same
+     * order on both sides. It has the same context, and carries the collectives. */
+    struct sl_comm *whole;
     struct sl_errhandler *errhandler;
     uint64_t collective_count; /* Collectives begun, the same on every member. */
     struct sl_board *board;    /* For direct collectives; NULL until the members agree on one. */
@@ -32,6 +38,11 @@ enum { SL_CONTEXTS_PER_COMM = 4 };
  * each process draws from a sequence of its own. */
 uint64_t sl_mint_context(void);
 
+static inline bool sl_comm_is_inter(const struct sl_comm *comm)
+{
+    return comm->whole;
+}
+
 void sl_comm_destroy(struct sl_comm *comm);
 
 static inline void sl_comm_retain(struct sl_comm *comm)
@@ -47,6 +58,10 @@ static inline void sl_comm_release(struct sl_comm *comm)
 
 /* A communicator over `group`, whose reference it takes, with the error handler of `parent`. */
 struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group, uint64_t context);
+
+/* The same for an intercommunicator. The two sides pass opposite values of `is_local_first`. */
+struct sl_comm *sl_intercomm_new(const struct sl_comm *parent, struct sl_group *local,
+                                 struct sl_group *remote, bool is_local_first, uint64_t context);
 
 /* MPI's local calls. Those that make a communicator are in mpi/comm/create.h. */
 sl_status sl_comm_rank(struct sl_comm *comm, int *rank);

@@ -7,9 +7,10 @@
 static void count_out(struct sl_request *request)
 {
     struct sl_batch *batch = request->owner;
-    batch->pending--;
+    if (--batch->pending == 0 && batch->then)
+        sl_chore_defer(batch->then);
     if (request->kind == SL_RECEIVE)
-        sl_list_remove(&sl_needed_receives, &request->receive.needed);
+        sl_list_remove(&batch->receives, &request->receive.needed);
     if (request->outcome.error != SL_OK)
         batch->status = request->outcome.error;
     sl_request_destroy(request);
@@ -38,7 +39,15 @@ void sl_batch_receive(struct sl_batch *batch, void *buffer, sl_count count,
 {
     struct sl_request *request = sl_receive_new(buffer, count, type, source, tag, comm);
     request->receive.entry.key.context++;
-    sl_list_append(&sl_needed_receives, &request->receive.needed);
+    sl_list_append(&batch->receives, &request->receive.needed);
     sl_receive_begin(request);
     count_in(batch, request);
+}
+
+void sl_batch_wait(const struct sl_batch *batch)
+{
+    sl_awaited.batch = batch;
+    for (struct sl_waiter waiter = {0}; batch->pending > 0;)
+        sl_engine_step(&waiter);
+    sl_awaited.batch = NULL;
 }

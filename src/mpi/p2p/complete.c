@@ -1,6 +1,6 @@
 /* Waiting for and testing requests. Each of the four forms (one, any, all, some) is written once,
  * for the three manners in which MPI offers it. */
-#include "mpi/p2p/request.h"
+#include "mpi/p2p/task.h"
 
 enum manner {
     WAIT,
@@ -25,6 +25,23 @@ static bool is_done(const struct sl_request *request)
     return request && request->state == SL_DONE;
 }
 
+SL_NOINLINE static sl_status conclude_task(struct sl_request **place, struct sl_outcome *outcome,
+                                           enum manner manner)
+{
+    struct sl_request *task = *place;
+    sl_status status = sl_task_report(task, outcome);
+    if (manner == PEEK)
+        return status;
+    task->state = SL_INACTIVE;
+    if (task->persistent)
+        return status;
+    *place = NULL;
+    sl_status last_status = sl_task_destroy(task);
+    if (status == SL_OK && outcome)
+        outcome->error = last_status;
+    return status == SL_OK ? last_status : status;
+}
+
 /* Reports on a request that is not pending. */
 SL_INLINE sl_status conclude(struct sl_request **place, struct sl_outcome *outcome,
                              enum manner manner)
@@ -35,6 +52,8 @@ SL_INLINE sl_status conclude(struct sl_request **place, struct sl_outcome *outco
             *outcome = SL_EMPTY_OUTCOME;
         return SL_OK;
     }
+    if (SL_UNLIKELY(request->kind == SL_TASK))
+        return conclude_task(place, outcome, manner);
     sl_status status = sl_request_report(request, outcome);
     if (manner == PEEK)
         return status;

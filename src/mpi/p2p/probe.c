@@ -31,7 +31,7 @@ static void wait_for_message(struct search *search, struct sl_comm *comm)
 {
     /* To the stall rule, a blocking probe is a receive. */
     int source = search->key.source;
-    int peer = source < 0 ? source : sl_group_peer(comm->group, source);
+    int peer = source < 0 ? source : sl_group_peer(comm->remote, source);
     sl_awaited.request = &(struct sl_request){.state = SL_POSTED, .peer = peer, .comm = comm};
     sl_engine_wait(has_come, search);
     sl_awaited.request = NULL;

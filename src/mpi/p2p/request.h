@@ -1,4 +1,4 @@
-/* Requests: the state of one send or receive, whether the program or the library began it. */
+/* Requests: the state of one send, receive or task, whether the program or the library began it. */
 #ifndef SL_MPI_P2P_REQUEST_H
 #define SL_MPI_P2P_REQUEST_H
 #include "mpi/comm/comm.h"
@@ -14,7 +14,8 @@ enum sl_request_kind {
     SL_BLOCKING_SEND, /* A standard send whose caller does nothing else until it is done. */
     SL_SYNCHRONOUS_SEND,
     SL_BUFFERED_SEND,
-    SL_EXCHANGE
+    SL_EXCHANGE,
+    SL_TASK /* See task.h. */
 };
 
 enum sl_request_state {
@@ -57,6 +58,11 @@ struct sl_request {
             void *copy;
             size_t message_bytes;
         } exchange;
+        struct {
+            const struct sl_task_class *class;
+            void *state;
+            const struct sl_batch *batch; /* If set, it cannot end before these transfers do. */
+        } task;
     };
 };
 
@@ -78,7 +84,7 @@ SL_INLINE struct sl_request *sl_request_new(enum sl_request_kind kind, const voi
     request->kind = (uint8_t)kind;
     request->state = SL_INACTIVE;
     request->persistent = request->with_agent = false;
-    request->peer = rank < 0 ? rank : sl_group_peer(comm->group, rank);
+    request->peer = rank < 0 ? rank : sl_group_peer(comm->remote, rank);
     request->buffer = (char *)buffer;
     request->bytes = (size_t)(count * type->size);
     request->type = type;

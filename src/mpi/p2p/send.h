@@ -14,7 +14,7 @@ SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct 
 {
     if (SL_UNLIKELY(dest < 0 || !type->dense))
         return false;
-    int peer = sl_group_peer(comm->group, dest);
+    int peer = sl_group_peer(comm->remote, dest);
     size_t bytes = (size_t)(count * type->size);
     struct sl_key key = {context, comm->rank, tag};
     if (SL_UNLIKELY(!sl_flow_allows(peer, bytes)) ||

@@ -3,6 +3,7 @@
 #include "base/futex.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/p2p/batch.h"
 #include "stream/flow.h"
 
 #include <stdlib.h>
@@ -23,7 +24,6 @@ static struct peer {
 } * peers;
 
 SL_THREAD_LOCAL struct sl_awaited sl_awaited;
-struct sl_list sl_needed_receives;
 
 static int64_t next_look_ns;
 static bool long_body_is_new, long_body_wants_budget;
@@ -138,13 +138,13 @@ static void let_go_on(int peer, bool needs_message)
 /* A wildcard is in a cycle only if every rank that could match it is held back. */
 static void let_all_go_on(const struct sl_comm *comm)
 {
-    for (int rank = 0; rank < comm->size; rank++) {
-        int peer = sl_group_peer(comm->group, rank);
-        if (rank != comm->rank && !has_no_envelope(peer) && !peers[peer].blocking)
+    for (int rank = 0; rank < comm->remote_size; rank++) {
+        int peer = sl_group_peer(comm->remote, rank);
+        if (peer != sl_job.rank && !has_no_envelope(peer) && !peers[peer].blocking)
             return;
     }
-    for (int rank = 0; rank < comm->size; rank++)
-        let_go_on(sl_group_peer(comm->group, rank), true);
+    for (int rank = 0; rank < comm->remote_size; rank++)
+        let_go_on(sl_group_peer(comm->remote, rank), true);
 }
 
 static void break_cycle_through(const struct sl_request *request)
@@ -163,11 +163,14 @@ static void break_cycle_through(const struct sl_request *request)
 
 static void break_cycles(void)
 {
-    if (sl_awaited.request)
+    const struct sl_batch *batch = sl_awaited.batch;
+    if (sl_awaited.request && sl_awaited.request->kind == SL_TASK)
+        batch = sl_awaited.request->task.batch;
+    else if (sl_awaited.request)
         break_cycle_through(sl_awaited.request);
     if (sl_awaited.peer)
         let_go_on(*sl_awaited.peer, false);
-    for (struct sl_link *link = sl_needed_receives.first; link; link = link->next)
+    for (struct sl_link *link = batch ? batch->receives.first : NULL; link; link = link->next)
         break_cycle_through(SL_CONTAINER_OF(link, struct sl_request, receive.needed));
 }
 

@@ -12,12 +12,10 @@
 /* What the calling thread is blocked on. Each wait sets its part, and clears it afterwards. */
 struct sl_awaited {
     const struct sl_request *request;
+    const struct sl_batch *batch;
     const int *peer; /* That must come to a direct collective. */
 };
 extern SL_THREAD_LOCAL struct sl_awaited sl_awaited;
-
-/* The receives of the collective that is under way, by receive.needed: it needs them all. */
-extern struct sl_list sl_needed_receives;
 
 void sl_stall_start(void);
 void sl_stall_stop(void);

@@ -2,6 +2,7 @@
 #include "mpi/error/errhandler.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
+#include "mpi/p2p/task.h"
 
 SL_NOINLINE static sl_status send_and_wait(enum sl_request_kind kind, const void *buffer,
                                            sl_count count, struct sl_datatype *type, int dest,
@@ -153,6 +154,8 @@ static sl_status start(struct sl_request *request)
         return sl_fail(SL_ERR_REQUEST, "the request is not persistent");
     if (request->state != SL_INACTIVE)
         return sl_fail(SL_ERR_REQUEST, "the request has been started and not completed");
+    if (request->kind == SL_TASK)
+        return request->task.class->start(request);
     if (request->kind == SL_BUFFERED_SEND)
         return sl_send_buffered(request);
     if (request->kind == SL_RECEIVE) {
@@ -189,6 +192,8 @@ sl_status sl_cancel(struct sl_request **request)
         sl_blame((*request)->comm);
         return sl_fail(SL_ERR_REQUEST, "the request is persistent and has not been started");
     }
+    if ((*request)->kind == SL_TASK)
+        return sl_task_cancel(*request);
     /* An exchange is left to finish: cancelling may fail, and half of one cannot be undone. */
     if ((*request)->kind == SL_RECEIVE)
         sl_receive_cancel(*request);
@@ -205,8 +210,12 @@ static void destroy(struct sl_request *request)
 
 sl_status sl_request_free(struct sl_request **request)
 {
-    if (*request != &sl_finished_send)
+    sl_status status = SL_OK;
+    if ((*request)->kind == SL_TASK)
+        status = sl_task_abandon(*request);
+    else if (*request != &sl_finished_send)
         sl_request_hand_over(*request, destroy, NULL);
-    *request = NULL;
-    return SL_OK;
+    if (status == SL_OK)
+        *request = NULL;
+    return status;
 }

@@ -1,0 +1,15 @@
+"""The marks that may follow a parameter."""
+
+from __future__ import annotations
+
+from .meaning import Mark
+
+IN_PLACE = "{.address = SL_IN_PLACE}"
+MARKS = {
+    "at_root": Mark("{comm}->rank == {root}"),
+    "or_in_place": Mark("{x} != MPI_IN_PLACE", IN_PLACE),
+    "or_in_place_at_root": Mark("{x} != MPI_IN_PLACE || {comm}->rank != {root}", IN_PLACE),
+    "past_rank_0_or_for": Mark("{comm}->rank != 0 || {0}.address == SL_IN_PLACE"),
+    "apart_from": Mark(check="abi_require_apart({name}, {our}, {0})"),
+    "if": Mark(written="*{0}"),
+}

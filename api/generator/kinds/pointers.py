@@ -1,0 +1,27 @@
+"""Kinds of parameter that point at neither messages nor MPI objects."""
+
+from __future__ import annotations
+
+from .meaning import NOT_NULL, Kind, output
+
+KINDS = {
+    "argc": Kind("int *{x}", argument=""),
+    "argv": Kind("char ***{x}", argument=""),
+    "varargs": Kind("...", argument=""),
+    "pointer": Kind("void *{x}"),
+    "const pointer": Kind("const void *{x}"),
+    "out pointer": Kind("void *{x}", checks=(NOT_NULL,)),
+    "out string": Kind("char *{x}", checks=(NOT_NULL,)),
+    "out attribute": output("void *{x}", "int", "abi_attribute_out({0}, {our}, {x})"),
+    "user function": Kind(
+        "MPI_User_function *{x}",
+        "MPI_User_function_c *{x}",
+        checks=("abi_require_function({name}, (abi_function *){x})",),
+        argument="ABI_USER_FUNCTION({x})",
+    ),
+    "error callback": Kind(
+        "MPI_Comm_errhandler_function *{x}",
+        checks=("abi_require_function({name}, (abi_function *){x})",),
+        argument="abi_error_callback({x})",
+    ),
+}

@@ -1,0 +1,38 @@
+/* Chores: work that a handler finds, but may not do, because it begins sends and receives or calls
+ * the program. The engine does it before its turn is over. The caller owns the engine. */
+#ifndef SL_STREAM_CHORE_H
+#define SL_STREAM_CHORE_H
+#include "base/list.h"
+
+#include <stdbool.h>
+
+struct sl_chore {
+    /* It does not wait, and may free the chore. No other chore runs meanwhile. */
+    void (*run)(struct sl_chore *chore);
+    bool calls_program; /* The agent leaves it to one of the program's threads. */
+    bool is_due;
+    struct sl_link link;
+};
+
+extern struct sl_list sl_due_chores;
+
+/* Has the chore run once, however often this is called before then. */
+static inline void sl_chore_defer(struct sl_chore *chore)
+{
+    if (!chore->is_due)
+        sl_list_append(&sl_due_chores, &chore->link);
+    chore->is_due = true;
+}
+
+/* Takes back a deferral, if there is one. */
+static inline void sl_chore_withdraw(struct sl_chore *chore)
+{
+    if (chore->is_due)
+        sl_list_remove(&sl_due_chores, &chore->link);
+    chore->is_due = false;
+}
+
+/* Runs the oldest chore that the caller may run. Returns false if there is none. */
+bool sl_chores_run(bool is_program);
+
+#endif
