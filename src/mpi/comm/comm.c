@@ -2,6 +2,7 @@
 #include "mpi/comm/comm.h"
 
 #include "base/memory.h"
+#include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
 #include "mpi/error/errhandler.h"
 
@@ -70,6 +71,36 @@ struct sl_comm *sl_intercomm_new(const struct sl_comm *parent, struct sl_group *
     return comm;
 }
 
+struct sl_comm *sl_comm_congruent(const struct sl_comm *parent, uint64_t context)
+{
+    struct sl_comm *comm = sl_comm_new(parent, sl_group_share(parent->group), context);
+    if (sl_comm_is_inter(parent)) {
+        comm->remote = sl_group_share(parent->remote);
+        comm->remote_size = parent->remote_size;
+        comm->whole = sl_comm_new(parent, sl_group_share(parent->whole->group), context);
+    }
+    return comm;
+}
+
+struct sl_comm *sl_comm_twin(const struct sl_comm *comm)
+{
+    return sl_comm_congruent(comm, comm->context + SL_CONTEXTS_PER_COMM / 2);
+}
+
+sl_status sl_require_intracomm(const char *name, const struct sl_comm *comm)
+{
+    if (!sl_comm_is_inter(comm))
+        return SL_OK;
+    return sl_fail(SL_ERR_COMM, "%s is an intercommunicator, which this call cannot use", name);
+}
+
+sl_status sl_require_intercomm(const char *name, const struct sl_comm *comm)
+{
+    if (sl_comm_is_inter(comm))
+        return SL_OK;
+    return sl_fail(SL_ERR_COMM, "%s is not an intercommunicator", name);
+}
+
 void sl_comm_destroy(struct sl_comm *comm)
 {
     if (sl_comm_is_inter(comm)) {
@@ -79,6 +110,7 @@ void sl_comm_destroy(struct sl_comm *comm)
     if (comm->board)
         sl_board_close(comm->board);
     sl_errhandler_release(comm->errhandler);
+    sl_topology_release(comm->topology);
     sl_group_release(comm->group);
     sl_table_delete(&sl_comms, comm);
 }
@@ -101,6 +133,18 @@ sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group)
     return SL_OK;
 }
 
+sl_status sl_comm_remote_size(struct sl_comm *comm, int *size)
+{
+    *size = comm->remote_size;
+    return SL_OK;
+}
+
+sl_status sl_comm_remote_group(struct sl_comm *comm, struct sl_group **group)
+{
+    *group = sl_group_share(comm->remote);
+    return SL_OK;
+}
+
 sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter)
 {
     *is_inter = sl_comm_is_inter(comm);
@@ -109,10 +153,11 @@ sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter)
 
 sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second, enum sl_comparison *result)
 {
-    sl_status status = sl_group_compare(first->group, second->group, result);
-    if (*result == SL_IDENT && first != second)
-        *result = SL_CONGRUENT;
-    return status;
+    enum sl_comparison local, remote;
+    sl_group_compare(first->group, second->group, &local);
+    sl_group_compare(first->remote, second->remote, &remote);
+    *result = first == second ? SL_IDENT : SL_MAX(SL_MAX(local, remote), SL_CONGRUENT);
+    return SL_OK;
 }
 
 sl_status sl_comm_free(struct sl_comm **comm)

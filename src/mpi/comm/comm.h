@@ -15,6 +15,7 @@ struct sl_comm {
     /* Only an intercommunicator has this: both its groups, one after the other and in the same
      * order on both sides. It has the same context, and carries the collectives. */
     struct sl_comm *whole;
+    struct sl_topology *topology; /* Or NULL. */
     struct sl_errhandler *errhandler;
     uint64_t collective_count; /* Collectives begun, the same on every member. */
     struct sl_board *board;    /* For direct collectives; NULL until the members agree on one. */
@@ -43,6 +44,22 @@ static inline bool sl_comm_is_inter(const struct sl_comm *comm)
     return comm->whole;
 }
 
+/* Whether an intercommunicator's local group is the first in `whole`. */
+static inline bool sl_comm_is_local_first(const struct sl_comm *comm)
+{
+    return comm->whole->rank == comm->rank;
+}
+
+/* The intracommunicator of all who take part in a collective on `comm`. */
+static inline struct sl_comm *sl_comm_all(struct sl_comm *comm)
+{
+    return sl_comm_is_inter(comm) ? comm->whole : comm;
+}
+
+/* Each fails with SL_ERR_COMM for the other kind. `name` is the parameter's. */
+sl_status sl_require_intracomm(const char *name, const struct sl_comm *comm);
+sl_status sl_require_intercomm(const char *name, const struct sl_comm *comm);
+
 void sl_comm_destroy(struct sl_comm *comm);
 
 static inline void sl_comm_retain(struct sl_comm *comm)
@@ -63,10 +80,19 @@ struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group
 struct sl_comm *sl_intercomm_new(const struct sl_comm *parent, struct sl_group *local,
                                  struct sl_group *remote, bool is_local_first, uint64_t context);
 
+/* A communicator of the same group or groups as `parent`, with its error handler. */
+struct sl_comm *sl_comm_congruent(const struct sl_comm *parent, uint64_t context);
+
+/* The same, on the spare contexts of `comm`: for calls to which the program gives a tag, which
+ * must meet neither its own messages nor those of collectives. */
+struct sl_comm *sl_comm_twin(const struct sl_comm *comm);
+
 /* MPI's local calls. Those that make a communicator are in mpi/comm/create.h. */
 sl_status sl_comm_rank(struct sl_comm *comm, int *rank);
 sl_status sl_comm_size(struct sl_comm *comm, int *size);
 sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group);
+sl_status sl_comm_remote_size(struct sl_comm *comm, int *size);
+sl_status sl_comm_remote_group(struct sl_comm *comm, struct sl_group **group);
 sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter);
 sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second,
                           enum sl_comparison *result);

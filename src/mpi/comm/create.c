@@ -6,69 +6,20 @@
 #include "mpi/coll/blocking.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/comm.h"
+#include "mpi/comm/topology.h"
 
 #include <stdlib.h>
 
 sl_status sl_comm_dup(struct sl_comm *comm, struct sl_comm **result)
 {
-    uint64_t context = comm->rank == 0 ? sl_mint_context() : 0;
-    sl_status status = sl_bcast(&context, sizeof context, SL_BYTE, 0, comm);
-    if (status == SL_OK)
-        *result = sl_comm_new(comm, sl_group_share(comm->group), context);
-    return status;
-}
-
-/* What each rank brings to a split. Nobody knows yet who will lead, so all bring a context. */
-struct ballot {
-    uint64_t context;
-    int color, key;
-};
-
-struct member {
-    int key, old_rank;
-};
-
-static int by_key_then_rank(const void *left_member, const void *right_member)
-{
-    const struct member *left = left_member, *right = right_member;
-    if (left->key != right->key)
-        return left->key < right->key ? -1 : 1;
-    return left->old_rank - right->old_rank;
-}
-
-/* The communicator of those whose ballot has this rank's color. */
-static struct sl_comm *join_own_color(const struct sl_comm *parent, const struct ballot *ballots)
-{
-    struct member *members = sl_alloc_zeroed((size_t)parent->size, sizeof *members);
-    int size = 0;
-    for (int rank = 0; rank < parent->size; rank++)
-        if (ballots[rank].color == ballots[parent->rank].color)
-            members[size++] = (struct member){ballots[rank].key, rank};
-    qsort(members, (size_t)size, sizeof *members, by_key_then_rank);
-
-    int *peers = sl_alloc((size_t)size * sizeof *peers);
-    int own_rank = 0;
-    for (int rank = 0; rank < size; rank++) {
-        peers[rank] = sl_group_peer(parent->group, members[rank].old_rank);
-        if (members[rank].old_rank == parent->rank)
-            own_rank = rank;
-    }
-    uint64_t context = ballots[members[0].old_rank].context;
-    free(members);
-    return sl_comm_new(parent, sl_group_of_peers(peers, size, own_rank), context);
-}
-
-sl_status sl_comm_split(struct sl_comm *comm, int color, int key, struct sl_comm **result)
-{
-    struct ballot own = {sl_mint_context(), color, key};
-    struct ballot *ballots = sl_alloc((size_t)comm->size * sizeof own);
-    sl_status status = sl_allgather(&own, sizeof own, SL_BYTE, ballots, sizeof own, SL_BYTE, comm);
-    if (status == SL_OK && color < 0 && color != SL_UNDEFINED)
-        status = sl_fail(SL_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or at least 0", color);
-    if (status == SL_OK)
-        *result = color == SL_UNDEFINED ? NULL : join_own_color(comm, ballots);
-    free(ballots);
-    return status;
+    struct sl_comm *all = sl_comm_all(comm);
+    uint64_t context = all->rank == 0 ? sl_mint_context() : 0;
+    sl_status status = sl_bcast(&context, sizeof context, SL_BYTE, 0, all);
+    if (status != SL_OK)
+        return status;
+    *result = sl_comm_congruent(comm, context);
+    (*result)->topology = sl_topology_share(comm->topology);
+    return SL_OK;
 }
 
 /* Writes the rank that each member of `group` has in `comm`. */
@@ -99,17 +50,31 @@ static sl_status create_with_tag(struct sl_comm *parent, struct sl_group *group,
     return status;
 }
 
+/* A rank whose group is bad still takes part, so the other side does not hang. */
+static sl_status create_between(struct sl_comm *parent, const struct sl_group *group,
+                                struct sl_comm **result)
+{
+    int *ranks = sl_alloc((size_t)group->size * sizeof *ranks);
+    sl_status status = find_members(parent, group, ranks);
+    free(ranks);
+    bool is_member = status == SL_OK && group->rank != SL_UNDEFINED;
+    struct sl_comm *none;
+    sl_status split = sl_comm_split(parent, is_member ? 0 : SL_UNDEFINED, group->rank,
+                                    status == SL_OK ? result : &none);
+    return status == SL_OK ? split : status;
+}
+
 sl_status sl_comm_create(struct sl_comm *comm, struct sl_group *group, struct sl_comm **result)
 {
+    if (sl_comm_is_inter(comm))
+        return create_between(comm, group, result);
     return create_with_tag(comm, group, sl_begin_collective(comm), result);
 }
 
 sl_status sl_comm_create_group(struct sl_comm *comm, struct sl_group *group, int tag,
                                struct sl_comm **result)
 {
-    /* The user's tags could meet those of the collectives, so they get contexts of their own. */
-    struct sl_comm *twin =
-        sl_comm_new(comm, sl_group_share(comm->group), comm->context + SL_CONTEXTS_PER_COMM / 2);
+    struct sl_comm *twin = sl_comm_twin(comm);
     sl_status status = create_with_tag(twin, group, tag, result);
     sl_comm_release(twin);
     return status;

@@ -10,6 +10,9 @@ sl_status sl_comm_dup(struct sl_comm *comm, struct sl_comm **result);
  * taken part, so the others do not hang. */
 sl_status sl_comm_split(struct sl_comm *comm, int color, int key, struct sl_comm **result);
 
+/* If both groups give the same `is_high`, they keep the order that they have in `whole`. */
+sl_status sl_intercomm_merge(struct sl_comm *comm, int is_high, struct sl_comm **result);
+
 /* Both refuse a group that has a process from outside the communicator. */
 sl_status sl_comm_create(struct sl_comm *comm, struct sl_group *group, struct sl_comm **result);
 sl_status sl_comm_create_group(struct sl_comm *comm, struct sl_group *group, int tag,

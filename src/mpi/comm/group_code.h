@@ -1,0 +1,18 @@
+/* A group as bytes: the one form in which its members may travel in a message. */
+#ifndef SL_MPI_COMM_GROUP_CODE_H
+#define SL_MPI_COMM_GROUP_CODE_H
+#include "mpi/comm/group.h"
+
+struct sl_group_code {
+    void *bytes; /* From sl_alloc. */
+    size_t size_bytes;
+};
+
+/* Every process gives the same bytes for the same members in the same order, and the codes of
+ * two disjoint groups differ before the shorter one ends. */
+struct sl_group_code sl_group_encode(const struct sl_group *group);
+
+/* The group that any process has encoded so. */
+struct sl_group *sl_group_decode(struct sl_group_code code);
+
+#endif

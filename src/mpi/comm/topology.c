@@ -1,0 +1,51 @@
+#include "mpi/comm/topology.h"
+
+#include "base/memory.h"
+#include "mpi/comm/comm.h"
+
+#include <stdlib.h>
+
+struct sl_topology *sl_topology_new(enum sl_topology_kind kind, size_t number_count)
+{
+    struct sl_topology *topology =
+        sl_alloc_zeroed(1, sizeof *topology + number_count * sizeof *topology->numbers);
+    topology->kind = kind;
+    topology->references = 1;
+    return topology;
+}
+
+struct sl_topology *sl_topology_share(struct sl_topology *topology)
+{
+    if (topology)
+        topology->references++;
+    return topology;
+}
+
+void sl_topology_release(struct sl_topology *topology)
+{
+    if (topology && --topology->references == 0)
+        free(topology);
+}
+
+static enum sl_topology_kind kind_of(const struct sl_comm *comm)
+{
+    return comm->topology ? comm->topology->kind : SL_NO_TOPOLOGY;
+}
+
+sl_status sl_require_topology(const struct sl_comm *comm, enum sl_topology_kind kind)
+{
+    static const char *const names[] = {[SL_CART] = "a Cartesian",
+                                        [SL_GRAPH] = "a graph",
+                                        [SL_DIST_GRAPH] = "a distributed graph",
+                                        [SL_NO_TOPOLOGY] = "no"};
+    if (kind_of(comm) == kind)
+        return SL_OK;
+    return sl_fail(SL_ERR_TOPOLOGY, "the communicator has %s topology, and this needs %s one",
+                   names[kind_of(comm)], names[kind]);
+}
+
+sl_status sl_topo_test(struct sl_comm *comm, enum sl_topology_kind *kind)
+{
+    *kind = kind_of(comm);
+    return SL_OK;
+}
