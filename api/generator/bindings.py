@@ -124,8 +124,10 @@ class Binding:
             lines = [*opening, *lines, "abi_scratch_close(&scratch);"]
         if "pure" not in self.function.flags:
             lines = ["sl_engine_enter();", *lines, "sl_engine_leave();"]
-        comms = [self.of_kind(p.kind.comm, p) for p in self.parameters if p.kind.comm]
-        raise_it = f'abi_raise("MPI_{name}", failure, {comms[0] if comms else "MPI_COMM_NULL"})'
+        blames = [self.of_kind(p.kind.blame, p) for p in self.parameters if p.kind.blame]
+        if "on_null_file" in self.function.flags:
+            blames = ["abi_blame_null_file, 0"]
+        raise_it = f'abi_raise("MPI_{name}", failure, {blames[0] if blames else "NULL, 0"})'
         return [*lines, f"return SL_LIKELY(!failure) ? MPI_SUCCESS : {raise_it};"]
 
     def text(self) -> str:

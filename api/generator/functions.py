@@ -10,7 +10,7 @@ from typing import TypeVar
 from .kinds import KINDS, MARKS, Kind, Mark
 from .rows import Row, read_rows
 
-FLAGS = ("anytime", "completes", "hot", "pure", "x_twin")
+FLAGS = ("anytime", "completes", "hot", "on_null_file", "pure", "x_twin")
 
 Meaning = TypeVar("Meaning", Kind, Mark)
 

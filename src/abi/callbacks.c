@@ -21,12 +21,6 @@ static void invoke_large_user_function(abi_function *function, const void *in, v
     ((MPI_User_function_c *)function)((void *)in, inout, &length, &handle);
 }
 
-static void invoke_error_callback(abi_function *function, struct sl_comm *comm, int code)
-{
-    MPI_Comm handle = ABI_HANDLE(MPI_Comm, abi_handle_out(&abi_comm_kind, comm));
-    ((MPI_Comm_errhandler_function *)function)(&handle, &code);
-}
-
 struct sl_user_function abi_user_function(MPI_User_function *function)
 {
     return (struct sl_user_function){invoke_user_function, (abi_function *)function};
@@ -35,9 +29,4 @@ struct sl_user_function abi_user_function(MPI_User_function *function)
 struct sl_user_function abi_large_user_function(MPI_User_function_c *function)
 {
     return (struct sl_user_function){invoke_large_user_function, (abi_function *)function};
-}
-
-struct sl_error_callback abi_error_callback(MPI_Comm_errhandler_function *function)
-{
-    return (struct sl_error_callback){invoke_error_callback, (abi_function *)function};
 }

@@ -18,6 +18,4 @@ struct sl_user_function abi_large_user_function(MPI_User_function_c *function);
              : abi_user_function, default    \
              : abi_large_user_function)(function)
 
-struct sl_error_callback abi_error_callback(MPI_Comm_errhandler_function *function);
-
 #endif

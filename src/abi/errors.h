@@ -17,8 +17,16 @@ int abi_new_error_code(const char *call, sl_status failure);
 
 struct sl_error_code abi_error_code_in(int number);
 
-/* Runs the error handler for a failed call, and gives the code that the call returns. `comm` may
- * be any value. */
-SL_COLD int abi_raise(const char *call, sl_status failure, MPI_Comm comm);
+/* What a user's callback returned, as a status. The call that it fails returns that very code. */
+sl_status abi_callback_status(const char *callback, int code);
+
+/* Each names to sl_blame_errors the object that has these bits, if there is one. The last ignores
+ * them. An error handler stands for the object that the call would have made with it. */
+typedef void abi_blame(uint32_t bits);
+abi_blame abi_blame_comm, abi_blame_errhandler, abi_blame_null_file;
+
+/* Runs the error handler for a failed call, and gives the code that the call returns. `blame` is
+ * NULL if the call has no object with a handler. */
+SL_COLD int abi_raise(const char *call, sl_status failure, abi_blame *blame, uint32_t bits);
 
 #endif

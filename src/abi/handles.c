@@ -4,6 +4,7 @@ const struct abi_constant abi_comm_constants[] = ABI_FAMILY(ABI_EACH_COMM);
 const struct abi_constant abi_datatype_constants[] = ABI_FAMILY(ABI_EACH_DATATYPE);
 const struct abi_constant abi_errhandler_constants[] = ABI_FAMILY(ABI_EACH_ERRHANDLER);
 const struct abi_constant abi_group_constants[] = ABI_FAMILY(ABI_EACH_GROUP);
+const struct abi_constant abi_info_constants[] = ABI_FAMILY(ABI_EACH_INFO);
 const struct abi_constant abi_message_constants[] = ABI_FAMILY(ABI_EACH_MESSAGE);
 const struct abi_constant abi_op_constants[] = ABI_FAMILY(ABI_EACH_OP);
 
@@ -54,9 +55,14 @@ sl_status abi_message_in(const char *name, MPI_Message message, struct sl_messag
     return abi_require_found(&abi_message_kind, name, ABI_BITS(message), *ours);
 }
 
-sl_status abi_require_info(const char *name, MPI_Info info)
+sl_status abi_info_in(const char *name, MPI_Info info, struct sl_info **ours)
 {
-    if (info == MPI_INFO_NULL || info == MPI_INFO_ENV)
-        return SL_OK;
-    return sl_fail(SL_ERR_INFO, "%s is %#x, which is not an info object", name, ABI_BITS(info));
+    *ours = abi_find(&abi_info_kind, ABI_BITS(info));
+    return abi_require_found(&abi_info_kind, name, ABI_BITS(info), *ours);
+}
+
+sl_status abi_nullable_info_in(const char *name, MPI_Info info, struct sl_info **ours)
+{
+    *ours = NULL;
+    return info == MPI_INFO_NULL ? SL_OK : abi_info_in(name, info, ours);
 }

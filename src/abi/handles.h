@@ -8,6 +8,7 @@
 #include "abi/values.h"
 #include "constants.h"
 #include "mpi/error/errhandler.h"
+#include "mpi/info/info.h"
 #include "mpi/op/op.h"
 #include "mpi/p2p/p2p.h"
 
@@ -31,13 +32,18 @@ struct abi_kind {
 };
 
 extern const struct abi_constant abi_comm_constants[], abi_datatype_constants[],
-    abi_errhandler_constants[], abi_group_constants[], abi_message_constants[], abi_op_constants[];
+    abi_errhandler_constants[], abi_group_constants[], abi_info_constants[],
+    abi_message_constants[], abi_op_constants[];
 
 #define ABI_KIND(its_table, its_base, its_null, its_constants, its_class, its_noun)             \
     {                                                                                           \
         &(its_table), (its_base), ABI_BITS(its_null), (its_constants), (its_class), (its_noun), \
             #its_null                                                                           \
     }
+
+#define ABI_FILE_BASE 0x90000000
+#define ABI_WIN_BASE 0xa0000000
+#define ABI_SESSION_BASE 0xb8000000
 
 /* Defined here, so that the lookups below see constants. */
 static const struct abi_kind abi_comm_kind = ABI_KIND(
@@ -49,6 +55,8 @@ static const struct abi_kind abi_datatype_kind = ABI_KIND(
 static const struct abi_kind abi_errhandler_kind =
     ABI_KIND(sl_errhandlers, 0x94000000, MPI_ERRHANDLER_NULL, abi_errhandler_constants,
              SL_ERR_ERRHANDLER, "an error handler");
+static const struct abi_kind abi_info_kind = ABI_KIND(
+    sl_infos, 0x9c000000, MPI_INFO_NULL, abi_info_constants, SL_ERR_INFO, "an info object");
 static const struct abi_kind abi_op_kind =
     ABI_KIND(sl_ops, 0x98000000, MPI_OP_NULL, abi_op_constants, SL_ERR_OP, "an operation");
 static const struct abi_kind abi_request_kind =
@@ -159,7 +167,9 @@ sl_status abi_errhandler_in(const char *name, MPI_Errhandler handler, struct sl_
 sl_status abi_group_in(const char *name, MPI_Group group, struct sl_group **ours);
 sl_status abi_message_in(const char *name, MPI_Message message, struct sl_message **ours);
 
-/* MPI_INFO_NULL or MPI_INFO_ENV. */
-sl_status abi_require_info(const char *name, MPI_Info info);
+sl_status abi_info_in(const char *name, MPI_Info info, struct sl_info **ours);
+
+/* MPI_INFO_NULL gives NULL. */
+sl_status abi_nullable_info_in(const char *name, MPI_Info info, struct sl_info **ours);
 
 #endif

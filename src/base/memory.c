@@ -3,6 +3,7 @@
 #include "base/status.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void *require(void *memory, size_t count, size_t item_bytes)
 {
@@ -24,4 +25,10 @@ void *sl_alloc_zeroed(size_t count, size_t item_bytes)
 void *sl_resize(void *array, size_t count, size_t item_bytes)
 {
     return require(reallocarray(array, SL_MAX(count, 1), item_bytes), count, item_bytes);
+}
+
+char *sl_copy_text(const char *text)
+{
+    size_t bytes = strlen(text) + 1;
+    return memcpy(sl_alloc(bytes), text, bytes);
 }

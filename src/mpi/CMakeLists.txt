@@ -1,9 +1,10 @@
-# Datatypes and reduction operations need no communication, and are libraries of their own.
+# These need no communication, and are libraries of their own.
+add_subdirectory(attribute)
 add_subdirectory(datatype)
 add_subdirectory(op)
 
 add_library(sluice_mpi STATIC)
 target_link_libraries(sluice_mpi PUBLIC sluice_op sluice_datatype sluice_stream)
-foreach(part error environment comm p2p direct coll runtime)
+foreach(part info error environment comm p2p direct coll runtime)
     add_subdirectory(${part})
 endforeach()

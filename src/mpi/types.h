@@ -17,6 +17,7 @@ struct sl_comm;
 struct sl_datatype;
 struct sl_errhandler;
 struct sl_group;
+struct sl_info;
 struct sl_message;
 struct sl_op;
 struct sl_request;
@@ -40,6 +41,15 @@ enum sl_thread_level {
     SL_THREAD_SERIALIZED,
     SL_THREAD_MULTIPLE
 };
+/* The objects that have error handlers or attributes. */
+enum sl_object_kind {
+    SL_COMM_OBJECT,
+    SL_FILE_OBJECT,
+    SL_SESSION_OBJECT,
+    SL_TYPE_OBJECT,
+    SL_WIN_OBJECT
+};
+
 enum sl_comparison { SL_IDENT, SL_CONGRUENT, SL_SIMILAR, SL_UNEQUAL };
 
 /* What MPI_Status tells. A function that takes a pointer to one takes NULL for "ignore". */

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .meaning import NOT_NULL, Kind, converted, handle_kinds
+from .meaning import NOT_NULL, converted, handle_kinds, raising_kinds
 
 KINDS = {
     name: kind
-    for noun in ("comm", "datatype", "errhandler", "group", "message", "op", "request")
+    for noun in ("datatype", "errhandler", "group", "info", "message", "op", "request")
     for name, kind in handle_kinds(noun).items()
 }
 KINDS |= {
-    "comm": replace(KINDS["comm"], comm="{x}"),
-    "inout comm": replace(KINDS["inout comm"], comm="{x} ? *{x} : MPI_COMM_NULL"),
+    **raising_kinds("comm"),
+    "raising errhandler": replace(KINDS["errhandler"], blame="abi_blame_errhandler, ABI_BITS({x})"),
     "committed datatype": converted(
         "MPI_Datatype {x}", "struct sl_datatype *", "abi_committed_datatype_in"
     ),
@@ -25,6 +25,6 @@ KINDS |= {
     "inout nullable request": replace(
         KINDS["inout request"], checks=(NOT_NULL, "abi_nullable_request_in({name}, *{x}, &{our})")
     ),
-    "info": Kind("MPI_Info {x}", checks=("abi_require_info({name}, {x})",), argument=""),
-    "raw info": Kind("MPI_Info {x}", argument="(intptr_t){x}"),
+    "info object": KINDS["info"],
+    "info": converted("MPI_Info {x}", "struct sl_info *", "abi_nullable_info_in"),
 }

@@ -21,7 +21,7 @@ class Kind:
     checks: tuple[str, ...] = ()  # Each gives an sl_status. Together they set an input's {our}.
     argument: str = "{our}"  # What the implementation gets, if anything.
     result: str = ""  # Hands an output to the caller.
-    comm: str = ""  # The communicator whose error handler gets a failure.
+    blame: str = ""  # For abi_raise: the object whose error handler gets a failure.
     is_buffer: bool = False
     header: str = ""  # Declares its conversions, unless abi/conversions.h does.
 
@@ -72,6 +72,16 @@ def handle_kinds(noun: str) -> dict[str, Kind]:
         f"kept {noun}": kept,
         f"inout {noun}": replace(kept, argument="&{our}", result=f"if (!{{our}}) *{{x}} = {null}"),
     }
+
+
+def raising_kinds(noun: str, header: str = "") -> dict[str, Kind]:
+    """The handle kinds of an object that has an error handler. They need abi_blame_<noun>."""
+    kinds = {name: replace(kind, header=header) for name, kind in handle_kinds(noun).items()}
+    blame, inout = f"abi_blame_{noun}", f"inout {noun}"
+    kinds[noun] = replace(kinds[noun], blame=f"{blame}, ABI_BITS({{x}})")
+    kinds[inout] = replace(kinds[inout], blame=f"{blame}, {{x}} ? ABI_BITS(*{{x}}) : 0")
+    kinds[f"{noun} errors"] = replace(kinds[noun], argument="&{our}->errors")
+    return kinds
 
 
 def constant_kinds(family: str, local: str) -> dict[str, Kind]:

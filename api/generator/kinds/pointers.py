@@ -19,9 +19,4 @@ KINDS = {
         checks=("abi_require_function({name}, (abi_function *){x})",),
         argument="ABI_USER_FUNCTION({x})",
     ),
-    "error callback": Kind(
-        "MPI_Comm_errhandler_function *{x}",
-        checks=("abi_require_function({name}, (abi_function *){x})",),
-        argument="abi_error_callback({x})",
-    ),
 }

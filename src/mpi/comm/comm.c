@@ -4,12 +4,13 @@
 #include "base/memory.h"
 #include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
-#include "mpi/error/errhandler.h"
+#include "mpi/info/info.h"
 
-#define PREDEFINED_COMM(index)                                    \
-    [index] = {.object = SL_PREDEFINED_OBJECT(index),             \
-               .context = (uint64_t)(index)*SL_CONTEXTS_PER_COMM, \
-               .errhandler = SL_ERRORS_ARE_FATAL}
+#define PREDEFINED_COMM(index)                             \
+    [index] = {                                            \
+        .object = SL_PREDEFINED_OBJECT(index),             \
+        .context = (uint64_t)(index)*SL_CONTEXTS_PER_COMM, \
+        .errors = {SL_ERRORS_ARE_FATAL, &sl_predefined_comms[index].object, SL_COMM_OBJECT}}
 
 struct sl_comm sl_predefined_comms[SL_PREDEFINED_COMMS] = {PREDEFINED_COMM(SL_COMM_WORLD_INDEX),
                                                            PREDEFINED_COMM(SL_COMM_SELF_INDEX)};
@@ -41,10 +42,9 @@ uint64_t sl_mint_context(void)
 struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group, uint64_t context)
 {
     struct sl_comm *comm = sl_table_new(&sl_comms);
-    *comm = (struct sl_comm){
-        .object = comm->object, .context = context, .errhandler = parent->errhandler};
+    *comm = (struct sl_comm){.object = comm->object, .context = context};
     set_group(comm, group);
-    sl_errhandler_retain(comm->errhandler);
+    sl_errors_open(&comm->errors, SL_COMM_OBJECT, &comm->object, parent->errors.handler);
     return comm;
 }
 
@@ -109,7 +109,9 @@ void sl_comm_destroy(struct sl_comm *comm)
     }
     if (comm->board)
         sl_board_close(comm->board);
-    sl_errhandler_release(comm->errhandler);
+    sl_errors_close(&comm->errors);
+    sl_name_free(&comm->name);
+    sl_info_release(comm->hints);
     sl_topology_release(comm->topology);
     sl_group_release(comm->group);
     sl_table_delete(&sl_comms, comm);
@@ -165,6 +167,9 @@ sl_status sl_comm_free(struct sl_comm **comm)
     if (sl_object_is_predefined(&(*comm)->object))
         return sl_fail(SL_ERR_COMM, "%s is predefined, and cannot be freed",
                        *comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+    sl_status status = sl_attributes_clear(&(*comm)->attributes, *comm);
+    if (status != SL_OK)
+        return status;
     sl_comm_release(*comm);
     *comm = NULL;
     return SL_OK;

@@ -1,7 +1,10 @@
 /* Communicators. */
 #ifndef SL_MPI_COMM_H
 #define SL_MPI_COMM_H
+#include "mpi/attribute/attribute.h"
+#include "mpi/attribute/name.h"
 #include "mpi/comm/group.h"
+#include "mpi/error/errhandler.h"
 
 struct sl_comm {
     struct sl_object object;
@@ -16,7 +19,12 @@ struct sl_comm {
      * order on both sides. It has the same context, and carries the collectives. */
     struct sl_comm *whole;
     struct sl_topology *topology; /* Or NULL. */
-    struct sl_errhandler *errhandler;
+    struct sl_errors errors;
+    /* While set, its failures are those of the window or file that it is private to. */
+    const struct sl_errors *acts_for;
+    struct sl_attributes attributes;
+    struct sl_name name;
+    struct sl_info *hints;     /* See hints.h. */
     uint64_t collective_count; /* Collectives begun, the same on every member. */
     struct sl_board *board;    /* For direct collectives; NULL until the members agree on one. */
     uint64_t board_misses;     /* Collectives that would have used a board, had there been one. */

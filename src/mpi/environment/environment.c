@@ -43,7 +43,7 @@ sl_status sl_get_processor_name(char *name, int *length)
     return SL_OK;
 }
 
-sl_status sl_alloc_mem(sl_count bytes, void **base)
+sl_status sl_alloc_mem(sl_count bytes, const struct sl_info *info SL_UNUSED, void **base)
 {
     if (posix_memalign(base, SL_CACHE_LINE, (size_t)bytes) != 0)
         return sl_fail(SL_ERR_NO_MEM, "size is %" PRId64 ", more than can be allocated", bytes);

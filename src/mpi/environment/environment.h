@@ -15,7 +15,7 @@ sl_status sl_get_library_version(char *version, int *length);
 sl_status sl_get_processor_name(char *name, int *length);
 
 /* The memory starts on a cache line. */
-sl_status sl_alloc_mem(sl_count bytes, void **base);
+sl_status sl_alloc_mem(sl_count bytes, const struct sl_info *info, void **base);
 sl_status sl_free_mem(void *base);
 
 /* The standard leaves this call to profiling libraries, and has MPI itself do nothing. */

@@ -16,8 +16,73 @@ struct sl_errhandler sl_predefined_errhandlers[SL_PREDEFINED_ERRHANDLERS] = {
 struct sl_table sl_errhandlers = SL_TABLE("error handlers", struct sl_errhandler,
                                           sl_predefined_errhandlers, SL_PREDEFINED_ERRHANDLERS);
 
-static SL_THREAD_LOCAL struct sl_comm *blamed;
+struct sl_errors sl_null_file_errors = {.handler = SL_ERRORS_RETURN, .kind = SL_FILE_OBJECT};
+
+static const struct {
+    const char *plural, *prefix;
+} kinds[] = {
+    [SL_COMM_OBJECT] = {"communicators", "MPI_Comm"},
+    [SL_FILE_OBJECT] = {"files", "MPI_File"},
+    [SL_SESSION_OBJECT] = {"sessions", "MPI_Session"},
+    [SL_WIN_OBJECT] = {"windows", "MPI_Win"},
+};
+
+static SL_THREAD_LOCAL struct blame {
+    struct sl_errhandler *handler; /* Retained. NULL while nobody is blamed. */
+    struct sl_comm *comm;          /* Retained, or NULL. */
+    struct sl_object object;       /* A copy, or zero for a null handle. */
+} blamed;
+
 static bool self_has_own_handler;
+
+static struct sl_errhandler *share(struct sl_errhandler *handler)
+{
+    sl_object_retain(&handler->object);
+    return handler;
+}
+
+static void release(struct sl_errhandler *handler)
+{
+    if (sl_object_release(&handler->object))
+        sl_table_delete(&sl_errhandlers, handler);
+}
+
+sl_status sl_errhandler_check(const struct sl_errhandler *handler, enum sl_object_kind kind)
+{
+    if (sl_object_is_predefined(&handler->object) || handler->user.kind == kind)
+        return SL_OK;
+    return sl_fail(SL_ERR_ERRHANDLER, "errhandler was made for %s, not for %s",
+                   kinds[handler->user.kind].plural, kinds[kind].plural);
+}
+
+void sl_errors_open(struct sl_errors *errors, enum sl_object_kind kind,
+                    const struct sl_object *owner, struct sl_errhandler *handler)
+{
+    *errors = (struct sl_errors){share(handler), owner, kind};
+}
+
+void sl_errors_close(struct sl_errors *errors)
+{
+    release(errors->handler);
+}
+
+void sl_blame_errors(const struct sl_errors *errors)
+{
+    if (blamed.handler)
+        return;
+    blamed = (struct blame){.handler = share(errors->handler)};
+    if (errors->owner)
+        blamed.object = *errors->owner;
+}
+
+void sl_blame(struct sl_comm *comm)
+{
+    if (blamed.handler)
+        return;
+    sl_blame_errors(comm->acts_for ? comm->acts_for : &comm->errors);
+    sl_comm_retain(comm);
+    blamed.comm = comm;
+}
 
 static _Noreturn void end_job(const char *message)
 {
@@ -25,78 +90,72 @@ static _Noreturn void end_job(const char *message)
     sl_end_job(EXIT_FAILURE);
 }
 
-static void run_handler(struct sl_comm *comm, int code, const char *message)
+static void run_handler(const struct blame *blame, int code, const char *message)
 {
-    if (comm->errhandler->object.index == SL_ERRORS_RETURN_INDEX)
+    if (blame->handler == SL_ERRORS_RETURN)
         return;
-    if (sl_object_is_predefined(&comm->errhandler->object))
+    if (sl_object_is_predefined(&blame->handler->object))
         end_job(message);
 
-    struct sl_error_callback user = comm->errhandler->user;
+    struct sl_error_callback user = blame->handler->user;
     sl_engine_leave();
-    user.invoke(user.function, comm, code);
+    user.invoke(user.function, blame->object.references ? &blame->object : NULL, code);
     sl_engine_enter();
 }
 
-void sl_blame(struct sl_comm *comm)
-{
-    if (blamed)
-        return;
-    sl_comm_retain(comm);
-    blamed = comm;
-}
-
-void sl_raise(struct sl_comm *comm, int code, const char *message)
+void sl_raise(int code, const char *message)
 {
     if (sl_phase != SL_RUNNING)
         end_job(message);
 
     /* Programs written before MPI 4 expect the world's handler where the standard names self's. */
-    if (!comm)
-        comm = self_has_own_handler ? SL_COMM_SELF : SL_COMM_WORLD;
-    sl_blame(comm);
-    comm = blamed;
-    blamed = NULL;
-    run_handler(comm, code, message);
-    sl_comm_release(comm);
+    sl_blame(self_has_own_handler ? SL_COMM_SELF : SL_COMM_WORLD);
+    struct blame blame = blamed;
+    blamed.handler = NULL;
+    run_handler(&blame, code, message);
+    release(blame.handler);
+    if (blame.comm)
+        sl_comm_release(blame.comm);
 }
 
-sl_status sl_comm_create_errhandler(struct sl_error_callback callback,
-                                    struct sl_errhandler **handler)
+sl_status sl_create_errhandler(struct sl_error_callback callback, struct sl_errhandler **handler)
 {
     *handler = sl_table_new(&sl_errhandlers);
     (*handler)->user = callback;
     return SL_OK;
 }
 
-sl_status sl_comm_set_errhandler(struct sl_comm *comm, struct sl_errhandler *handler)
+sl_status sl_set_errhandler(struct sl_errors *errors, struct sl_errhandler *handler)
 {
-    sl_errhandler_retain(handler);
-    sl_errhandler_release(comm->errhandler);
-    comm->errhandler = handler;
-    self_has_own_handler |= comm == SL_COMM_SELF;
+    sl_status status = sl_errhandler_check(handler, errors->kind);
+    if (status != SL_OK)
+        return status;
+    struct sl_errhandler *old = errors->handler;
+    errors->handler = share(handler);
+    release(old);
+    self_has_own_handler |= errors == &SL_COMM_SELF->errors;
     return SL_OK;
 }
 
-sl_status sl_comm_get_errhandler(struct sl_comm *comm, struct sl_errhandler **handler)
+sl_status sl_get_errhandler(const struct sl_errors *errors, struct sl_errhandler **handler)
 {
-    sl_errhandler_retain(comm->errhandler);
-    *handler = comm->errhandler;
+    *handler = share(errors->handler);
     return SL_OK;
 }
 
-sl_status sl_comm_call_errhandler(struct sl_comm *comm, struct sl_error_code code)
+sl_status sl_call_errhandler(const struct sl_errors *errors, struct sl_error_code code)
 {
-    static const char call[] = "MPI_Comm_call_errhandler: ";
-    char message[sizeof call + SL_ERROR_STRING_BYTES];
-    sl_error_describe(code, stpcpy(message, call));
-    sl_raise(comm, code.number, message);
+    char message[sizeof "MPI_Session_call_errhandler: " + SL_ERROR_STRING_BYTES];
+    char *cause = stpcpy(stpcpy(message, kinds[errors->kind].prefix), "_call_errhandler: ");
+    sl_error_describe(code, cause);
+    sl_blame_errors(errors);
+    sl_raise(code.number, message);
     return SL_OK;
 }
 
 sl_status sl_errhandler_free(struct sl_errhandler **handler)
 {
-    sl_errhandler_release(*handler);
+    release(*handler);
     *handler = NULL;
     return SL_OK;
 }

@@ -1,0 +1,151 @@
+/* A callback may change any list, so no pointer into one is kept across it. */
+#include "mpi/attribute/attribute.h"
+
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+struct sl_cached {
+    struct sl_cached *older;
+    struct sl_keyval *keyval;
+    void *value;
+    bool is_going; /* Its delete callback is running. */
+};
+
+struct sl_table sl_keyvals = SL_TABLE("attribute keys", struct sl_keyval, NULL, 0);
+
+struct sl_keyval *sl_keyval_new(const struct sl_keyval *model)
+{
+    struct sl_keyval *keyval = sl_table_new(&sl_keyvals);
+    struct sl_object object = keyval->object;
+    *keyval = *model;
+    keyval->object = object;
+    return keyval;
+}
+
+static void release(struct sl_keyval *keyval)
+{
+    if (sl_object_release(&keyval->object))
+        sl_table_delete(&sl_keyvals, keyval);
+}
+
+sl_status sl_keyval_free(struct sl_keyval **keyval)
+{
+    if ((*keyval)->is_freed)
+        return sl_fail(SL_ERR_KEYVAL, "the key has been freed already");
+    (*keyval)->is_freed = true;
+    release(*keyval);
+    *keyval = NULL;
+    return SL_OK;
+}
+
+static struct sl_cached *find(const struct sl_attributes *attributes,
+                              const struct sl_keyval *keyval)
+{
+    struct sl_cached *cached = attributes->newest;
+    while (cached && cached->keyval != keyval)
+        cached = cached->older;
+    return cached;
+}
+
+static void add(struct sl_attributes *attributes, struct sl_keyval *keyval, void *value)
+{
+    struct sl_cached *cached = sl_alloc(sizeof *cached);
+    *cached = (struct sl_cached){.older = attributes->newest, .keyval = keyval, .value = value};
+    sl_object_retain(&keyval->object);
+    attributes->newest = cached;
+}
+
+static void drop(struct sl_attributes *attributes, struct sl_cached *cached)
+{
+    struct sl_cached **place = &attributes->newest;
+    while (*place != cached)
+        place = &(*place)->older;
+    *place = cached->older;
+    release(cached->keyval);
+    free(cached);
+}
+
+/* Only the call that marked an attribute as going may drop it, so it outlasts its callback. */
+static sl_status erase(struct sl_attributes *attributes, const void *object,
+                       struct sl_cached *cached)
+{
+    cached->is_going = true;
+    sl_status status = cached->keyval->calls->erase(cached->keyval, object, cached->value);
+    cached->is_going = false;
+    if (status == SL_OK)
+        drop(attributes, cached);
+    return status;
+}
+
+sl_status sl_attributes_delete(struct sl_attributes *attributes, const void *object,
+                               const struct sl_keyval *keyval)
+{
+    struct sl_cached *cached = find(attributes, keyval);
+    return cached && !cached->is_going ? erase(attributes, object, cached) : SL_OK;
+}
+
+sl_status sl_attributes_set(struct sl_attributes *attributes, const void *object,
+                            struct sl_keyval *keyval, void *value)
+{
+    sl_object_retain(&keyval->object);
+    sl_status status = SL_OK;
+    struct sl_cached *old;
+    while (status == SL_OK && (old = find(attributes, keyval)) && !old->is_going)
+        status = erase(attributes, object, old);
+    if (status == SL_OK)
+        add(attributes, keyval, value);
+    release(keyval);
+    return status;
+}
+
+sl_status sl_attributes_get(const struct sl_attributes *attributes, const struct sl_keyval *keyval,
+                            void **value, int *found)
+{
+    const struct sl_cached *cached = find(attributes, keyval);
+    *found = cached != NULL;
+    if (cached)
+        *value = cached->value;
+    return SL_OK;
+}
+
+sl_status sl_attributes_clear(struct sl_attributes *attributes, const void *object)
+{
+    sl_status status = SL_OK;
+    while (status == SL_OK && attributes->newest) {
+        if (attributes->newest->is_going)
+            return sl_fail(SL_ERR_OTHER, "the object is in use by a delete callback");
+        status = erase(attributes, object, attributes->newest);
+    }
+    return status;
+}
+
+static sl_status copy_one(const struct sl_cached *original, const void *old_object,
+                          struct sl_attributes *to)
+{
+    struct sl_keyval *keyval = original->keyval;
+    void *copy;
+    bool is_copied;
+    sl_status status = keyval->calls->copy(keyval, old_object, original->value, &copy, &is_copied);
+    if (status == SL_OK && is_copied)
+        add(to, keyval, copy);
+    return status;
+}
+
+sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_object,
+                             struct sl_attributes *to, const void *new_object)
+{
+    struct sl_attributes reversed = {0};
+    for (const struct sl_cached *cached = from->newest; cached; cached = cached->older)
+        add(&reversed, cached->keyval, NULL);
+
+    sl_status status = SL_OK;
+    for (; reversed.newest; drop(&reversed, reversed.newest)) {
+        const struct sl_cached *original = find(from, reversed.newest->keyval);
+        if (status == SL_OK && original)
+            status = copy_one(original, old_object, to);
+    }
+    while (status != SL_OK && sl_attributes_clear(to, new_object) != SL_OK)
+        drop(to, to->newest);
+    return status;
+}

@@ -1,0 +1,18 @@
+/* The hints that a communicator keeps: the standard's assertions, its kinds of memory, and every
+ * key that begins with "sluice_". It drops the others. */
+#ifndef SL_MPI_COMM_HINTS_H
+#define SL_MPI_COMM_HINTS_H
+#include "mpi/comm/comm.h"
+#include "mpi/info/info.h"
+
+/* The value that the program gave, or NULL. */
+static inline const char *sl_comm_hint(const struct sl_comm *comm, const char *key)
+{
+    return comm->hints ? sl_info_find(comm->hints, key) : NULL;
+}
+
+/* Changes the hints that `info` names. It is local, and cannot fail. */
+sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info);
+sl_status sl_comm_get_info(const struct sl_comm *comm, struct sl_info **info);
+
+#endif
