@@ -84,8 +84,12 @@ sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made)
 {
     struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
     sl_status status = sl_datatype_make("a duplicated type", &blocks, NULL, made);
-    if (status == SL_OK)
-        (*made)->committed = old->committed;
+    if (status != SL_OK)
+        return status;
+    (*made)->committed = old->committed;
+    status = sl_attributes_copy(&old->attributes, old, &(*made)->attributes, *made);
+    if (status != SL_OK)
+        sl_datatype_release(*made);
     return status;
 }
 
@@ -100,6 +104,12 @@ sl_status sl_type_free(struct sl_datatype **type)
 {
     if (sl_object_is_predefined(&(*type)->object))
         return sl_fail(SL_ERR_TYPE, "%s is predefined and cannot be freed", (*type)->name);
+    if ((*type)->handle_count == 1) {
+        sl_status status = sl_attributes_clear(&(*type)->attributes, *type);
+        if (status != SL_OK)
+            return status;
+    }
+    (*type)->handle_count--;
     sl_datatype_release(*type);
     *type = NULL;
     return SL_OK;

@@ -206,7 +206,8 @@ sl_status sl_datatype_make(const char *name, const struct sl_blocks *blocks,
     sl_status status = check_counts(blocks);
     if (status != SL_OK)
         return status;
-    struct sl_datatype draft = {.name = name, .depth = (uint16_t)depth_of(blocks)};
+    struct sl_datatype draft = {
+        .name = name, .handle_count = 1, .depth = (uint16_t)depth_of(blocks)};
     if (draft.depth > SL_TYPE_DEPTH_LIMIT)
         return sl_fail(SL_ERR_TYPE, "the new datatype would be nested more than %d deep",
                        SL_TYPE_DEPTH_LIMIT);
@@ -233,6 +234,7 @@ void sl_datatype_destroy(struct sl_datatype *type)
     struct sl_datatype *const *older = older_types(&type->blocks, &count);
     for (sl_count i = 0; i < count; i++)
         sl_datatype_release(older[i]);
+    sl_name_free(&type->given_name);
     sl_layout_free(&type->layout);
     free_arrays(&type->blocks);
     sl_table_delete(&sl_datatypes, type);

@@ -1,9 +1,12 @@
 /* Datatypes: what communication needs to know of one. type_calls.h has the MPI calls.
  *
- * Only `committed` and the reference count change once a type is made. */
+ * Only `committed`, the reference counts, the attributes and the given name change once a type
+ * is made. */
 #ifndef SL_MPI_DATATYPE_H
 #define SL_MPI_DATATYPE_H
 #include "base/table.h"
+#include "mpi/attribute/attribute.h"
+#include "mpi/attribute/name.h"
 #include "mpi/datatype/layout.h"
 #include "mpi/datatype/predefined.h"
 #include "mpi/types.h"
@@ -42,6 +45,9 @@ struct sl_datatype {
     const char *name;     /* For messages: "MPI_INT", "a vector type". */
     struct sl_layout layout;
     struct sl_blocks blocks; /* Owns its arrays, and a reference to each type. */
+    struct sl_attributes attributes;
+    struct sl_name given_name;
+    uint32_t handle_count; /* The program's. The attributes go when it frees the last. */
 };
 
 extern struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES];
@@ -74,6 +80,14 @@ void sl_datatype_destroy(struct sl_datatype *type);
 static inline void sl_datatype_retain(struct sl_datatype *type)
 {
     sl_object_retain(&type->object);
+}
+
+/* Returns the type, as one more handle for the program to free. */
+static inline struct sl_datatype *sl_datatype_hand_out(struct sl_datatype *type)
+{
+    sl_datatype_retain(type);
+    type->handle_count++;
+    return type;
 }
 
 static inline void sl_datatype_release(struct sl_datatype *type)
