@@ -31,6 +31,7 @@ class Binding:
             our=self.value(parameter.name),
             name=f'"{parameter.name}"',
             call=f'"MPI_{self.function.name}"',
+            large=str(self.function.is_large).lower(),
             **{name: self.value(name) for name in ("comm", "root") if name in self.by_name},
         )
 

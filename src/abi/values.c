@@ -54,6 +54,16 @@ sl_status abi_order_in(const char *name, int order, enum sl_order *ours)
     return SL_OK;
 }
 
+sl_status abi_type_class_in(const char *name, int class, enum sl_type_class *ours)
+{
+    static const struct abi_constant classes[] = ABI_FAMILY(ABI_EACH_TYPE_CLASS);
+    int found = abi_constant_in(classes, class);
+    if (found == ABI_NO_CONSTANT)
+        return ABI_REFUSE(SL_ERR_ARG, "%s is %d, which is not a class of types", name, class);
+    *ours = (enum sl_type_class)found;
+    return SL_OK;
+}
+
 sl_status abi_thread_level_in(const char *name, int level, enum sl_thread_level *ours)
 {
     int found = abi_constant_in(abi_thread_level_constants, level);

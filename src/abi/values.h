@@ -129,6 +129,7 @@ int abi_constant_out(const struct abi_constant *family, int ours);
 
 sl_status abi_keyval_in(const char *name, int keyval, enum sl_attribute *ours);
 sl_status abi_order_in(const char *name, int order, enum sl_order *ours);
+sl_status abi_type_class_in(const char *name, int class, enum sl_type_class *ours);
 sl_status abi_thread_level_in(const char *name, int level, enum sl_thread_level *ours);
 
 /* Stores at `address` a pointer to a predefined attribute's value, which lasts for good. */

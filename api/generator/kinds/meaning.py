@@ -6,6 +6,7 @@ The templates call the conversions in src/abi/, and may use these fields:
     {our}           the converted value    {call}          the function's name, as a C string
     {0}, {1}, ...   the converted values of the kind's or mark's arguments
     {comm}, {root}  the converted values of the parameters with those names
+    {large}         whether this is a large-count twin: true or false
 """
 
 from __future__ import annotations

@@ -2,10 +2,12 @@
  *
  * Both pick evenly spaced blocks along each dimension of an array. The type is built from the
  * fastest dimension outwards, and at each step has the bounds of the whole array so far. */
+#include "base/memory.h"
 #include "mpi/datatype/make.h"
 #include "mpi/datatype/type_calls.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 /* Along a dimension of `size` places: `count` blocks of `length` places, `stride` apart from
  * `start` on, and a stride after the last of them a shorter block of `rest` places. */
@@ -13,7 +15,7 @@ struct selection {
     sl_count size, start, count, length, stride, rest;
 };
 
-static sl_status make_selection(const char *name, struct selection selection,
+static sl_status make_selection(enum sl_combiner combiner, struct selection selection,
                                 struct sl_datatype *element, struct sl_datatype **made)
 {
     struct sl_bounds bounds = {0};
@@ -26,7 +28,7 @@ static sl_status make_selection(const char *name, struct selection selection,
                                .stride = selection.stride,
                                .type = element,
                                .in_extents = true};
-    sl_status status = sl_datatype_make(name, &blocks, NULL, &whole_blocks);
+    sl_status status = sl_datatype_make(SL_COMBINER_VECTOR, &blocks, NULL, &whole_blocks);
     if (status != SL_OK)
         return status;
 
@@ -36,20 +38,28 @@ static sl_status make_selection(const char *name, struct selection selection,
                               .lengths = (sl_count[]){1, selection.rest},
                               .displacements = places,
                               .types = (struct sl_datatype *[]){whole_blocks, element}};
-    status = sl_datatype_make(name, &parts, &bounds, made);
+    status = sl_datatype_make(combiner, &parts, &bounds, made);
     sl_datatype_release(whole_blocks);
     return status;
 }
 
 /* Replaces *type, an element of the dimension, with the selection from it. The old reference is
  * given up even on failure. */
-static sl_status select_along(const char *name, struct selection selection,
+static sl_status select_along(enum sl_combiner combiner, struct selection selection,
                               struct sl_datatype **type)
 {
     struct sl_datatype *element = *type;
-    sl_status status = make_selection(name, selection, element, type);
+    sl_status status = make_selection(combiner, selection, element, type);
     sl_datatype_release(element);
     return status;
+}
+
+/* Gives room for the numbers that decoding the type returns, in the order of the arguments. */
+static sl_count *start_recipe(struct sl_datatype *type, struct sl_datatype *element, size_t count)
+{
+    type->recipe.element = element;
+    type->recipe.numbers = sl_alloc_zeroed(count, sizeof(sl_count));
+    return type->recipe.numbers;
 }
 
 /* The dimension that is `step` places from the fastest. */
@@ -102,10 +112,17 @@ sl_status sl_type_create_subarray(int dimensions, const sl_count *sizes, const s
         int d = dimension_at(step, dimensions, order);
         struct selection selection = {
             .size = sizes[d], .start = starts[d], .count = 1, .length = subsizes[d]};
-        status = select_along("a subarray type", selection, &type);
+        status = select_along(SL_COMBINER_SUBARRAY, selection, &type);
         if (status != SL_OK)
             return status;
     }
+
+    sl_count *numbers = start_recipe(type, old, 3 * (size_t)dimensions + 2);
+    *numbers++ = dimensions;
+    numbers = mempcpy(numbers, sizes, dimensions * sizeof *sizes);
+    numbers = mempcpy(numbers, subsizes, dimensions * sizeof *subsizes);
+    numbers = mempcpy(numbers, starts, dimensions * sizeof *starts);
+    *numbers = order;
     *made = type;
     return SL_OK;
 }
@@ -193,10 +210,21 @@ sl_status sl_type_create_darray(int size, int rank, int dimensions, const sl_cou
         sl_count length = dealt_length(sizes[d], distributions[d], block_lengths[d], grid[d]);
         struct selection hand =
             deal(sizes[d], length, grid[d], coordinate(rank, d, dimensions, grid));
-        status = select_along("a darray type", hand, &type);
+        status = select_along(SL_COMBINER_DARRAY, hand, &type);
         if (status != SL_OK)
             return status;
     }
+
+    sl_count *numbers = start_recipe(type, old, 4 * (size_t)dimensions + 4);
+    numbers = mempcpy(numbers, (sl_count[]){size, rank, dimensions}, 3 * sizeof *numbers);
+    numbers = mempcpy(numbers, sizes, dimensions * sizeof *sizes);
+    for (int d = 0; d < dimensions; d++)
+        *numbers++ = distributions[d];
+    for (int d = 0; d < dimensions; d++)
+        *numbers++ = block_lengths[d];
+    for (int d = 0; d < dimensions; d++)
+        *numbers++ = grid[d];
+    *numbers = order;
     *made = type;
     return SL_OK;
 }

@@ -4,8 +4,9 @@
 
 sl_status sl_type_contiguous(sl_count count, struct sl_datatype *old, struct sl_datatype **made)
 {
-    struct sl_blocks blocks = {.count = count, .length = 1, .stride = old->extent, .type = old};
-    return sl_datatype_make("a contiguous type", &blocks, NULL, made);
+    struct sl_blocks blocks = {
+        .count = count, .length = 1, .stride = 1, .type = old, .in_extents = true};
+    return sl_datatype_make(SL_COMBINER_CONTIGUOUS, &blocks, NULL, made);
 }
 
 sl_status sl_type_vector(sl_count count, sl_count length, sl_count stride, struct sl_datatype *old,
@@ -13,14 +14,14 @@ sl_status sl_type_vector(sl_count count, sl_count length, sl_count stride, struc
 {
     struct sl_blocks blocks = {
         .count = count, .length = length, .stride = stride, .type = old, .in_extents = true};
-    return sl_datatype_make("a vector type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_VECTOR, &blocks, NULL, made);
 }
 
 sl_status sl_type_create_hvector(sl_count count, sl_count length, sl_count stride,
                                  struct sl_datatype *old, struct sl_datatype **made)
 {
     struct sl_blocks blocks = {.count = count, .length = length, .stride = stride, .type = old};
-    return sl_datatype_make("an hvector type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_HVECTOR, &blocks, NULL, made);
 }
 
 sl_status sl_type_indexed(sl_count count, const sl_count *lengths, const sl_count *displacements,
@@ -31,7 +32,7 @@ sl_status sl_type_indexed(sl_count count, const sl_count *lengths, const sl_coun
                                .displacements = displacements,
                                .type = old,
                                .in_extents = true};
-    return sl_datatype_make("an indexed type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_INDEXED, &blocks, NULL, made);
 }
 
 sl_status sl_type_create_hindexed(sl_count count, const sl_count *lengths,
@@ -40,7 +41,7 @@ sl_status sl_type_create_hindexed(sl_count count, const sl_count *lengths,
 {
     struct sl_blocks blocks = {
         .count = count, .lengths = lengths, .displacements = displacements, .type = old};
-    return sl_datatype_make("an hindexed type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_HINDEXED, &blocks, NULL, made);
 }
 
 sl_status sl_type_create_indexed_block(sl_count count, sl_count length,
@@ -52,7 +53,7 @@ sl_status sl_type_create_indexed_block(sl_count count, sl_count length,
                                .displacements = displacements,
                                .type = old,
                                .in_extents = true};
-    return sl_datatype_make("an indexed-block type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_INDEXED_BLOCK, &blocks, NULL, made);
 }
 
 sl_status sl_type_create_hindexed_block(sl_count count, sl_count length,
@@ -61,7 +62,7 @@ sl_status sl_type_create_hindexed_block(sl_count count, sl_count length,
 {
     struct sl_blocks blocks = {
         .count = count, .length = length, .displacements = displacements, .type = old};
-    return sl_datatype_make("an hindexed-block type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_HINDEXED_BLOCK, &blocks, NULL, made);
 }
 
 sl_status sl_type_create_struct(sl_count count, const sl_count *lengths,
@@ -70,20 +71,20 @@ sl_status sl_type_create_struct(sl_count count, const sl_count *lengths,
 {
     struct sl_blocks blocks = {
         .count = count, .lengths = lengths, .displacements = displacements, .types = types};
-    return sl_datatype_make("a struct type", &blocks, NULL, made);
+    return sl_datatype_make(SL_COMBINER_STRUCT, &blocks, NULL, made);
 }
 
 sl_status sl_type_create_resized(struct sl_datatype *old, sl_count lb, sl_count extent,
                                  struct sl_datatype **made)
 {
     struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
-    return sl_datatype_make("a resized type", &blocks, &(struct sl_bounds){lb, extent}, made);
+    return sl_datatype_make(SL_COMBINER_RESIZED, &blocks, &(struct sl_bounds){lb, extent}, made);
 }
 
 sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made)
 {
     struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
-    sl_status status = sl_datatype_make("a duplicated type", &blocks, NULL, made);
+    sl_status status = sl_datatype_make(SL_COMBINER_DUP, &blocks, NULL, made);
     if (status != SL_OK)
         return status;
     (*made)->committed = old->committed;
@@ -102,7 +103,7 @@ sl_status sl_type_commit(struct sl_datatype *type)
 
 sl_status sl_type_free(struct sl_datatype **type)
 {
-    if (sl_object_is_predefined(&(*type)->object))
+    if (sl_datatype_is_predefined(*type))
         return sl_fail(SL_ERR_TYPE, "%s is predefined and cannot be freed", (*type)->name);
     if ((*type)->handle_count == 1) {
         sl_status status = sl_attributes_clear(&(*type)->attributes, *type);

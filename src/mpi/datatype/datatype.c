@@ -13,6 +13,25 @@ typedef __int128 wide;
 struct sl_table sl_datatypes =
     SL_TABLE("datatypes", struct sl_datatype, sl_predefined_datatypes, SL_PREDEFINED_TYPES);
 
+static const char *const names[] = {
+    [SL_COMBINER_F90_INTEGER] = "a kind of Fortran integer",
+    [SL_COMBINER_F90_REAL] = "a kind of Fortran real",
+    [SL_COMBINER_F90_COMPLEX] = "a kind of Fortran complex",
+    [SL_COMBINER_VALUE_INDEX] = "a pair of a value and an index",
+    [SL_COMBINER_DUP] = "a duplicated type",
+    [SL_COMBINER_CONTIGUOUS] = "a contiguous type",
+    [SL_COMBINER_VECTOR] = "a vector type",
+    [SL_COMBINER_HVECTOR] = "an hvector type",
+    [SL_COMBINER_INDEXED] = "an indexed type",
+    [SL_COMBINER_HINDEXED] = "an hindexed type",
+    [SL_COMBINER_INDEXED_BLOCK] = "an indexed-block type",
+    [SL_COMBINER_HINDEXED_BLOCK] = "an hindexed-block type",
+    [SL_COMBINER_STRUCT] = "a struct type",
+    [SL_COMBINER_SUBARRAY] = "a subarray type",
+    [SL_COMBINER_DARRAY] = "a darray type",
+    [SL_COMBINER_RESIZED] = "a resized type",
+};
+
 /* The least and the greatest of some addresses. */
 struct range {
     bool any;
@@ -21,7 +40,7 @@ struct range {
 
 /* What the blocks of a new type add up to. */
 struct totals {
-    wide size, basic_count;
+    wide size, external_size, basic_count;
     struct range data;
     struct range lbs, ubs;               /* Of all the elements. */
     struct range sticky_lbs, sticky_ubs; /* These, if there are any, overrule the rest. */
@@ -61,6 +80,7 @@ static bool add_elements(struct totals *totals, const struct sl_datatype *type, 
     totals->alignment = SL_MAX(totals->alignment, type->alignment);
     include(&totals->data, least + type->true_lb, most + type->true_lb + type->true_extent);
     totals->size += count * type->size;
+    totals->external_size += count * type->external_size;
     totals->basic_count += count * type->basic_count;
     return fits(totals->size);
 }
@@ -118,6 +138,7 @@ static bool measure(struct sl_datatype *type, const struct sl_blocks *blocks,
         return false;
 
     type->size = (sl_count)totals.size;
+    type->external_size = (sl_count)totals.external_size;
     type->basic_count = (sl_count)totals.basic_count;
     type->basic = totals.basic;
     type->alignment = totals.alignment;
@@ -150,17 +171,10 @@ static sl_status check_counts(const struct sl_blocks *blocks)
     return SL_OK;
 }
 
-/* The older types that some blocks name: one for each block, or one for all. */
-static struct sl_datatype *const *older_types(const struct sl_blocks *blocks, sl_count *count)
-{
-    *count = blocks->type ? 1 : blocks->count;
-    return blocks->type ? &blocks->type : blocks->types;
-}
-
 static int depth_of(const struct sl_blocks *blocks)
 {
     sl_count count;
-    struct sl_datatype *const *types = older_types(blocks, &count);
+    struct sl_datatype *const *types = sl_older_types(blocks, &count);
     int deepest = 0;
     for (sl_count i = 0; i < count; i++)
         deepest = SL_MAX(deepest, types[i]->depth);
@@ -200,14 +214,16 @@ static bool furnish(struct sl_datatype *type, const struct sl_blocks *blocks)
     return false;
 }
 
-sl_status sl_datatype_make(const char *name, const struct sl_blocks *blocks,
+sl_status sl_datatype_make(enum sl_combiner combiner, const struct sl_blocks *blocks,
                            const struct sl_bounds *bounds, struct sl_datatype **made)
 {
     sl_status status = check_counts(blocks);
     if (status != SL_OK)
         return status;
-    struct sl_datatype draft = {
-        .name = name, .handle_count = 1, .depth = (uint16_t)depth_of(blocks)};
+    struct sl_datatype draft = {.name = names[combiner],
+                                .recipe.combiner = combiner,
+                                .handle_count = 1,
+                                .depth = (uint16_t)depth_of(blocks)};
     if (draft.depth > SL_TYPE_DEPTH_LIMIT)
         return sl_fail(SL_ERR_TYPE, "the new datatype would be nested more than %d deep",
                        SL_TYPE_DEPTH_LIMIT);
@@ -218,7 +234,7 @@ sl_status sl_datatype_make(const char *name, const struct sl_blocks *blocks,
                        blocks->count);
 
     sl_count count;
-    struct sl_datatype *const *older = older_types(blocks, &count);
+    struct sl_datatype *const *older = sl_older_types(blocks, &count);
     for (sl_count i = 0; i < count; i++)
         sl_datatype_retain(older[i]);
     struct sl_datatype *type = sl_table_new(&sl_datatypes);
@@ -231,11 +247,12 @@ sl_status sl_datatype_make(const char *name, const struct sl_blocks *blocks,
 void sl_datatype_destroy(struct sl_datatype *type)
 {
     sl_count count;
-    struct sl_datatype *const *older = older_types(&type->blocks, &count);
+    struct sl_datatype *const *older = sl_older_types(&type->blocks, &count);
     for (sl_count i = 0; i < count; i++)
         sl_datatype_release(older[i]);
     sl_name_free(&type->given_name);
     sl_layout_free(&type->layout);
     free_arrays(&type->blocks);
+    free(type->recipe.numbers);
     sl_table_delete(&sl_datatypes, type);
 }

@@ -30,6 +30,35 @@ struct sl_blocks {
     bool in_extents; /* The stride and displacements count extents of `type`, not bytes. */
 };
 
+/* The constructors. Those up to SL_COMBINER_VALUE_INDEX give predefined types. */
+enum sl_combiner {
+    SL_COMBINER_NAMED,
+    SL_COMBINER_F90_INTEGER,
+    SL_COMBINER_F90_REAL,
+    SL_COMBINER_F90_COMPLEX,
+    SL_COMBINER_VALUE_INDEX,
+    SL_COMBINER_DUP,
+    SL_COMBINER_CONTIGUOUS,
+    SL_COMBINER_VECTOR,
+    SL_COMBINER_HVECTOR,
+    SL_COMBINER_INDEXED,
+    SL_COMBINER_HINDEXED,
+    SL_COMBINER_INDEXED_BLOCK,
+    SL_COMBINER_HINDEXED_BLOCK,
+    SL_COMBINER_STRUCT,
+    SL_COMBINER_SUBARRAY,
+    SL_COMBINER_DARRAY,
+    SL_COMBINER_RESIZED
+};
+
+/* What the blocks do not tell of how a type was made. recipe.h reads it. */
+struct sl_recipe {
+    enum sl_combiner combiner;
+    bool is_large;               /* The program called the constructor's large-count form. */
+    sl_count *numbers;           /* Owned: the arguments, for an array or a predefined type. */
+    struct sl_datatype *element; /* Of an array. The blocks keep it alive. */
+};
+
 struct sl_datatype {
     struct sl_object object;
     sl_count size; /* Bytes of data in one element. */
@@ -41,13 +70,15 @@ struct sl_datatype {
     bool sticky_lb, sticky_ub; /* Set by resizing or by a marker, not by where the data lies. */
     uint16_t depth;
     sl_count lb, extent, true_extent;
-    sl_count basic_count; /* Basic elements in one element; a pair has two. */
-    const char *name;     /* For messages: "MPI_INT", "a vector type". */
+    sl_count basic_count;   /* Basic elements in one element; a pair has two. */
+    sl_count external_size; /* Its size in external32, which is never more. */
+    const char *name;       /* For messages: "MPI_INT", "a vector type". */
     struct sl_layout layout;
     struct sl_blocks blocks; /* Owns its arrays, and a reference to each type. */
     struct sl_attributes attributes;
     struct sl_name given_name;
     uint32_t handle_count; /* The program's. The attributes go when it frees the last. */
+    struct sl_recipe recipe;
 };
 
 extern struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES];
@@ -75,6 +106,20 @@ static inline struct sl_block sl_block_at(const struct sl_blocks *blocks, sl_cou
     return block;
 }
 
+/* The older types that some blocks name: one for each block, or one for all. */
+static inline struct sl_datatype *const *sl_older_types(const struct sl_blocks *blocks,
+                                                        sl_count *count)
+{
+    *count = blocks->type ? 1 : blocks->count;
+    return blocks->type ? &blocks->type : blocks->types;
+}
+
+/* In the standard's sense, which takes in some types that have no name and are made on demand. */
+static inline bool sl_datatype_is_predefined(const struct sl_datatype *type)
+{
+    return type->recipe.combiner <= SL_COMBINER_VALUE_INDEX;
+}
+
 void sl_datatype_destroy(struct sl_datatype *type);
 
 static inline void sl_datatype_retain(struct sl_datatype *type)
@@ -82,11 +127,13 @@ static inline void sl_datatype_retain(struct sl_datatype *type)
     sl_object_retain(&type->object);
 }
 
-/* Returns the type, as one more handle for the program to free. */
+/* Returns the type, as one more handle for the program to free, unless it is predefined. */
 static inline struct sl_datatype *sl_datatype_hand_out(struct sl_datatype *type)
 {
-    sl_datatype_retain(type);
-    type->handle_count++;
+    if (!sl_datatype_is_predefined(type)) {
+        sl_datatype_retain(type);
+        type->handle_count++;
+    }
     return type;
 }
 

@@ -8,8 +8,8 @@ struct sl_bounds {
 };
 
 /* Makes an uncommitted type with a copy of `blocks`. Its bounds are `bounds`, and sticky, or with
- * NULL are those of the blocks. `name` must last as long as the type. */
-sl_status sl_datatype_make(const char *name, const struct sl_blocks *blocks,
+ * NULL are those of the blocks. */
+sl_status sl_datatype_make(enum sl_combiner combiner, const struct sl_blocks *blocks,
                            const struct sl_bounds *bounds, struct sl_datatype **made);
 
 SL_COLD sl_status sl_datatype_fail_too_large(void);

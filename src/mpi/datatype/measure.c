@@ -1,4 +1,6 @@
 /* The sizes and bounds of datatypes, and counts of elements in a number of bytes. */
+#include "mpi/datatype/measure.h"
+
 #include "mpi/datatype/type_calls.h"
 
 #include <inttypes.h>
@@ -37,19 +39,6 @@ void sl_datatype_span(const struct sl_datatype *type, sl_count count, sl_count *
     }
 }
 
-sl_status sl_pack_size(sl_count count, const struct sl_datatype *type, const struct sl_comm *comm,
-                       sl_count *bytes)
-{
-    (void)comm;
-    sl_count product;
-    if (__builtin_mul_overflow(count, type->size, &product))
-        return sl_fail(SL_ERR_COUNT,
-                       "%" PRId64 " elements of %s are more bytes than fit in 64 bits", count,
-                       type->name);
-    *bytes = product;
-    return SL_OK;
-}
-
 sl_status sl_get_count(const struct sl_outcome *outcome, const struct sl_datatype *type,
                        sl_count *count)
 {
@@ -60,28 +49,24 @@ sl_status sl_get_count(const struct sl_outcome *outcome, const struct sl_datatyp
     return SL_OK;
 }
 
-enum unit { BYTES, BASIC_ELEMENTS };
-
-static sl_count amount_in(const struct sl_datatype *type, enum unit unit)
+static sl_count amount_in(const struct sl_datatype *type, enum sl_unit unit)
 {
-    return unit == BYTES ? type->size : type->basic_count;
+    return unit == SL_BYTES            ? type->size
+           : unit == SL_EXTERNAL_BYTES ? type->external_size
+                                       : type->basic_count;
 }
 
-/* Takes `amount` of one unit from the start of a row of elements, and returns how much of the
- * other that is: SL_UNDEFINED if it ends inside a basic element, or is too much to count. */
-static sl_count convert(const struct sl_datatype *type, sl_count amount, enum unit from,
-                        enum unit to)
+sl_count sl_datatype_translate(const struct sl_datatype *type, sl_count amount, enum sl_unit from,
+                               enum sl_unit to)
 {
     if (type->size == 0)
-        return amount == 0 ? 0 : SL_UNDEFINED;
+        return 0;
     __int128 result = 0;
     for (;;) {
         result += (__int128)(amount / amount_in(type, from)) * amount_in(type, to);
         amount %= amount_in(type, from);
-        if (amount == 0)
+        if (amount == 0 || type->basic_count == 1)
             return result <= INT64_MAX ? (sl_count)result : SL_UNDEFINED;
-        if (type->blocks.count == 0)
-            return SL_UNDEFINED;
 
         /* Go down to the type of the block in which the rest ends. */
         const struct sl_blocks *blocks = &type->blocks;
@@ -99,14 +84,17 @@ static sl_count convert(const struct sl_datatype *type, sl_count amount, enum un
 sl_status sl_get_elements(const struct sl_outcome *outcome, const struct sl_datatype *type,
                           sl_count *count)
 {
-    *count = convert(type, outcome->bytes, BYTES, BASIC_ELEMENTS);
+    bool is_whole =
+        sl_datatype_translate(type, outcome->bytes, SL_BYTES, SL_BYTES) == outcome->bytes;
+    *count = is_whole ? sl_datatype_translate(type, outcome->bytes, SL_BYTES, SL_BASIC_ELEMENTS)
+                      : SL_UNDEFINED;
     return SL_OK;
 }
 
 sl_status sl_status_set_elements(struct sl_outcome *outcome, const struct sl_datatype *type,
                                  sl_count count)
 {
-    sl_count bytes = type->size == 0 ? 0 : convert(type, count, BASIC_ELEMENTS, BYTES);
+    sl_count bytes = sl_datatype_translate(type, count, SL_BASIC_ELEMENTS, SL_BYTES);
     if (bytes == SL_UNDEFINED)
         return sl_fail(SL_ERR_COUNT,
                        "%" PRId64 " basic elements of %s are more bytes than fit in 64 bits", count,

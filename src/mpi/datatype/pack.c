@@ -2,10 +2,9 @@
  *
  * Every level of the walk moves the end of one body or member, then whole ones, then the start of
  * another. Finding the start takes a division in a loop and a binary search in a list. */
+#include "mpi/datatype/datatype.h"
 #include "mpi/datatype/move.h"
-#include "mpi/datatype/type_calls.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -207,48 +206,4 @@ void sl_datatype_copy(const struct sl_datatype *from_type, const void *from,
         sl_datatype_pack(from_type, from, 0, sl_displace(to, to_type->true_lb), bytes);
     else
         bounce(from_type, from, to_type, to, bytes);
-}
-
-/* Sets *bytes to the packed length of the elements, if they fit from `position` on. */
-static sl_status check_room(sl_count count, const struct sl_datatype *type, const void *packed,
-                            sl_count packed_bytes, sl_count position, sl_count *bytes)
-{
-    if (position < 0 || position > packed_bytes)
-        return sl_fail(SL_ERR_ARG,
-                       "position is %" PRId64 ", outside the packed buffer of %" PRId64 " bytes",
-                       position, packed_bytes);
-    if (__builtin_mul_overflow(count, type->size, bytes) || *bytes > packed_bytes - position)
-        return sl_fail(SL_ERR_TRUNCATE,
-                       "%" PRId64 " elements of %s, of %" PRId64 " bytes each, overrun the %" PRId64
-                       " bytes left in the packed buffer",
-                       count, type->name, type->size, packed_bytes - position);
-    if (!packed && *bytes > 0)
-        return sl_fail(SL_ERR_BUFFER, "the packed buffer is NULL");
-    return SL_OK;
-}
-
-sl_status sl_pack(const void *buffer, sl_count count, const struct sl_datatype *type, void *packed,
-                  sl_count packed_bytes, sl_count *position, const struct sl_comm *comm)
-{
-    (void)comm;
-    sl_count bytes = 0;
-    sl_status status = check_room(count, type, packed, packed_bytes, *position, &bytes);
-    if (status != SL_OK)
-        return status;
-    sl_datatype_pack(type, buffer, 0, sl_displace(packed, *position), bytes);
-    *position += bytes;
-    return SL_OK;
-}
-
-sl_status sl_unpack(const void *packed, sl_count packed_bytes, sl_count *position, void *buffer,
-                    sl_count count, const struct sl_datatype *type, const struct sl_comm *comm)
-{
-    (void)comm;
-    sl_count bytes = 0;
-    sl_status status = check_room(count, type, packed, packed_bytes, *position, &bytes);
-    if (status != SL_OK)
-        return status;
-    sl_datatype_unpack(type, buffer, 0, sl_displace(packed, *position), bytes);
-    *position += bytes;
-    return SL_OK;
 }

@@ -13,8 +13,14 @@
     .layout.many = {.count = 1, .body_bytes = (its_size), .list = (its_list),                    \
                     .stride = (its_extent)}
 
+/* What external32 cuts off a type: half of a long or a wchar_t. */
+#define SHRINKAGE(id)                                                            \
+    (SL_TYPE_##id == SL_TYPE_LONG || SL_TYPE_##id == SL_TYPE_UNSIGNED_LONG ? 4 : \
+     SL_TYPE_##id == SL_TYPE_WCHAR ? 2 : 0)
+
 #define BASIC_AS(id, name, bytes, alignment)                                \
     [SL_TYPE_##id] = {PREDEFINED(id, name, bytes, bytes, alignment, NULL),  \
+                      .external_size = (bytes) - SHRINKAGE(id),             \
                       .true_extent = (bytes), .dense = true, .basic_count = 1}
 
 #define BASIC(id, c_type) BASIC_AS(id, "MPI_" #id, sizeof(c_type), alignof(c_type))
@@ -28,6 +34,7 @@
 #define PAIR_AS(id, value_id, index_id, bytes, index_bytes, half, list)                          \
     [SL_TYPE_##id] = {PREDEFINED(id, "MPI_" #id, bytes, 2 * (half), half, list),                 \
                       .true_extent = (half) + (index_bytes), .dense = (bytes) == 2 * (half),     \
+                      .external_size = (bytes) - SHRINKAGE(value_id),                            \
                       .basic_count = 2, .blocks = {.count = 2, .length = 1, .stride = (half),    \
                           .types = (struct sl_datatype *const[]){                                \
                               &sl_predefined_datatypes[SL_TYPE_##value_id],                      \

@@ -10,6 +10,7 @@
 
 enum sl_order { SL_ORDER_C, SL_ORDER_FORTRAN };
 enum sl_distribution { SL_DISTRIBUTE_NONE, SL_DISTRIBUTE_BLOCK, SL_DISTRIBUTE_CYCLIC };
+enum sl_type_class { SL_TYPECLASS_INTEGER, SL_TYPECLASS_REAL, SL_TYPECLASS_COMPLEX };
 
 /* As in MPICH's ABI; the standard ABI's value is also a possible block length. */
 enum { SL_DISTRIBUTE_DFLT_DARG = -49767 };
@@ -44,6 +45,18 @@ sl_status sl_type_create_resized(struct sl_datatype *old, sl_count lb, sl_count 
                                  struct sl_datatype **made);
 sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made);
 
+/* Fortran's kinds are gfortran's. The same arguments give the same type, which is predefined. */
+sl_status sl_type_create_f90_integer(int range, struct sl_datatype **made);
+sl_status sl_type_create_f90_real(int precision, int range, struct sl_datatype **made);
+sl_status sl_type_create_f90_complex(int precision, int range, struct sl_datatype **made);
+sl_status sl_type_match_size(enum sl_type_class class, int bytes, struct sl_datatype **type);
+
+/* The predefined type that is laid out as a C structure of these two. Few have a name, so the
+ * first may give NULL. */
+struct sl_datatype *sl_named_pair(const struct sl_datatype *value, const struct sl_datatype *index);
+sl_status sl_unnamed_pair(struct sl_datatype *value, struct sl_datatype *index,
+                          struct sl_datatype **pair);
+
 sl_status sl_type_commit(struct sl_datatype *type);
 
 /* Drops the user's reference and sets *type to NULL. A predefined type cannot be freed. */
@@ -73,5 +86,15 @@ sl_status sl_unpack(const void *packed, sl_count packed_bytes, sl_count *positio
                     sl_count count, const struct sl_datatype *type, const struct sl_comm *comm);
 sl_status sl_pack_size(sl_count count, const struct sl_datatype *type, const struct sl_comm *comm,
                        sl_count *bytes);
+
+/* The same in "external32", which external.h describes. */
+sl_status sl_pack_external(const char *representation, const void *buffer, sl_count count,
+                           const struct sl_datatype *type, void *packed, sl_count packed_bytes,
+                           sl_count *position);
+sl_status sl_unpack_external(const char *representation, const void *packed, sl_count packed_bytes,
+                             sl_count *position, void *buffer, sl_count count,
+                             const struct sl_datatype *type);
+sl_status sl_pack_external_size(const char *representation, sl_count count,
+                                const struct sl_datatype *type, sl_count *bytes);
 
 #endif
