@@ -1,10 +1,11 @@
 /* Failures, as the program sees them.
  *
  * An error code is its class's number in the low bits and, above them, a ticket that tells one
- * failure's message from another's. */
+ * failure's message from another's. The classes and codes that a program adds follow
+ * MPI_ERR_LASTCODE. */
 #ifndef SL_ABI_ERRORS_H
 #define SL_ABI_ERRORS_H
-#include "mpi/error/codes.h"
+#include "mpi/error/added.h"
 
 #include <mpi.h>
 
@@ -15,9 +16,13 @@
 /* A code that carries this thread's failure text. The caller owns the engine. */
 int abi_new_error_code(const char *call, sl_status failure);
 
+/* A class that sl_status lacks counts as SL_ERR_OTHER. The caller of these owns the engine. */
 struct sl_error_code abi_error_code_in(int number);
+int abi_added_error_out(const struct sl_added_error *added);
+int abi_last_used_code(void);
 
-/* What a user's callback returned, as a status. The call that it fails returns that very code. */
+/* What a user's callback returned, as a status. The call that it fails returns that very code. The
+ * caller owns the engine. */
 sl_status abi_callback_status(const char *callback, int code);
 
 /* Each names to sl_blame_errors the object that has these bits, if there is one. The last ignores

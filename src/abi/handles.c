@@ -1,5 +1,7 @@
 #include "abi/handles.h"
 
+#include "mpi/info/launch.h"
+
 const struct abi_constant abi_comm_constants[] = ABI_FAMILY(ABI_EACH_COMM);
 const struct abi_constant abi_datatype_constants[] = ABI_FAMILY(ABI_EACH_DATATYPE);
 const struct abi_constant abi_errhandler_constants[] = ABI_FAMILY(ABI_EACH_ERRHANDLER);
@@ -58,6 +60,8 @@ sl_status abi_message_in(const char *name, MPI_Message message, struct sl_messag
 sl_status abi_info_in(const char *name, MPI_Info info, struct sl_info **ours)
 {
     *ours = abi_find(&abi_info_kind, ABI_BITS(info));
+    if (*ours == SL_INFO_ENV)
+        sl_info_fill_env();
     return abi_require_found(&abi_info_kind, name, ABI_BITS(info), *ours);
 }
 

@@ -8,13 +8,14 @@ const struct abi_constant abi_comparison_constants[] = ABI_FAMILY(ABI_EACH_COMPA
 const struct abi_constant abi_distribution_constants[] = ABI_FAMILY(ABI_EACH_DISTRIBUTION);
 const struct abi_constant abi_error_class_constants[] = ABI_FAMILY(ABI_EACH_ERROR_CLASS);
 const struct abi_constant abi_thread_level_constants[] = ABI_FAMILY(ABI_EACH_THREAD_LEVEL);
-static const struct abi_constant keyvals[] = ABI_FAMILY(ABI_EACH_KEYVAL);
 static const struct abi_constant orders[] = ABI_FAMILY(ABI_EACH_ORDER);
 
 void abi_explain_phase(void)
 {
     sl_fail(SL_ERR_OTHER, "called %s",
-            sl_phase == SL_BEFORE_INIT ? "before MPI_Init" : "after MPI_Finalize");
+            sl_phase == SL_BEFORE_INIT       ? "before MPI_Init"
+            : sl_world_phase == SL_FINALIZED ? "after MPI_Finalize"
+                                             : "with no session open");
 }
 
 void abi_explain_rank(const char *name, int rank, const struct sl_comm *comm)
@@ -32,16 +33,6 @@ int abi_constant_out(const struct abi_constant *family, int ours)
     for (; family->ours != ours; family++)
         assert(family->ours != ABI_NO_CONSTANT);
     return family->number;
-}
-
-sl_status abi_keyval_in(const char *name, int keyval, enum sl_attribute *ours)
-{
-    int key = abi_constant_in(keyvals, keyval);
-    if (key == ABI_NO_CONSTANT)
-        return ABI_REFUSE(SL_ERR_KEYVAL, "%s is %#x, which is no key of a communicator's attribute",
-                          name, (unsigned)keyval);
-    *ours = (enum sl_attribute)key;
-    return SL_OK;
 }
 
 sl_status abi_order_in(const char *name, int order, enum sl_order *ours)
@@ -71,20 +62,6 @@ sl_status abi_thread_level_in(const char *name, int level, enum sl_thread_level 
         return ABI_REFUSE(SL_ERR_ARG, "%s is %d, which is not a thread level", name, level);
     *ours = (enum sl_thread_level)found;
     return SL_OK;
-}
-
-void abi_attribute_out(enum sl_attribute key, int value, void *address)
-{
-    static int values[SL_ATTRIBUTE_COUNT];
-    if (key == SL_ATTRIBUTE_HOST || key == SL_ATTRIBUTE_IO)
-        value = abi_rank_out(value);
-    else if (key == SL_ATTRIBUTE_LASTUSEDCODE)
-        value = MPI_ERR_LASTCODE;
-
-    /* Another thread may be reading what an earlier call stored. */
-    if (values[key] != value)
-        values[key] = value;
-    *(int **)address = &values[key];
 }
 
 sl_status abi_get_version(int *major, int *minor)

@@ -3,7 +3,6 @@
 #define SL_ABI_VALUES_H
 #include "abi/errors.h"
 #include "abi/inline.h"
-#include "mpi/comm/attribute.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/type_calls.h"
 #include "mpi/runtime/runtime.h"
@@ -127,13 +126,9 @@ ABI_INLINE int abi_constant_in(const struct abi_constant *family, int number)
 
 int abi_constant_out(const struct abi_constant *family, int ours);
 
-sl_status abi_keyval_in(const char *name, int keyval, enum sl_attribute *ours);
 sl_status abi_order_in(const char *name, int order, enum sl_order *ours);
 sl_status abi_type_class_in(const char *name, int class, enum sl_type_class *ours);
 sl_status abi_thread_level_in(const char *name, int level, enum sl_thread_level *ours);
-
-/* Stores at `address` a pointer to a predefined attribute's value, which lasts for good. */
-void abi_attribute_out(enum sl_attribute key, int value, void *address);
 
 /* MPI_Abi_get_version: -1 for both, unless this is the standard ABI. */
 sl_status abi_get_version(int *major, int *minor);

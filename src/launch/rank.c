@@ -118,6 +118,7 @@ sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *he
         sl_environment_format(&program->environment, "PMI_FD=%d", start.pmi);
         sl_environment_format(&program->environment, "PMI_RANK=%d", rank);
         sl_environment_format(&program->environment, "PMI_SIZE=%d", plan->rank_count);
+        sl_environment_format(&program->environment, "PMI_PROGRAM_SIZE=%d", program->rank_count);
         made.pid = spawn(&start);
     }
     sl_status status = SL_OK;

@@ -50,6 +50,13 @@ enum sl_object_kind {
     SL_WIN_OBJECT
 };
 
+static inline const char *sl_object_kind_plural(enum sl_object_kind kind)
+{
+    static const char *const plurals[] = {"communicators", "files", "sessions", "datatypes",
+                                          "windows"};
+    return plurals[kind];
+}
+
 enum sl_comparison { SL_IDENT, SL_CONGRUENT, SL_SIMILAR, SL_UNEQUAL };
 
 /* What MPI_Status tells. A function that takes a pointer to one takes NULL for "ignore". */

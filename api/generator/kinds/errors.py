@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .meaning import Kind
+from .meaning import Kind, output
 
 KINDS = {
     f"{noun} error callback": Kind(
@@ -13,3 +13,6 @@ KINDS = {
     )
     for noun in ("comm", "file", "session", "win")
 }
+KINDS["out added error"] = output(
+    "int *{x}", "struct sl_added_error *", "*{x} = abi_added_error_out({our})"
+)

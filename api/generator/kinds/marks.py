@@ -12,5 +12,9 @@ MARKS = {
     "past_rank_0_or_for": Mark("{comm}->rank != 0 || {0}.address == SL_IN_PLACE"),
     "where_equal": Mark("{0} == {1}"),
     "apart_from": Mark(check="abi_require_apart({name}, {our}, {0})"),
+    **{
+        f"or_{noun}_null": Mark(f"{{x}} != MPI_{noun.upper()}_NULL")
+        for noun in ("comm", "datatype", "file", "win")
+    },
     "if": Mark(written="*{0}"),
 }

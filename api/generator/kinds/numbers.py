@@ -34,8 +34,6 @@ KINDS = {
         checks=(NOT_NULL, "abi_position_in({name}, *{x}, &{our})"),
     ),
     **constant_kinds("comparison", "enum sl_comparison"),
-    **constant_kinds("error_class", "sl_status"),
-    **constant_kinds("keyval", "enum sl_attribute"),
     **constant_kinds("order", "enum sl_order"),
     **constant_kinds("thread_level", "enum sl_thread_level"),
 }

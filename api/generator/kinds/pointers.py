@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .meaning import NOT_NULL, Kind, output
+from .meaning import NOT_NULL, Kind
 
 KINDS = {
     "argc": Kind("int *{x}", argument=""),
@@ -12,7 +12,6 @@ KINDS = {
     "const pointer": Kind("const void *{x}"),
     "out pointer": Kind("void *{x}", checks=(NOT_NULL,)),
     "out string": Kind("char *{x}", checks=(NOT_NULL,)),
-    "out attribute": output("void *{x}", "int", "abi_attribute_out({0}, {our}, {x})"),
     "user function": Kind(
         "MPI_User_function *{x}",
         "MPI_User_function_c *{x}",

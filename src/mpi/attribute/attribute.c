@@ -12,7 +12,25 @@ struct sl_cached {
     bool is_going; /* Its delete callback is running. */
 };
 
-struct sl_table sl_keyvals = SL_TABLE("attribute keys", struct sl_keyval, NULL, 0);
+#define PREDEFINED(index, its_kind) [index] = {SL_PREDEFINED_OBJECT(index), .kind = (its_kind)}
+
+static struct sl_keyval predefined_keyvals[SL_PREDEFINED_KEYVALS] = {
+    PREDEFINED(SL_ATTRIBUTE_TAG_UB, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_HOST, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_IO, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_WTIME_IS_GLOBAL, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_APPNUM, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_UNIVERSE_SIZE, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_LASTUSEDCODE, SL_COMM_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_WIN_BASE, SL_WIN_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_WIN_SIZE, SL_WIN_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_WIN_DISP_UNIT, SL_WIN_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_WIN_FLAVOR, SL_WIN_OBJECT),
+    PREDEFINED(SL_ATTRIBUTE_WIN_MODEL, SL_WIN_OBJECT),
+};
+
+struct sl_table sl_keyvals =
+    SL_TABLE("attribute keys", struct sl_keyval, predefined_keyvals, SL_PREDEFINED_KEYVALS);
 
 struct sl_keyval *sl_keyval_new(const struct sl_keyval *model)
 {
@@ -31,10 +49,10 @@ static void release(struct sl_keyval *keyval)
 
 sl_status sl_keyval_free(struct sl_keyval **keyval)
 {
-    if ((*keyval)->is_freed)
-        return sl_fail(SL_ERR_KEYVAL, "the key has been freed already");
-    (*keyval)->is_freed = true;
-    release(*keyval);
+    if (!(*keyval)->is_freed) {
+        (*keyval)->is_freed = true;
+        release(*keyval);
+    }
     *keyval = NULL;
     return SL_OK;
 }

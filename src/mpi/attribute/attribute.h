@@ -25,12 +25,30 @@ struct sl_keyval {
     bool is_freed; /* By the program. */
 };
 
+/* The indices of the predefined keyvals. No list holds their attributes. */
+enum sl_attribute {
+    SL_ATTRIBUTE_TAG_UB,
+    SL_ATTRIBUTE_HOST,
+    SL_ATTRIBUTE_IO,
+    SL_ATTRIBUTE_WTIME_IS_GLOBAL,
+    SL_ATTRIBUTE_APPNUM,
+    SL_ATTRIBUTE_UNIVERSE_SIZE,
+    SL_ATTRIBUTE_LASTUSEDCODE,
+    SL_ATTRIBUTE_WIN_BASE,
+    SL_ATTRIBUTE_WIN_SIZE,
+    SL_ATTRIBUTE_WIN_DISP_UNIT,
+    SL_ATTRIBUTE_WIN_FLAVOR,
+    SL_ATTRIBUTE_WIN_MODEL,
+    SL_PREDEFINED_KEYVALS
+};
+
 extern struct sl_table sl_keyvals;
 
 /* A keyval like `model`, whose struct sl_object is ignored. */
 struct sl_keyval *sl_keyval_new(const struct sl_keyval *model);
 
-/* Stores NULL. Attributes that have this keyval keep it alive. */
+/* Stores NULL. Attributes that have this keyval keep it alive, and while they do, freeing it again
+ * changes nothing. */
 sl_status sl_keyval_free(struct sl_keyval **keyval);
 
 /* Part of an object, which starts zeroed. Below, `object` is the one that it is part of. */

@@ -43,6 +43,8 @@ struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group
 {
     struct sl_comm *comm = sl_table_new(&sl_comms);
     *comm = (struct sl_comm){.object = comm->object, .context = context};
+    if (group->session == SL_WORLD_MODEL)
+        group->session = parent->group->session;
     set_group(comm, group);
     sl_errors_open(&comm->errors, SL_COMM_OBJECT, &comm->object, parent->errors.handler);
     return comm;

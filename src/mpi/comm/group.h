@@ -13,7 +13,10 @@ struct sl_group {
     int first_peer, stride;
     int *peers;
     int *ranks_by_peer; /* A hash table over `peers`, made by the first search. */
+    uint64_t session;   /* The number of the session that it derives from. */
 };
+
+enum { SL_WORLD_MODEL = 0 }; /* In place of a session's number. */
 
 enum { SL_GROUP_EMPTY_INDEX, SL_PREDEFINED_GROUPS };
 extern struct sl_group sl_predefined_groups[SL_PREDEFINED_GROUPS];

@@ -9,6 +9,7 @@ struct roster {
     int *peers;
     int size;
     int rank;
+    uint64_t session;
 };
 
 static struct roster new_roster(size_t room)
@@ -20,12 +21,16 @@ static void enrol(struct roster *roster, const struct sl_group *group, int rank)
 {
     if (rank == group->rank)
         roster->rank = roster->size;
+    roster->session = group->session;
     roster->peers[roster->size++] = sl_group_peer(group, rank);
 }
 
 static struct sl_group *close_roster(struct roster *roster)
 {
-    return sl_group_of_peers(roster->peers, roster->size, roster->rank);
+    struct sl_group *group = sl_group_of_peers(roster->peers, roster->size, roster->rank);
+    if (group != SL_GROUP_EMPTY)
+        group->session = roster->session;
+    return group;
 }
 
 enum membership { OUTSIDE, INSIDE };

@@ -1,8 +1,12 @@
 #include "mpi/comm/hints.h"
 
+#include "mpi/info/memory_kinds.h"
+#include "mpi/runtime/session.h"
+
 #include <string.h>
 
 static const char own_prefix[] = "sluice_";
+static const char asserted_kinds_key[] = "mpi_assert_memory_alloc_kinds";
 
 static const char *const assertions[] = {
     "mpi_assert_no_any_tag",
@@ -19,6 +23,12 @@ static struct sl_info *hints_of(struct sl_comm *comm)
     return comm->hints;
 }
 
+const char *sl_memory_kinds(const struct sl_comm *comm)
+{
+    const struct sl_session *session = sl_session_of(comm);
+    return session ? sl_info_find(session->hints, SL_MEMORY_KINDS_KEY) : SL_USUAL_MEMORY_KINDS;
+}
+
 sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info)
 {
     for (size_t i = 0; i < SL_COUNT_OF(assertions); i++) {
@@ -27,6 +37,9 @@ sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info)
             sl_info_put_bool(hints_of(comm), key,
                              sl_info_bool(info, key, sl_info_bool(comm->hints, key, false)));
     }
+    const char *kinds = sl_info_find(info, asserted_kinds_key);
+    if (kinds && sl_memory_kinds_are_supported(kinds))
+        sl_info_put(hints_of(comm), asserted_kinds_key, kinds);
     for (int i = 0; info && i < info->count; i++)
         if (strncmp(info->entries[i].key, own_prefix, strlen(own_prefix)) == 0)
             sl_info_put(hints_of(comm), info->entries[i].key, info->entries[i].value);
@@ -38,5 +51,6 @@ sl_status sl_comm_get_info(const struct sl_comm *comm, struct sl_info **info)
     *info = sl_info_copy(comm->hints);
     for (size_t i = 0; i < SL_COUNT_OF(assertions); i++)
         sl_info_put_bool(*info, assertions[i], sl_info_bool(*info, assertions[i], false));
+    sl_info_put(*info, SL_MEMORY_KINDS_KEY, sl_memory_kinds(comm));
     return SL_OK;
 }

@@ -91,7 +91,7 @@ int sl_error_describe(struct sl_error_code code, char text[SL_ERROR_STRING_BYTES
     if (code.class == SL_NO_CLASS)
         return snprintf(text, SL_ERROR_STRING_BYTES, "error code %d", code.number);
 
-    const char *known = meanings[code.class];
+    const char *known = code.text ? code.text : meanings[code.class];
     for (int i = 0; i < SL_KEPT_MESSAGES && code.number != 0; i++)
         if (messages[i].number == code.number)
             known = messages[i].text;
@@ -103,11 +103,11 @@ static sl_status refuse_number(struct sl_error_code code)
     return sl_fail(SL_ERR_ARG, "errorcode is %d, which is not an error code", code.number);
 }
 
-sl_status sl_error_class(struct sl_error_code code, sl_status *class)
+sl_status sl_error_class(struct sl_error_code code, int *class)
 {
     if (code.class == SL_NO_CLASS)
         return refuse_number(code);
-    *class = code.class;
+    *class = code.class_number;
     return SL_OK;
 }
 

@@ -18,19 +18,11 @@ struct sl_table sl_errhandlers = SL_TABLE("error handlers", struct sl_errhandler
 
 struct sl_errors sl_null_file_errors = {.handler = SL_ERRORS_RETURN, .kind = SL_FILE_OBJECT};
 
-static const struct {
-    const char *plural, *prefix;
-} kinds[] = {
-    [SL_COMM_OBJECT] = {"communicators", "MPI_Comm"},
-    [SL_FILE_OBJECT] = {"files", "MPI_File"},
-    [SL_SESSION_OBJECT] = {"sessions", "MPI_Session"},
-    [SL_WIN_OBJECT] = {"windows", "MPI_Win"},
-};
-
 static SL_THREAD_LOCAL struct blame {
     struct sl_errhandler *handler; /* Retained. NULL while nobody is blamed. */
     struct sl_comm *comm;          /* Retained, or NULL. */
     struct sl_object object;       /* A copy, or zero for a null handle. */
+    bool is_lasting;               /* The handler applies while the library is not running. */
 } blamed;
 
 static bool self_has_own_handler;
@@ -52,7 +44,7 @@ sl_status sl_errhandler_check(const struct sl_errhandler *handler, enum sl_objec
     if (sl_object_is_predefined(&handler->object) || handler->user.kind == kind)
         return SL_OK;
     return sl_fail(SL_ERR_ERRHANDLER, "errhandler was made for %s, not for %s",
-                   kinds[handler->user.kind].plural, kinds[kind].plural);
+                   sl_object_kind_plural(handler->user.kind), sl_object_kind_plural(kind));
 }
 
 void sl_errors_open(struct sl_errors *errors, enum sl_object_kind kind,
@@ -70,7 +62,8 @@ void sl_blame_errors(const struct sl_errors *errors)
 {
     if (blamed.handler)
         return;
-    blamed = (struct blame){.handler = share(errors->handler)};
+    blamed = (struct blame){.handler = share(errors->handler),
+                            .is_lasting = errors->kind == SL_SESSION_OBJECT};
     if (errors->owner)
         blamed.object = *errors->owner;
 }
@@ -105,13 +98,13 @@ static void run_handler(const struct blame *blame, int code, const char *message
 
 void sl_raise(int code, const char *message)
 {
-    if (sl_phase != SL_RUNNING)
+    if (sl_phase != SL_RUNNING && !blamed.is_lasting)
         end_job(message);
 
     /* Programs written before MPI 4 expect the world's handler where the standard names self's. */
     sl_blame(self_has_own_handler ? SL_COMM_SELF : SL_COMM_WORLD);
     struct blame blame = blamed;
-    blamed.handler = NULL;
+    blamed = (struct blame){0};
     run_handler(&blame, code, message);
     release(blame.handler);
     if (blame.comm)
@@ -145,8 +138,12 @@ sl_status sl_get_errhandler(const struct sl_errors *errors, struct sl_errhandler
 
 sl_status sl_call_errhandler(const struct sl_errors *errors, struct sl_error_code code)
 {
+    static const char *const prefixes[] = {[SL_COMM_OBJECT] = "MPI_Comm",
+                                           [SL_FILE_OBJECT] = "MPI_File",
+                                           [SL_SESSION_OBJECT] = "MPI_Session",
+                                           [SL_WIN_OBJECT] = "MPI_Win"};
     char message[sizeof "MPI_Session_call_errhandler: " + SL_ERROR_STRING_BYTES];
-    char *cause = stpcpy(stpcpy(message, kinds[errors->kind].prefix), "_call_errhandler: ");
+    char *cause = stpcpy(stpcpy(message, prefixes[errors->kind]), "_call_errhandler: ");
     sl_error_describe(code, cause);
     sl_blame_errors(errors);
     sl_raise(code.number, message);

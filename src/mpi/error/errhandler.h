@@ -56,9 +56,9 @@ SL_COLD void sl_blame_errors(const struct sl_errors *errors);
 SL_COLD void sl_blame(struct sl_comm *comm);
 
 /* Hands a failed call's code to the handler of the blamed object. With none, MPI_COMM_SELF's gets
- * it if the program has set one, and otherwise MPI_COMM_WORLD's. Outside MPI_Init and MPI_Finalize
- * such a failure is fatal. A user's function runs without the engine, so it may throw or jump.
- * `message` is what a fatal handler prints. */
+ * it if the program has set one, and otherwise MPI_COMM_WORLD's. While the library is not running,
+ * only a session's failure is not fatal. A user's function runs without the engine, so it may throw
+ * or jump. `message` is what a fatal handler prints. */
 void sl_raise(int code, const char *message);
 
 /* MPI's calls, each for all four kinds of object. */

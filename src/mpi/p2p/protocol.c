@@ -11,9 +11,13 @@ bool sl_p2p_has_one_caller(void)
     return !threads_may_call || sl_visitor_count <= 1;
 }
 
-void sl_p2p_start(bool calls_may_overlap)
+void sl_p2p_expect_threads(void)
 {
-    threads_may_call = calls_may_overlap;
+    threads_may_call = true;
+}
+
+void sl_p2p_start(void)
+{
     sl_sends_start();
     sl_receives_start();
     sl_stall_start();

@@ -45,8 +45,11 @@ struct sl_answer {
     uint64_t bytes;
 };
 
-void sl_p2p_start(bool calls_may_overlap);
+void sl_p2p_start(void);
 void sl_p2p_stop(void);
+
+/* From now on, the calls of several threads may overlap. */
+void sl_p2p_expect_threads(void);
 
 /* True if no other thread can receive while a call blocks, or none has ever made a call. */
 bool sl_p2p_has_one_caller(void);

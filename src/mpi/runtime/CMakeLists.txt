@@ -1,1 +1,1 @@
-target_sources(sluice_mpi PRIVATE runtime.c)
+target_sources(sluice_mpi PRIVATE runtime.c session.c world.c)

@@ -6,17 +6,19 @@
 #include "mpi/p2p/protocol.h"
 #include "stream/vote.h"
 
-#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* Enough for a grant, the offer that it lets out, and the answer to that. */
 enum { IDLE_ROUNDS = 4 };
 
-_Atomic enum sl_phase sl_phase;
+_Atomic enum sl_phase sl_phase, sl_world_phase;
 
-static enum sl_thread_level thread_level;
-static pthread_t main_thread;
+static enum { DOWN, UP, STOPPING, BROKEN } layers;
+static int user_count;
+static pid_t staying_pid; /* Set while the layers are to stay up until this process exits. */
+static bool is_exiting;
 
 static sl_status start_layers(void)
 {
@@ -32,31 +34,47 @@ static sl_status start_layers(void)
     status = sl_engine_start(sl_boards_bytes_each());
     if (status != SL_OK)
         return status;
-    sl_p2p_start(thread_level == SL_THREAD_MULTIPLE);
+    sl_p2p_start();
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
     return SL_OK;
 }
 
-sl_status sl_init_thread(enum sl_thread_level required, enum sl_thread_level *provided)
+static sl_status stop_layers(void)
 {
-    if (sl_phase != SL_BEFORE_INIT)
-        return sl_fail(SL_ERR_OTHER, "MPI has been %s already",
-                       sl_phase == SL_RUNNING ? "initialized" : "finalized");
-    thread_level = required;
-    main_thread = pthread_self();
-    sl_status status = start_layers();
-    if (status != SL_OK)
-        return status;
+    layers = STOPPING;
+    sl_engine_stop();
+    sl_p2p_stop();
+    layers = DOWN;
+    staying_pid = 0;
+    return sl_boot_finish();
+}
+
+sl_status sl_runtime_join(enum sl_thread_level level)
+{
+    if (layers == BROKEN)
+        return sl_fail(SL_ERR_OTHER, "MPI has failed to start, and cannot try again");
+    if (layers == STOPPING)
+        return sl_fail(SL_ERR_OTHER, "another thread is finalizing MPI");
+    if (layers == DOWN) {
+        sl_status status = start_layers();
+        if (status != SL_OK) {
+            layers = BROKEN;
+            return status;
+        }
+        layers = UP;
+    }
+    if (level == SL_THREAD_MULTIPLE)
+        sl_p2p_expect_threads();
+    user_count++;
     sl_phase = SL_RUNNING;
-    *provided = required;
     return SL_OK;
 }
 
-sl_status sl_init(void)
+static void remove_user(void)
 {
-    enum sl_thread_level provided;
-    return sl_init_thread(SL_THREAD_SINGLE, &provided);
+    if (--user_count == 0)
+        sl_phase = SL_FINALIZED;
 }
 
 static bool is_quiet(void *unused SL_UNUSED)
@@ -66,12 +84,15 @@ static bool is_quiet(void *unused SL_UNUSED)
     return !sl_outbox_has_backlog() && !sl_p2p_is_receiving() && !sl_transport_is_sending();
 }
 
+static bool expects_traffic(void)
+{
+    return sl_p2p_is_receiving() || sl_p2p_has_posted();
+}
+
 /* A receive that the program has freed may still get its message, and a round moves only as many
  * as there is credit for. Sends that nothing will ever receive hold nobody up. */
 static void settle_traffic(void)
 {
-    if (!sl_vote(sl_p2p_is_receiving() || sl_p2p_has_posted()))
-        return;
     uint32_t completions = sl_completions;
     for (int idle_rounds = 0; idle_rounds < IDLE_ROUNDS;) {
         sl_engine_wait(is_quiet, NULL);
@@ -81,44 +102,91 @@ static void settle_traffic(void)
     }
 }
 
-sl_status sl_finalize(void)
+static sl_status part_from_job(void)
 {
+    layers = STOPPING;
     sl_transport_begin_closing();
-    settle_traffic();
-    sl_phase = SL_FINALIZED;
-    sl_engine_stop();
-    sl_p2p_stop();
-    return sl_boot_finish();
+    if (sl_vote(expects_traffic()))
+        settle_traffic();
+    return stop_layers();
 }
 
-sl_status sl_initialized(int *flag)
+/* A session that a later exit handler finalizes does the parting itself. */
+static void part_at_exit(void)
 {
-    *flag = sl_phase != SL_BEFORE_INIT;
+    if (getpid() != staying_pid)
+        return;
+    fflush(NULL);
+    sl_engine_enter();
+    is_exiting = true;
+    if (user_count == 0 && part_from_job() != SL_OK)
+        sl_warn("%s", sl_failure_text());
+    sl_engine_leave();
+}
+
+static sl_status stay_until_exit(void)
+{
+    if (is_exiting)
+        return user_count == 0 ? part_from_job() : SL_OK;
+    if (!staying_pid && atexit(part_at_exit) != 0)
+        return sl_fail(SL_ERR_NO_MEM, "cannot register an exit handler");
+    staying_pid = getpid();
     return SL_OK;
 }
 
-sl_status sl_finalized(int *flag)
+struct leftovers {
+    uint64_t session;
+    uint32_t next; /* Where the search of the requests stands. */
+};
+
+static bool are_over(void *argument)
 {
-    *flag = sl_phase == SL_FINALIZED;
-    return SL_OK;
+    struct leftovers *leftovers = argument;
+    for (; leftovers->next < sl_requests.made_count; leftovers->next++) {
+        const struct sl_request *request =
+            sl_table_find(&sl_requests, SL_TABLE_CHUNK + leftovers->next);
+        if (request && sl_request_is_pending(request) && request->on_done &&
+            request->comm->group->session == leftovers->session)
+            return false;
+    }
+    return true;
 }
 
-sl_status sl_query_thread(enum sl_thread_level *provided)
+/* Waits for the requests that the program has freed, and for its buffered sends. */
+static void finish_leftovers(uint64_t session)
 {
-    *provided = thread_level;
-    return SL_OK;
+    sl_engine_wait(are_over, &(struct leftovers){.session = session});
 }
 
-sl_status sl_is_thread_main(int *flag)
+sl_status sl_runtime_leave_session(uint64_t session)
 {
-    *flag = pthread_equal(pthread_self(), main_thread) != 0;
-    return SL_OK;
+    finish_leftovers(session);
+    remove_user();
+    return stay_until_exit();
 }
 
-sl_status sl_abort(struct sl_comm *comm SL_UNUSED, int exit_code)
+/* A job with no sessions and no stray receives gets by with one vote. */
+sl_status sl_runtime_leave_world(void)
 {
-    sl_warn("the program called MPI_Abort with code %d", exit_code);
-    sl_end_job(exit_code);
+    bool uses_sessions = user_count > 1 || staying_pid;
+    if (!uses_sessions) {
+        layers = STOPPING;
+        sl_transport_begin_closing();
+    }
+    bool stays = false;
+    if (sl_vote(uses_sessions || expects_traffic())) {
+        stays = sl_vote(uses_sessions);
+        /* The traffic of an open session need never settle. */
+        if (stays && sl_vote(user_count > 1))
+            finish_leftovers(SL_WORLD_MODEL);
+        else
+            settle_traffic();
+    }
+    remove_user();
+    if (!stays)
+        return stop_layers();
+    layers = UP;
+    return stay_until_exit();
 }
 
 void sl_end_job(int exit_code)

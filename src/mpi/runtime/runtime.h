@@ -1,4 +1,5 @@
-/* The life of the library in a process: start, thread level, end. */
+/* The life of the library in a process. It runs while it has a user: the world model, from MPI_Init
+ * to MPI_Finalize, or a session. */
 #ifndef SL_MPI_RUNTIME_H
 #define SL_MPI_RUNTIME_H
 #include "mpi/types.h"
@@ -8,18 +9,19 @@
 enum sl_phase { SL_BEFORE_INIT, SL_RUNNING, SL_FINALIZED };
 extern _Atomic enum sl_phase sl_phase;
 
-/* These two take no argc and argv. */
-sl_status sl_init(void);
-sl_status sl_init_thread(enum sl_thread_level required, enum sl_thread_level *provided);
-sl_status sl_finalize(void);
+/* That of the world model alone. */
+extern _Atomic enum sl_phase sl_world_phase;
 
-sl_status sl_initialized(int *flag);
-sl_status sl_finalized(int *flag);
-sl_status sl_query_thread(enum sl_thread_level *provided);
-sl_status sl_is_thread_main(int *flag);
+/* Adds a user. If the layers are not up, this starts them, together with the whole job. */
+sl_status sl_runtime_join(enum sl_thread_level level);
 
-/* MPI_Abort: says that the program asked for it, and ends the job. */
-sl_status sl_abort(struct sl_comm *comm, int exit_code);
+/* Takes the world model away, together with the whole job. The layers stop now, unless any rank
+ * has used sessions. */
+sl_status sl_runtime_leave_world(void);
+
+/* Takes a session away, once the transfers that it has left behind are over. This rank cannot know
+ * whether it or another will open one more, so the layers stay up until the process exits. */
+sl_status sl_runtime_leave_session(uint64_t session);
 
 /* Ends the whole job, silently, in any phase. */
 _Noreturn void sl_end_job(int exit_code);
