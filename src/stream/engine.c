@@ -12,6 +12,9 @@ enum {
     /* Some tens of microseconds: a spin on a network is a system call. */
     LOCAL_SPINS = 2000,
     NETWORK_SPINS = 200,
+    /* Each takes about as long as a switch to another thread. */
+    SIBLING_SPINS = 64,
+    SIBLING_TESTS = 16,
     /* Waking a sleeper takes tens of microseconds: after this long, that is a small part. */
     YIELDING_NS = 2 * SL_NS_PER_MS,
     /* A yield does not give way to another session's or container's threads. A rank that has just
@@ -33,6 +36,7 @@ uint32_t sl_engine_spin_limit;
 int64_t (*sl_engine_on_stall)(void);
 
 static int64_t contended_until_ns;
+static uint32_t vain_tests; /* In a row. */
 
 static uint32_t usual_spins(void)
 {
@@ -75,15 +79,24 @@ void sl_engine_catch_up(void)
         continue;
 }
 
+static bool has_several_callers(void)
+{
+    return sl_visitor_count > 1;
+}
+
+/* While something else wants this CPU. It may be the awaited rank, which a spin would only delay;
+ * but if it is a thread of ours, an answer that comes at once saves two switches. */
+static uint32_t contended_spins(void)
+{
+    return has_several_callers() && !sl_job_has_network() ? SIBLING_SPINS : 0;
+}
+
+/* Not as the owner: the thread that gets the CPU may be one of ours, and could only block. */
 static void let_others_run(void)
 {
-    if (sl_engine_is_wanted()) {
-        unsigned depth = sl_engine_step_out();
-        sched_yield();
-        sl_engine_step_in(depth);
-    } else {
-        sched_yield();
-    }
+    unsigned depth = sl_engine_step_out();
+    sched_yield();
+    sl_engine_step_in(depth);
 }
 
 /* Returns false, and does not yield, once it is time to sleep. */
@@ -104,7 +117,7 @@ static bool yield_a_while(struct sl_waiter *waiter)
         return false;
     let_others_run();
     int64_t away_ns = sl_now_ns() - now_ns;
-    sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? 0 : usual_spins();
+    sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? contended_spins() : usual_spins();
     if (away_ns > SLICE_NS)
         contended_until_ns = now_ns + CONTENDED_NS;
     return true;
@@ -151,6 +164,13 @@ void sl_engine_idle(struct sl_waiter *waiter)
     }
 }
 
+/* A thread that polls would keep its CPU for a whole slice from the one whose message has come. */
+static bool should_give_way(void)
+{
+    return sl_host_is_crowded() || sl_engine_is_wanted() ||
+           (has_several_callers() && ++vain_tests % SIBLING_TESTS == 0);
+}
+
 bool sl_engine_test(bool (*ready)(void *argument), void *argument)
 {
     for (int turn = 0; !ready(argument); turn++) {
@@ -158,10 +178,11 @@ bool sl_engine_test(bool (*ready)(void *argument), void *argument)
             return false;
         if (!sl_engine_run()) {
             sl_engine_on_stall();
-            if (sl_host_is_crowded() || sl_engine_is_wanted())
+            if (should_give_way())
                 let_others_run();
             return ready(argument);
         }
     }
+    vain_tests = 0;
     return true;
 }

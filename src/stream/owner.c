@@ -10,7 +10,8 @@
 #include <unistd.h>
 
 enum {
-    VISITS_TO_EARN_FAVOUR = 64, /* In a row. Ending a favour costs about as much as these do. */
+    VISITS_TO_EARN_FAVOUR = 64,  /* In a row. Ending a favour costs about as much as these do. */
+    TRIES_BEFORE_BLOCKING = 100, /* A few microseconds, which is what blocking costs. */
     YIELDS_BEFORE_NAPS = 100,
     NAP_NS = 50 * SL_NS_PER_US
 };
@@ -77,6 +78,17 @@ static bool earns_favour(void)
            pthread_setspecific(exit_key, &sl_visitor) == 0;
 }
 
+/* An owner that is running steps out as soon as it has nothing to do. */
+static void lock_eagerly(void)
+{
+    for (int tries = 0; tries < TRIES_BEFORE_BLOCKING; tries++) {
+        if (pthread_mutex_trylock(&mutex) == 0)
+            return;
+        sl_cpu_relax();
+    }
+    pthread_mutex_lock(&mutex);
+}
+
 void sl_owner_take(void)
 {
     if (atomic_load_explicit(&sl_visitor.depth, memory_order_relaxed) > 1)
@@ -84,7 +96,7 @@ void sl_owner_take(void)
     /* Whoever has the mutex may be waiting for this thread to be outside. */
     atomic_store_explicit(&sl_visitor.depth, 0, memory_order_release);
     sl_takers++;
-    pthread_mutex_lock(&mutex);
+    lock_eagerly();
     end_favour();
     sl_takers--;
     sl_visitor_count += !sl_visitor.is_counted;
