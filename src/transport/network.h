@@ -8,8 +8,6 @@
 #include "transport/transport.h"
 
 struct sl_network {
-    const char *name;
-
     /* Gives this rank's address to sl_boot_put. The caller runs the barrier that follows; the
      * other ranks' addresses and sl_secret can be had only after that. */
     sl_status (*start)(void);

@@ -5,6 +5,7 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "transport/shm/bell.h"
+#include "transport/shm/share.h"
 #include "transport/shm/shm.h"
 #include "transport/tcp/tcp.h"
 #ifdef SL_HAVE_FABRIC
@@ -98,7 +99,11 @@ sl_status sl_transport_start(size_t annex_bytes_each)
     sl_status status = choose_network();
     if (status == SL_OK && network)
         status = sl_network_start(network);
-    /* This runs the barrier that publishes the network's addresses too. */
+    if (status == SL_OK)
+        status = sl_share_prepare();
+    /* One barrier publishes both the network's addresses and where each host's memory is. */
+    if (status == SL_OK)
+        status = sl_boot_barrier();
     if (status == SL_OK)
         status = sl_shm_start(annex_bytes_each);
     if (status == SL_OK && network)

@@ -129,8 +129,7 @@ static void stop(void)
     sl_fabric_close();
 }
 
-const struct sl_network sl_fabric_network = {.name = "fabric",
-                                             .start = start,
+const struct sl_network sl_fabric_network = {.start = start,
                                              .stop = stop,
                                              .try_send = sl_fabric_try_send,
                                              .push = sl_fabric_push,

@@ -7,8 +7,12 @@ extern struct sl_mailbox *sl_own_mailbox;
 
 /* No call sleeps on a futex and a network at once, so in a job with a network each bell also has a
  * datagram socket. */
+extern int sl_bell_socket;
 sl_status sl_bell_open_socket(void);
 void sl_bell_close_socket(void);
+
+/* Wakes nobody. Returns true if it was this call that disarmed the bell. */
+bool sl_bell_disarm(struct sl_mailbox *mailbox);
 
 SL_COLD void sl_bell_wake(struct sl_mailbox *mailbox);
 SL_COLD void sl_bell_wake_watchers(int event);

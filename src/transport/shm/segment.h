@@ -48,7 +48,7 @@ struct sl_segment {
 
 extern struct sl_segment sl_segment;
 
-/* Collective over the job. */
+/* Collective over the host, after sl_share_prepare and its barrier. */
 sl_status sl_segment_open(size_t annex_bytes);
 void sl_segment_close(void);
 

@@ -35,6 +35,9 @@ union descriptor_space {
     char bytes[CMSG_SPACE(sizeof(int))];
 };
 
+/* The first rank listens on it, and the others connect it. */
+static int endpoint = -1;
+
 static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
 {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
@@ -96,7 +99,7 @@ static void make_key(char key[NAME_BYTES])
     snprintf(key, NAME_BYTES, NAME_KEY, sl_host.peer_of[0]);
 }
 
-static sl_status announce(int listener)
+static sl_status announce(void)
 {
     uint64_t id;
     if (getrandom(&id, sizeof id, 0) != sizeof id)
@@ -106,18 +109,27 @@ static sl_status announce(int listener)
     snprintf(name, sizeof name, "sluice-%016" PRIx64, id);
     struct sockaddr_un address;
     socklen_t length = abstract_address(name, &address);
-    if (bind(listener, (struct sockaddr *)&address, length) != 0 ||
-        listen(listener, sl_host.size) != 0)
+    if (bind(endpoint, (struct sockaddr *)&address, length) != 0 ||
+        listen(endpoint, sl_host.size) != 0)
         return sl_fail_errno("cannot listen for the host's other ranks");
-    sl_status status = sl_boot_put(key, name);
-    return status == SL_OK ? sl_boot_barrier() : status;
+    return sl_boot_put(key, name);
 }
 
-static sl_status hand_out(int listener, struct terms *terms, int fd)
+sl_status sl_share_prepare(void)
 {
-    sl_status status = announce(listener);
+    if (sl_host.size == 1)
+        return SL_OK;
+    endpoint = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    if (endpoint < 0)
+        return sl_fail_errno("cannot open a socket to the host's other ranks");
+    return sl_host.rank == 0 ? announce() : SL_OK;
+}
+
+static sl_status hand_out(struct terms *terms, int fd)
+{
+    sl_status status = SL_OK;
     for (int served = 1; status == SL_OK && served < sl_host.size;) {
-        int connection = (int)TEMP_FAILURE_RETRY(accept4(listener, NULL, NULL, SOCK_CLOEXEC));
+        int connection = (int)TEMP_FAILURE_RETRY(accept4(endpoint, NULL, NULL, SOCK_CLOEXEC));
         if (connection < 0)
             return sl_fail_errno("cannot accept one of the host's other ranks");
         if (is_own_user(connection)) {
@@ -129,29 +141,27 @@ static sl_status hand_out(int listener, struct terms *terms, int fd)
     return status;
 }
 
-static sl_status connect_to_owner(int connection)
+static sl_status connect_to_owner(void)
 {
     char key[NAME_BYTES], name[SL_BOOT_VALUE_BYTES];
     make_key(key);
-    sl_status status = sl_boot_barrier();
-    if (status == SL_OK)
-        status = sl_boot_get(sl_host.peer_of[0], key, name);
+    sl_status status = sl_boot_get(sl_host.peer_of[0], key, name);
     if (status != SL_OK)
         return status;
     struct sockaddr_un address;
     socklen_t length = abstract_address(name, &address);
-    if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, length)) != 0)
+    if (TEMP_FAILURE_RETRY(connect(endpoint, (struct sockaddr *)&address, length)) != 0)
         return sl_fail_errno("cannot reach rank %d, which the launcher put on this host, but which "
                              "must be in this network namespace too",
                              sl_host.peer_of[0]);
-    if (!is_own_user(connection))
+    if (!is_own_user(endpoint))
         return sl_fail(SL_ERR_OTHER, "rank %d runs as another user", sl_host.peer_of[0]);
     return SL_OK;
 }
 
-static sl_status fetch(int connection, const struct terms *own, int *out)
+static sl_status fetch(const struct terms *own, int *out)
 {
-    sl_status status = connect_to_owner(connection);
+    sl_status status = connect_to_owner();
     if (status != SL_OK)
         return status;
     struct terms terms = {0};
@@ -160,7 +170,7 @@ static sl_status fetch(int connection, const struct terms *own, int *out)
                              .msg_iovlen = 1,
                              .msg_control = &space,
                              .msg_controllen = sizeof space};
-    if (TEMP_FAILURE_RETRY(recvmsg(connection, &message, MSG_CMSG_CLOEXEC)) < 0)
+    if (TEMP_FAILURE_RETRY(recvmsg(endpoint, &message, MSG_CMSG_CLOEXEC)) < 0)
         return sl_fail_errno("cannot receive shared memory from the host's first rank");
     if (!CMSG_FIRSTHDR(&message))
         return sl_fail(SL_ERR_OTHER, "the host's first rank sent no shared memory: %s",
@@ -177,13 +187,13 @@ static sl_status fetch(int connection, const struct terms *own, int *out)
     return SL_OK;
 }
 
-static sl_status create_and_hand_out(int listener, struct terms *terms, int *out)
+static sl_status create_and_hand_out(struct terms *terms, int *out)
 {
     int fd = -1;
     sl_status status = create_memory(terms->bytes, &fd);
     if (status != SL_OK)
         return status;
-    status = hand_out(listener, terms, fd);
+    status = hand_out(terms, fd);
     if (status == SL_OK)
         *out = fd;
     else
@@ -194,13 +204,9 @@ static sl_status create_and_hand_out(int listener, struct terms *terms, int *out
 sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd)
 {
     struct terms terms = {SL_VERSION, bytes, layout};
-    if (sl_job.size == 1)
+    if (sl_host.size == 1)
         return create_memory(bytes, fd);
-    int endpoint = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
-    if (endpoint < 0)
-        return sl_fail_errno("cannot open a socket to the host's other ranks");
-    sl_status status =
-        sl_host.rank == 0 ? create_and_hand_out(endpoint, &terms, fd) : fetch(endpoint, &terms, fd);
+    sl_status status = sl_host.rank == 0 ? create_and_hand_out(&terms, fd) : fetch(&terms, fd);
     close(endpoint);
     return status;
 }

@@ -6,7 +6,10 @@
 
 #include <stdint.h>
 
-/* Collective over the job. Fails on a rank whose size or layout differs from that of the host's
+/* Gives the launcher what the host's other ranks need. A barrier of the launcher's must follow. */
+sl_status sl_share_prepare(void);
+
+/* Collective over the host. Fails on a rank whose size or layout differs from that of the host's
  * first rank. */
 sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd);
 

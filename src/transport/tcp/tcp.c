@@ -155,7 +155,6 @@ static void stop(void)
 }
 
 const struct sl_network sl_tcp_network = {
-    .name = "tcp",
     .start = start,
     .stop = stop,
     .try_send = sl_tcp_try_send,
