@@ -16,6 +16,8 @@ struct sl_job {
 /* Valid after sl_boot_start. */
 extern struct sl_job sl_job;
 
+int sl_first_rank_on(int host);
+
 /* Meets the launcher. Without one, this is a job of one rank, and the calls below still work. */
 sl_status sl_boot_start(void);
 

@@ -11,6 +11,14 @@
 #include <string.h>
 #include <unistd.h>
 
+int sl_first_rank_on(int host)
+{
+    int rank = host;
+    while (sl_job.host_of[rank] != host)
+        rank++;
+    return rank;
+}
+
 void sl_hosts_all_one(void)
 {
     sl_job.host_of = sl_alloc_zeroed((size_t)sl_job.size, sizeof(int));
@@ -52,7 +60,7 @@ static int compare_hosts(const void *a, const void *b)
 }
 
 /* The first rank that the tree of hosts has seen with this name. */
-static int first_rank_on(void **hosts, const char *name, int rank)
+static int first_rank_named(void **hosts, const char *name, int rank)
 {
     struct host *host = sl_alloc(sizeof *host + strlen(name) + 1);
     host->first_rank = rank;
@@ -75,7 +83,7 @@ sl_status sl_hosts_from_names(sl_status (*name_of)(int rank, char name[SL_BOOT_V
         char name[SL_BOOT_VALUE_BYTES];
         status = name_of(rank, name);
         if (status == SL_OK)
-            labels[rank] = first_rank_on(&hosts, name, rank);
+            labels[rank] = first_rank_named(&hosts, name, rank);
     }
     tdestroy(hosts, free);
     if (status == SL_OK)

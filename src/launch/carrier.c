@@ -79,17 +79,10 @@ static void become_ssh(const char *host, const char *mpiexec, int timeout_s)
  * options from variables too, and those that the job has are meant for its ranks. */
 static void become_srun(const char *host, const char *mpiexec)
 {
-    static const char *const UNWANTED[] = {"SLURM_LABELIO=*",
-                                           "SLURM_STD*MODE=*",
-                                           "SLURM_NTASKS_PER_*",
-                                           "SLURM_*_PER_TASK=*",
-                                           "SRUN_*_PER_TASK=*",
-                                           "SLURM_*_BIND=*",
-                                           "SLURM_HOSTFILE=*",
-                                           "SLURM_DISTRIBUTION=*",
-                                           "SLURM_EXACT=*",
-                                           "SLURM_EXCLUSIVE=*",
-                                           NULL};
+    static const char *const UNWANTED[] = {
+        "SLURM_LABELIO=*",   "SLURM_STD*MODE=*", "SLURM_NTASKS_PER_*", "SLURM_*_PER_TASK=*",
+        "SRUN_*_PER_TASK=*", "SLURM_*_BIND=*",   "SLURM_HOSTFILE=*",   "SLURM_DISTRIBUTION=*",
+        "SLURM_GPUS=*",      "SLURM_EXACT=*",    "SLURM_EXCLUSIVE=*",  NULL};
     char **kept = environ;
     for (char **variable = environ; *variable; variable++)
         if (!matches_any(*variable, UNWANTED))

@@ -4,8 +4,11 @@
 #include "base/settings.h"
 #include "stream/engine.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 enum {
     SHORTEST_NAP_NS = SL_NS_PER_MS,
@@ -26,6 +29,9 @@ static pthread_t thread;
 static _Atomic uint32_t state;
 static _Atomic uint32_t work_added, work_removed, holds;
 static _Atomic bool naps_long;
+
+/* With a door to watch, the agent parks on that, and is roused through a descriptor. */
+static int door_fd = -1, rousing_fd = -1;
 
 static uint32_t peek(_Atomic uint32_t *word)
 {
@@ -72,20 +78,45 @@ static void stand_in(uint32_t runs)
     }
 }
 
+/* A turn that finds a caller adds work, and so ends the parking. */
+static void watch_door(void)
+{
+    struct pollfd watched[] = {{door_fd, POLLIN, 0}, {rousing_fd, POLLIN, 0}};
+    poll(watched, SL_COUNT_OF(watched), -1);
+    if (watched[1].revents) {
+        eventfd_read(rousing_fd, &(eventfd_t){0});
+    } else if (watched[0].revents) {
+        sl_engine_enter();
+        if (state == PARKED)
+            sl_engine_turn(false);
+        sl_engine_leave();
+    }
+}
+
+static void stay_parked(void)
+{
+    while (state == PARKED) {
+        if (door_fd >= 0)
+            watch_door();
+        else
+            sl_futex_wait(&state, PARKED, SL_FOREVER);
+    }
+}
+
 static void park(void)
 {
     sl_engine_enter();
     if (state == WATCHING && !has_work())
         state = PARKED;
     sl_engine_leave();
-    while (state == PARKED)
-        sl_futex_wait(&state, PARKED, SL_FOREVER);
+    stay_parked();
 }
 
 static void *watch(void *unused SL_UNUSED)
 {
     sl_visitor.is_counted = true;
     int64_t nap_ns = SHORTEST_NAP_NS;
+    stay_parked();
     while (state != STOPPED) {
         uint32_t runs = peek(&sl_engine_runs), added = peek(&work_added), held = peek(&holds);
         naps_long = nap_ns > SHORTEST_NAP_NS;
@@ -108,7 +139,7 @@ static void *watch(void *unused SL_UNUSED)
 }
 
 /* If there can be no thread, operations still finish: when the program next waits for them. */
-static void start(void)
+static void start(enum state first)
 {
     state = STOPPED;
     if (sl_settings.offload == SL_OFFLOAD_NONE)
@@ -117,7 +148,7 @@ static void start(void)
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    state = WATCHING;
+    state = first;
     if (pthread_create(&thread, NULL, watch, NULL) == 0)
         pthread_setname_np(thread, "sluice-agent");
     else
@@ -130,8 +161,21 @@ SL_COLD static void rouse(enum state next)
     enum state was = atomic_exchange(&state, next);
     if (was == LISTENING)
         sl_transport_wake();
+    else if (was == PARKED && door_fd >= 0)
+        eventfd_write(rousing_fd, 1);
     else
         sl_futex_wake_all(&state);
+}
+
+void sl_agent_mind_door(int fd)
+{
+    if (fd < 0 || state == STOPPED || sl_settings.offload == SL_OFFLOAD_NONE)
+        return;
+    /* An agent that has begun cannot park before the caller leaves the engine. */
+    rousing_fd = eventfd(0, EFD_CLOEXEC);
+    door_fd = rousing_fd >= 0 ? fd : -1;
+    if (state == ABSENT)
+        start(PARKED);
 }
 
 void sl_agent_add_work(void)
@@ -139,7 +183,7 @@ void sl_agent_add_work(void)
     increment(&work_added);
     uint32_t now = peek(&state);
     if (now == ABSENT)
-        start();
+        start(WATCHING);
     else if (now == PARKED || now == LISTENING)
         rouse(WATCHING);
 }
@@ -178,4 +222,6 @@ void sl_agent_stop(void)
     unsigned depth = sl_engine_step_out();
     pthread_join(thread, NULL);
     sl_engine_step_in(depth);
+    if (rousing_fd >= 0)
+        close(rousing_fd);
 }

@@ -1,12 +1,15 @@
 /* The agent: a thread that runs the engine when the application has left long operations
  * unfinished and has stopped running the engine itself.
  *
- * It starts with the first such operation. While the application attends to its own work, the
- * agent only glances at a counter every few milliseconds; with nothing unfinished, it sleeps for
- * good. The caller owns the engine. */
+ * It starts with the first such operation, or with a door to watch. While the application attends
+ * to its own work, the agent only glances at a counter every few milliseconds; with nothing
+ * unfinished, it sleeps for good. The caller owns the engine. */
 #ifndef SL_STREAM_AGENT_H
 #define SL_STREAM_AGENT_H
 #include <stdbool.h>
+
+/* Takes the result of sl_transport_open_door, and answers that door from now on. */
+void sl_agent_mind_door(int fd);
 
 /* Bracket an operation that should go on while the program computes. */
 void sl_agent_add_work(void);

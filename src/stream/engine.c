@@ -55,6 +55,7 @@ sl_status sl_engine_start(size_t annex_bytes_each)
     sl_flow_start();
     sl_public_start();
     sl_vote_start();
+    sl_agent_mind_door(sl_transport_open_door());
     return SL_OK;
 }
 

@@ -1,39 +1,41 @@
+/* The ranks form a tree. Those that share memory hang from the first of them, and that one from the
+ * rank before it, so only consecutive ranks use the network. There is no root: a rank tells a
+ * neighbour once it has heard from all its others, and a vote crosses the tree just once. */
 #include "stream/vote.h"
 
 #include "boot/boot.h"
 #include "stream/engine.h"
+#include "transport/host.h"
 
-enum { MOST_ROUNDS = 31 };
+enum { NOBODY = -1 };
 
 struct ballot {
-    uint32_t round;
-    uint16_t parity; /* Of the vote's number: a peer is at most one vote ahead. */
-    uint16_t yes;
+    uint32_t parity; /* Of the vote's number: a neighbour is at most one vote ahead. */
+    uint32_t yes;
 };
 
-static struct {
-    bool has_come, yes;
-} heard[2][MOST_ROUNDS];
+/* A vote's beginning adds the neighbours and their ballots take them away, in either order. */
+static struct tally {
+    int missing;
+    int missing_xor; /* Of their ranks, and so the rank of the last. */
+    bool yes;
+} tallies[2];
 
-static uint16_t parity;
-static bool has_gone;
+static uint32_t parity;
+
+static void count(struct tally *tally, int peer, int change)
+{
+    tally->missing += change;
+    tally->missing_xor ^= peer;
+    sl_transport_count_owed(peer, change);
+}
 
 static SL_NOTE_HANDLER(on_ballot)
 {
     const struct ballot *ballot = head;
-    heard[ballot->parity][ballot->round].has_come = true;
-    heard[ballot->parity][ballot->round].yes = ballot->yes;
+    count(&tallies[ballot->parity], peer, -1);
+    tallies[ballot->parity].yes |= ballot->yes;
     return NULL;
-}
-
-static void note_sent(struct sl_parcel *parcel SL_UNUSED)
-{
-    has_gone = true;
-}
-
-static bool is_set(void *flag)
-{
-    return *(bool *)flag;
 }
 
 void sl_vote_start(void)
@@ -41,54 +43,66 @@ void sl_vote_start(void)
     sl_handlers[SL_HANDLER_BALLOT] = on_ballot;
 }
 
-static void tell(int peer, uint32_t round, bool yes)
+static void await(int peer)
+{
+    count(&tallies[parity], peer, 1);
+}
+
+static void note_sent(struct sl_parcel *parcel)
+{
+    parcel->sent = NULL;
+}
+
+static bool has_gone(void *parcel)
+{
+    return !((struct sl_parcel *)parcel)->sent;
+}
+
+static void tell(int peer)
 {
     static struct sl_parcel parcel;
-    struct ballot ballot = {round, parity, yes};
+    struct ballot ballot = {parity, tallies[parity].yes};
     sl_parcel_address(&parcel, SL_HANDLER_BALLOT, &ballot, sizeof ballot, (struct sl_body){0},
                       note_sent);
-    has_gone = false;
     sl_outbox_send(peer, &parcel);
-    sl_engine_wait(is_set, &has_gone);
+    sl_engine_wait(has_gone, &parcel);
 }
 
-static bool hear(int peer, uint32_t round)
+/* Other hosts come first, as they have further to pass it on. */
+static void visit_neighbours(void (*visit)(int peer), int except)
 {
-    if (!heard[parity][round].has_come)
-        sl_transport_still_needs(peer);
-    sl_engine_wait(is_set, &heard[parity][round].has_come);
-    sl_transport_still_needs(-1);
-    heard[parity][round].has_come = false;
-    return heard[parity][round].yes;
-}
-
-/* In round r each rank tells the one 2^r above it all that it has heard. */
-static bool vote_by_dissemination(bool yes)
-{
-    for (uint32_t round = 0; 1 << round < sl_job.size; round++) {
-        tell((sl_job.rank + (1 << round)) % sl_job.size, round, yes);
-        yes |= hear((sl_job.rank + sl_job.size - (1 << round)) % sl_job.size, round);
+    int own = sl_job.rank, first = sl_transport_first_sharing(own);
+    int parent = own == first ? own - 1 : first, next = own + 1;
+    if (next < sl_job.size && next != except && sl_transport_first_sharing(next) == next)
+        visit(next);
+    if (own > 0 && parent != except)
+        visit(parent);
+    for (int i = 1; own == first && i < sl_host.size; i++) {
+        int peer = sl_host.peer_of[i];
+        if (peer != own && peer != except && sl_host.rank_of[peer] != SL_NOT_SHARED)
+            visit(peer);
     }
-    return yes;
 }
 
-/* Up the ranks and down again. That takes longer, but opens no connection except to a neighbour. */
-static bool vote_along_chain(bool yes)
+static bool misses_at_most(void *most)
 {
-    enum { UP, DOWN };
-    if (sl_job.rank > 0)
-        yes |= hear(sl_job.rank - 1, UP);
-    if (sl_job.rank + 1 < sl_job.size) {
-        tell(sl_job.rank + 1, UP, yes);
-        yes = hear(sl_job.rank + 1, DOWN);
-    }
-    if (sl_job.rank > 0)
-        tell(sl_job.rank - 1, DOWN, yes);
-    return yes;
+    return tallies[parity].missing <= *(int *)most;
 }
 
 bool sl_vote(bool yes)
 {
     parity ^= 1;
-    return sl_job_has_network() ? vote_along_chain(yes) : vote_by_dissemination(yes);
+    struct tally *tally = &tallies[parity];
+    tally->yes |= yes;
+    visit_neighbours(await, NOBODY);
+    sl_engine_wait(misses_at_most, &(int){1});
+    int last = tally->missing ? tally->missing_xor : NOBODY;
+    if (last != NOBODY)
+        tell(last);
+    sl_engine_wait(misses_at_most, &(int){0});
+    /* The last one may begin its next vote now, but not end it, so this tally stays as it is. */
+    visit_neighbours(tell, last);
+    bool outcome = tally->yes;
+    tally->yes = false;
+    return outcome;
 }

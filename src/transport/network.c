@@ -26,8 +26,11 @@ bool sl_network_is_closing;
 
 static unsigned char secret[SL_SECRET_BYTES];
 static bool has_secret;
-static bool *has_hung_up; /* For each peer. */
-static int needed_peer = -1;
+
+static struct parting {
+    int8_t owed;
+    bool has_hung_up;
+} * partings; /* For each peer. */
 
 static sl_status publish_secret(void)
 {
@@ -49,7 +52,7 @@ static sl_status publish_host_name(void)
 
 sl_status sl_network_start(const struct sl_network *network)
 {
-    has_hung_up = sl_alloc_zeroed((size_t)sl_job.size, sizeof *has_hung_up);
+    partings = sl_alloc_zeroed((size_t)sl_job.size, sizeof *partings);
     if (sodium_init() < 0)
         return sl_fail(SL_ERR_OTHER, "cannot start libsodium");
     sl_status status = sl_job.rank == 0 ? publish_secret() : SL_OK;
@@ -62,15 +65,15 @@ void sl_network_stop(const struct sl_network *network)
 {
     network->stop();
     sodium_memzero(secret, sizeof secret);
-    free(has_hung_up);
-    has_hung_up = NULL;
+    free(partings);
+    partings = NULL;
 }
 
 void sl_network_hung_up(int peer)
 {
-    if (!sl_network_is_closing || peer == needed_peer)
+    if (!sl_network_is_closing || partings[peer].owed > 0)
         sl_network_lost(peer, "it has hung up, and so has probably ended");
-    has_hung_up[peer] = true;
+    partings[peer].has_hung_up = true;
 }
 
 void sl_transport_begin_closing(void)
@@ -78,10 +81,12 @@ void sl_transport_begin_closing(void)
     sl_network_is_closing = true;
 }
 
-void sl_transport_still_needs(int peer)
+void sl_transport_count_owed(int peer, int change)
 {
-    needed_peer = peer;
-    if (peer >= 0 && has_hung_up && has_hung_up[peer])
+    if (!partings)
+        return;
+    partings[peer].owed = (int8_t)(partings[peer].owed + change);
+    if (partings[peer].has_hung_up)
         sl_network_hung_up(peer);
 }
 

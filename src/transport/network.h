@@ -12,6 +12,9 @@ struct sl_network {
      * other ranks' addresses and sl_secret can be had only after that. */
     sl_status (*start)(void);
 
+    /* Called once, after that barrier. */
+    int (*open_door)(void);
+
     /* Every rank has finished with every other, though its last message may still be on its way. */
     void (*stop)(void);
 
@@ -28,7 +31,7 @@ struct sl_network {
      * -1. Lowers the limit, which is never SL_FOREVER, to when it must be polled regardless. */
     int (*prepare_to_sleep)(int64_t *limit_ns);
 
-    /* True while bytes that it has accepted may not have arrived. May be NULL. */
+    /* True while bytes that it has accepted may not have arrived. */
     bool (*is_sending)(void);
 };
 

@@ -78,14 +78,23 @@ static sl_status choose_network(void)
     return consider_fabric(choice);
 }
 
+static bool is_network_forced(void)
+{
+    return sl_settings.transport > SL_TRANSPORT_SHM;
+}
+
+int sl_transport_first_sharing(int peer)
+{
+    return is_network_forced() ? peer : sl_first_rank_on(sl_job.host_of[peer]);
+}
+
 static void number_host(void)
 {
-    bool is_forced = sl_settings.transport > SL_TRANSPORT_SHM;
     sl_host = (struct sl_host){.peer_of = sl_resize(NULL, (size_t)sl_job.size, sizeof(int)),
                                .rank_of = sl_resize(NULL, (size_t)sl_job.size, sizeof(int))};
     for (int peer = 0; peer < sl_job.size; peer++) {
         bool is_here = sl_job.host_of[peer] == sl_job.host_of[sl_job.rank];
-        bool is_shared = is_forced ? peer == sl_job.rank : is_here;
+        bool is_shared = is_network_forced() ? peer == sl_job.rank : is_here;
         sl_host.rank_of[peer] = is_shared ? sl_host.size : SL_NOT_SHARED;
         if (is_here)
             sl_host.peer_of[sl_host.size++] = peer;
@@ -111,9 +120,14 @@ sl_status sl_transport_start(size_t annex_bytes_each)
     return status;
 }
 
+int sl_transport_open_door(void)
+{
+    return network ? network->open_door() : -1;
+}
+
 bool sl_transport_is_sending(void)
 {
-    return network && network->is_sending && network->is_sending();
+    return network && network->is_sending();
 }
 
 void sl_transport_stop(void)

@@ -45,10 +45,14 @@ struct sl_outgoing {
 /* The annex is zeroed memory that all ranks of the host share, for the layers above. */
 sl_status sl_transport_start(size_t annex_bytes_each);
 
-/* From now on a peer that hangs up has merely finished first, unless it is the one (or -1) that
- * this rank still needs to hear from. */
+/* Returns a descriptor that is readable while the network needs a poll although the program may
+ * have nothing under way, as when a peer calls; or -1. Called once, when polls are allowed. */
+int sl_transport_open_door(void);
+
+/* From now on a peer that hangs up has merely finished first, unless it still owes this rank a
+ * message, by the count that the caller keeps here. */
 void sl_transport_begin_closing(void);
-void sl_transport_still_needs(int peer);
+void sl_transport_count_owed(int peer, int change);
 
 /* True while something that has been sent may not have arrived. */
 bool sl_transport_is_sending(void);
@@ -97,6 +101,9 @@ void sl_transport_sleep(struct sl_sleep sleep);
 /* Ends this process's sleeps, and spares the peers the cost of waking it. */
 void sl_transport_wake(void);
 
+/* The lowest rank that shares memory with the peer: itself, if no lower one does. */
+int sl_transport_first_sharing(int peer);
+
 /* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
 bool sl_host_is_crowded(void);
 
@@ -104,8 +111,8 @@ bool sl_host_is_crowded(void);
 bool sl_job_has_network(void);
 bool sl_job_is_crowded(void);
 
-/* Brackets a time in which a network has accepted bytes that only a later poll will send. Returns
- * true if such a poll will come soon even while the program computes. */
+/* Brackets a time in which a network has work that only a later poll will finish, such as bytes to
+ * send. Returns true if that poll will come soon even while the program computes. Brackets nest. */
 extern bool (*sl_transport_on_holding)(bool is_holding);
 
 #endif

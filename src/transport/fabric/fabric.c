@@ -2,8 +2,9 @@
 #include "transport/fabric/fabric.h"
 
 #include "base/clock.h"
+#include "base/guest.h"
 #include "boot/boot.h"
-#include "transport/fabric/guest.h"
+#include "transport/fabric/lifeline.h"
 #include "transport/fabric/pull.h"
 #include "transport/fabric/receive.h"
 #include "transport/fabric/send.h"
@@ -14,6 +15,7 @@
 
 enum {
     COMPLETIONS_AT_A_TIME = 16,
+    POLLS_A_CHECK = 1024, /* Of the lifeline, which takes a system call. */
     /* No descriptor tells of a connection made, or of a retransmission that is due. */
     NAP_NS = SL_NS_PER_MS,
     CLOSING_NAP_NS = 100 * SL_NS_PER_US
@@ -32,7 +34,7 @@ static sl_status start(void)
     sl_fabric_start_sending();
     sl_fabric_start_pulling();
     sl_fabric_start_receiving();
-    return SL_OK;
+    return sl_lifeline_start();
 }
 
 static void complete(struct sl_fabric_operation *operation, size_t received_bytes)
@@ -64,6 +66,9 @@ SL_COLD static void take_error(void)
 
 static bool poll_once(void)
 {
+    static unsigned polls;
+    if (++polls % POLLS_A_CHECK == 0)
+        sl_lifeline_check();
     struct fi_cq_msg_entry entries[COMPLETIONS_AT_A_TIME];
     ssize_t count = fi_cq_read(sl_fabric.completions, entries, COMPLETIONS_AT_A_TIME);
     if (count == -FI_EAVAIL)
@@ -78,6 +83,8 @@ static bool poll_once(void)
 
 static int prepare_to_sleep(int64_t *limit_ns)
 {
+    int64_t lifeline_ns = sl_lifeline_check();
+    *limit_ns = SL_MIN(*limit_ns, lifeline_ns);
     int fd = sl_fabric.wait_fd;
     struct fid *completions = &sl_fabric.completions->fid;
     int answer = fd < 0 ? -FI_ENOSYS : fi_trywait(sl_fabric.fabric, &completions, 1);
@@ -87,6 +94,11 @@ static int prepare_to_sleep(int64_t *limit_ns)
         *limit_ns = SL_MIN(*limit_ns, NAP_NS);
     sl_fabric.was_refused = false;
     return answer == 0 ? fd : -1;
+}
+
+static bool is_sending(void)
+{
+    return sl_fabric.unfinished > 0;
 }
 
 static pthread_t barrier_thread;
@@ -124,17 +136,22 @@ static void stop(void)
 {
     if (sl_network_is_closing)
         linger();
+    sl_lifeline_stop();
     sl_fabric_stop_pulling();
     sl_fabric_stop_peers();
     sl_fabric_close();
 }
 
-const struct sl_network sl_fabric_network = {.start = start,
-                                             .stop = stop,
-                                             .try_send = sl_fabric_try_send,
-                                             .push = sl_fabric_push,
-                                             .poll = poll_once,
-                                             .prepare_to_sleep = prepare_to_sleep};
+const struct sl_network sl_fabric_network = {
+    .start = start,
+    .open_door = sl_lifeline_open,
+    .stop = stop,
+    .try_send = sl_fabric_try_send,
+    .push = sl_fabric_push,
+    .poll = poll_once,
+    .prepare_to_sleep = prepare_to_sleep,
+    .is_sending = is_sending,
+};
 
 static sl_status find_hardware(void)
 {

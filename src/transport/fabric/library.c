@@ -1,6 +1,9 @@
 #include "transport/fabric/library.h"
 
+#include "base/settings.h"
 #include "base/text.h"
+#include "boot/boot.h"
+#include "transport/tcp/address.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -39,12 +42,26 @@ bool sl_libfabric_is_hardware(const struct fi_info *info)
     return sl_find_word(core, drivers) >= 0;
 }
 
+const struct sockaddr *sl_libfabric_ip_address(const struct fi_info *info)
+{
+    const struct sockaddr *address = info->src_addr;
+    bool is_socket_address = info->addr_format == FI_SOCKADDR ||
+                             info->addr_format == FI_SOCKADDR_IN ||
+                             info->addr_format == FI_SOCKADDR_IN6;
+    return is_socket_address && address &&
+                   (address->sa_family == AF_INET || address->sa_family == AF_INET6)
+               ? address
+               : NULL;
+}
+
 static int list_providers(struct fi_info **list)
 {
     struct fi_info *hints = sl_libfabric.dupinfo(NULL);
     if (!hints)
         return -FI_ENOMEM;
     hints->caps = FI_MSG | FI_SEND | FI_RECV | FI_RMA | FI_READ | FI_REMOTE_READ;
+    if (sl_job.host_count > 1)
+        hints->caps |= FI_REMOTE_COMM;
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->tx_attr->msg_order = hints->rx_attr->msg_order = FI_ORDER_SAS;
@@ -56,6 +73,37 @@ static int list_providers(struct fi_info **list)
     int error = sl_libfabric.getinfo(version, NULL, NULL, 0, hints, list);
     sl_libfabric.freeinfo(hints);
     return error;
+}
+
+/* Between hosts, an IP address must be one that TCP would offer. */
+static const struct fi_info *find_best(const struct fi_info *list)
+{
+    const struct fi_info *first = NULL;
+    for (const struct fi_info *info = list; info; info = info->next) {
+        const struct sockaddr *address = sl_libfabric_ip_address(info);
+        if (address && sl_job.host_count > 1 && !sl_address_is_offered(address))
+            continue;
+        if (sl_libfabric_is_hardware(info))
+            return info;
+        first = first ? first : info;
+    }
+    return first;
+}
+
+static sl_status copy_best(const struct fi_info *list, struct fi_info **out)
+{
+    sl_status status = sl_job.host_count > 1 ? sl_addresses_start() : SL_OK;
+    const struct fi_info *best = find_best(list);
+    sl_addresses_stop();
+    if (status != SL_OK)
+        return status;
+    if (!best)
+        return sl_fail(SL_ERR_OTHER,
+                       "libfabric has no provider on an interface that leads to other hosts and "
+                       "that SLUICE_INTERFACES=%.100s allows",
+                       sl_settings.interfaces);
+    *out = sl_libfabric.dupinfo(best);
+    return *out ? SL_OK : sl_fail(SL_ERR_NO_MEM, "no memory to describe a libfabric provider");
 }
 
 sl_status sl_libfabric_choose(struct fi_info **out)
@@ -72,13 +120,7 @@ sl_status sl_libfabric_choose(struct fi_info **out)
                        wanted ? " with FI_PROVIDER=" : "", wanted ? wanted : "",
                        sl_libfabric.strerror(-error));
     }
-    const struct fi_info *card = list;
-    while (card && !sl_libfabric_is_hardware(card))
-        card = card->next;
-    struct fi_info *chosen = sl_libfabric.dupinfo(card ? card : list);
+    status = copy_best(list, out);
     sl_libfabric.freeinfo(list);
-    if (!chosen)
-        return sl_fail(SL_ERR_NO_MEM, "no memory to describe a libfabric provider");
-    *out = chosen;
-    return SL_OK;
+    return status;
 }

@@ -2,9 +2,11 @@
  */
 #include "transport/fabric/peer.h"
 
+#include "base/guest.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "transport/network.h"
+#include "transport/tcp/address.h"
 
 #include <rdma/fi_cm.h>
 #include <sodium.h>
@@ -108,6 +110,28 @@ fi_addr_t sl_fabric_address_of(struct sl_fabric_peer *peer)
     if (SL_UNLIKELY(peer->address == FI_ADDR_NOTAVAIL))
         look_up(peer);
     return peer->address;
+}
+
+/* A socket that the provider has accepted is at the endpoint's address, and one that it has
+ * connected leads to the peer's. */
+static bool is_providers_socket(int fd, void *context)
+{
+    const union sl_address *ends = context;
+    union sl_address near = {0}, far = {0};
+    getsockname(fd, &near.any, &(socklen_t){sizeof near});
+    getpeername(fd, &far.any, &(socklen_t){sizeof far});
+    return sl_is_same_endpoint(&near, &ends[0]) || sl_is_same_endpoint(&far, &ends[1]);
+}
+
+void sl_fabric_note_contact(const struct sl_fabric_peer *peer)
+{
+    if (!sl_libfabric_ip_address(sl_fabric.info) || sl_libfabric_is_hardware(sl_fabric.info))
+        return;
+    union sl_address ends[2] = {0};
+    fi_getname(&sl_fabric.endpoint->fid, &ends[0], &(size_t){sizeof ends[0]});
+    if (peer->address != FI_ADDR_NOTAVAIL)
+        fi_av_lookup(sl_fabric.addresses, peer->address, &ends[1], &(size_t){sizeof ends[1]});
+    sl_close_on_exec_if(is_providers_socket, ends);
 }
 
 bool sl_fabric_was_posted(const struct sl_fabric_peer *peer, ssize_t result)

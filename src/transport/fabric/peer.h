@@ -33,6 +33,9 @@ struct sl_fabric_peer *sl_fabric_peer(int rank);
 /* The first call for a peer asks the launcher. */
 fi_addr_t sl_fabric_address_of(struct sl_fabric_peer *peer);
 
+/* At the first frame in each direction: keeps from exec the socket that may have been opened. */
+SL_COLD void sl_fabric_note_contact(const struct sl_fabric_peer *peer);
+
 /* Takes the result of posting a send or a read, and counts it as unfinished. Returns false if it
  * is to be tried again later. */
 bool sl_fabric_was_posted(const struct sl_fabric_peer *peer, ssize_t result);

@@ -60,7 +60,8 @@ static void take(struct sl_fabric_peer *peer, const struct sl_frame *frame)
 {
     if (!is_in_turn(peer, frame))
         sl_network_lost(peer->rank, "it sent a frame of kind %d out of turn", frame->label.kind);
-    peer->frames_taken++;
+    if (peer->frames_taken++ == 0)
+        sl_fabric_note_contact(peer);
     if (frame->label.kind == SL_FRAME_FIRST)
         take_first(peer, frame);
     else if (frame->label.kind == SL_FRAME_MORE)

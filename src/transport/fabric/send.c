@@ -57,7 +57,8 @@ static bool send_frame(struct sl_fabric_peer *peer, struct sl_frame_label label,
     sl_list_remove(&idle_sends, &send->link);
     send->peer = peer;
     peer->sends_held++;
-    peer->frames_sent++;
+    if (peer->frames_sent++ == 0)
+        sl_fabric_note_contact(peer);
     return true;
 }
 

@@ -44,6 +44,12 @@ static bool share_prefix(const union sl_address *a, const union sl_address *b, i
     return bits % 8 == 0 || (bits_of(a)[bits / 8] ^ bits_of(b)[bits / 8]) >> (8 - bits % 8) == 0;
 }
 
+bool sl_is_same_endpoint(const union sl_address *a, const union sl_address *b)
+{
+    return (a->any.sa_family == AF_INET || a->any.sa_family == AF_INET6) &&
+           share_prefix(a, b, bit_count(a)) && a->v4.sin_port == b->v4.sin_port;
+}
+
 static bool is_internet(const struct ifaddrs *interface)
 {
     return interface->ifa_addr && interface->ifa_netmask &&
@@ -185,6 +191,15 @@ void sl_addresses_stop(void)
     own.count = 0;
 }
 
+bool sl_address_is_offered(const struct sockaddr *wanted)
+{
+    union sl_address address = copy_address(wanted, wanted->sa_family);
+    for (int i = 0; i < own.count; i++)
+        if (share_prefix(&address, &own.of[i].address, bit_count(&address)))
+            return true;
+    return false;
+}
+
 /* The value is the port, and then the addresses, with commas between. */
 sl_status sl_addresses_publish(uint16_t port)
 {
@@ -227,19 +242,20 @@ sl_status sl_addresses_of(int peer, struct sl_candidates *candidates)
         !sl_parse_integer(strsep(&rest, ","), 1, UINT16_MAX, &port))
         return sl_fail(SL_ERR_OTHER,
                        "it offers no TCP address: do the ranks differ in SLUICE_TRANSPORT?");
-    bool is_here = sl_job.host_of[peer] == sl_job.host_of[sl_job.rank];
-    if (is_here)
+    if (sl_job.host_of[peer] == sl_job.host_of[sl_job.rank])
         rest = loopback;
+    struct sl_candidates shared = {0};
     candidates->count = 0;
     for (const char *text; (text = strsep(&rest, ","));) {
         struct sl_candidate candidate = {0};
-        if (!parse_address(text, &candidate.address) || !(is_here || find_route(&candidate)))
+        if (!parse_address(text, &candidate.address))
             continue;
         /* The port is in the same place in both families. */
         candidate.address.v4.sin_port = htons((uint16_t)port);
-        add_candidate(candidates, candidate);
+        bool leads_away = find_route(&candidate);
+        add_candidate(leads_away ? candidates : &shared, candidate);
     }
     if (candidates->count == 0)
-        return sl_fail(SL_ERR_OTHER, "every address that it offers is one of this host's too");
-    return SL_OK;
+        *candidates = shared;
+    return candidates->count > 0 ? SL_OK : sl_fail(SL_ERR_OTHER, "it offers no TCP address");
 }

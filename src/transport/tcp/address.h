@@ -30,11 +30,16 @@ struct sl_candidates {
 sl_status sl_addresses_start(void);
 void sl_addresses_stop(void);
 
+bool sl_address_is_offered(const struct sockaddr *wanted);
 sl_status sl_addresses_publish(uint16_t port);
 
 /* A peer on this host is reached by loopback. An address that this host has too, as with a
- * container bridge, leads here and not there, and is left out. */
+ * container bridge, leads here and not there, and is left out, unless there is no other: the
+ * launcher may know this host by two names. */
 sl_status sl_addresses_of(int peer, struct sl_candidates *candidates);
+
+/* True if both are the same IP address and port. */
+bool sl_is_same_endpoint(const union sl_address *a, const union sl_address *b);
 
 /* Returns `text`. */
 const char *sl_address_text(const union sl_address *address, char text[SL_ADDRESS_TEXT_BYTES]);

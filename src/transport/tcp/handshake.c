@@ -66,6 +66,8 @@ static void drop(struct handshake *handshake, const char *cause)
     sl_socket_close(&handshake->socket);
     sl_list_remove(&handshakes, &handshake->link);
     free(handshake);
+    if (!handshakes.first)
+        sl_transport_on_holding(false);
 }
 
 /* A new socket's buffer takes these few bytes whole. If it has failed, the next read says so. */
@@ -205,6 +207,9 @@ static struct handshake *begin(int fd, enum stage stage)
     struct handshake *handshake = sl_alloc(sizeof *handshake);
     *handshake = (struct handshake){
         .socket = {.fd = fd, .on_ready = on_ready}, .stage = stage, .since_ns = sl_now_ns()};
+    /* The other side must not have to wait for this program's next call. */
+    if (!handshakes.first)
+        sl_transport_on_holding(true);
     sl_list_append(&handshakes, &handshake->link);
     if (fd >= 0) {
         sl_socket_configure(fd);
@@ -270,6 +275,13 @@ static void drop_unproven(int64_t cutoff_ns, int most)
 void sl_drop_slow_callers(int64_t now_ns)
 {
     drop_unproven(now_ns - sl_patience_ns(), MOST_UNPROVEN);
+    /* Nor may a host that fell silent in mid-handshake pass for a busy one. */
+    for (struct sl_link *link = handshakes.first; link;) {
+        struct handshake *handshake = handshake_of(link);
+        link = link->next;
+        if (handshake->stage != CONNECTING && sl_socket_is_unanswered(handshake->socket.fd))
+            drop(handshake, "no answer");
+    }
 }
 
 static void on_caller(struct sl_socket *socket, uint32_t events SL_UNUSED)
@@ -308,6 +320,11 @@ sl_status sl_listen(uint16_t *port)
     sl_socket_watch(&listener, EPOLLIN);
     *port = ntohs(address.v4.sin_port);
     return SL_OK;
+}
+
+int sl_listener_fd(void)
+{
+    return listener.fd;
 }
 
 void sl_handshakes_stop(void)

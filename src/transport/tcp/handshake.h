@@ -6,6 +6,7 @@
 #include "transport/tcp/connection.h"
 
 sl_status sl_listen(uint16_t *port);
+int sl_listener_fd(void);
 void sl_handshakes_stop(void);
 
 /* What has come of one try at an address. It stays put while `is_under_way`. */
@@ -25,7 +26,8 @@ void sl_abandon_dials(int peer);
 /* True if the peer has proved itself on a socket, and is about to say which one it keeps. */
 bool sl_awaits_verdict(int peer);
 
-/* Drops the sockets that have been accepted and have proved nothing in time. */
+/* Drops the sockets that have been accepted and have proved nothing in time, and those whose host
+ * has fallen silent. */
 void sl_drop_slow_callers(int64_t now_ns);
 
 #endif

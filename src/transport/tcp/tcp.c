@@ -156,6 +156,7 @@ static void stop(void)
 
 const struct sl_network sl_tcp_network = {
     .start = start,
+    .open_door = sl_listener_fd,
     .stop = stop,
     .try_send = sl_tcp_try_send,
     .push = sl_tcp_push,

@@ -40,3 +40,5 @@ fabric_test(p2p_request tcp 2 p2p_request)
 fabric_test(streams tcp 3 stream_public)
 fabric_test(threads tcp 2 stream_threads)
 fabric_test(collectives tcp 2 collectives_test)
+
+sluice_launch_test(lifeline_test)

@@ -281,12 +281,14 @@ int main(int argc, char **argv)
     if (strcmp(mode, "strict") == 0)
         strict_begin();
     start_as_guest();
+    int inheritable = count_inheritable();
     require(sl_boot_barrier() == SL_OK, "the barrier");
     if (strcmp(mode, "litter") == 0)
         litter();
     if (strcmp(mode, "revoke") == 0)
         revoke_a_loan();
     exchange();
+    require(count_inheritable() == inheritable, "close-on-exec of later sockets");
     sl_network_is_closing = true;
     network->stop();
     if (strcmp(mode, "strict") == 0)

@@ -34,6 +34,10 @@ class Network(LaunchTest):
         self.make(docker=True, dead_link=True, loopback_names=True)
         self.assert_prints(self.host.run(*PAIR, "bulk"), HELD)
 
+    def test_a_host_may_be_listed_under_two_names(self):
+        self.make()
+        self.assert_prints(self.host.run(MPIEXEC, "-H", "host1,fd77::2", TALKER, "hello"), HELD)
+
     def test_ipv6_alone(self):
         self.make(families=(6,))
         self.assert_prints(self.host.run(*PAIR, "hello"), HELD)

@@ -64,8 +64,13 @@ class Strangers(LaunchTest):
 
 class Absence(LaunchTest):
     def test_a_rank_that_seldom_polls_can_be_connected_to(self):
-        done = mpiexec(*TCP, TALKER, "rare_polls", env={"SLUICE_PEER_TIMEOUT": "1"})
+        settings = {"SLUICE_PEER_TIMEOUT": "1", "SLUICE_OFFLOAD": "none"}
+        done = mpiexec(*TCP, TALKER, "rare_polls", env=settings)
         self.assert_prints(done, [HELD])
+
+    def test_a_first_send_does_not_wait_for_its_receiver(self):
+        done = mpiexec(*TCP, "-n", 3, TALKER, "first_send_to_an_absent_rank")
+        self.assert_prints(done, ["1 cases hold on 3 ranks"])
 
     def test_nothing_sits_while_the_sender_is_away(self):
         for offload in ["all", "none"]:

@@ -113,14 +113,44 @@ JOB_TEST(busy)
     free(data);
 }
 
+static sigset_t signals;
+
+/* Called before the other rank can know whom to signal. */
+static void hold_signal(void)
+{
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &signals, NULL);
+}
+
+static void await_signal(void)
+{
+    CHECK_EQUAL(sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 20}), SIGUSR1);
+}
+
+/* Of three ranks, rank 2 stays out of MPI until rank 0's first send to it has returned. */
+JOB_TEST(first_send_to_an_absent_rank)
+{
+    pid_t absent = getpid();
+    hold_signal();
+    if (rank < 2)
+        MPI_Recv(&absent, sizeof absent, MPI_BYTE, rank + 1, 1, WORLD, MPI_STATUS_IGNORE);
+    if (rank > 0)
+        MPI_Send(&absent, sizeof absent, MPI_BYTE, rank - 1, 1, WORLD);
+    if (rank == 0) {
+        pattern_send(0, 8, 2, 0);
+        kill(absent, SIGUSR1);
+    } else if (rank == 2) {
+        await_signal();
+        pattern_receive(0, 8, 0, 0);
+    }
+}
+
 /* Rank 0 stays out of MPI after a burst, until rank 1 has had all of it. */
 JOB_TEST(burst_then_away)
 {
     pid_t own = getpid(), other;
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &signals, NULL);
+    hold_signal();
     MPI_Sendrecv(&own, sizeof own, MPI_BYTE, 1 - rank, 1, &other, sizeof own, MPI_BYTE, 1 - rank, 1,
                  WORLD, MPI_STATUS_IGNORE);
     for (int round = 0; round < 10; round++) {
@@ -130,7 +160,7 @@ JOB_TEST(burst_then_away)
             else
                 MPI_Recv(NULL, 0, MPI_BYTE, 0, 0, WORLD, MPI_STATUS_IGNORE);
         if (rank == 0)
-            CHECK_EQUAL(sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = 20}), SIGUSR1);
+            await_signal();
         else
             kill(other, SIGUSR1);
     }
@@ -142,6 +172,14 @@ JOB_TEST(rare_polls)
     for (int found = rank == 0; !found; usleep(900000))
         for (int i = 0; i < 20; i++)
             MPI_Iprobe(0, 0, WORLD, &found, MPI_STATUS_IGNORE);
+    bounce(8);
+}
+
+/* The first message waits for a line of input. */
+JOB_TEST(late_hello)
+{
+    say("talking", rank);
+    CHECK(rank == 1 || getchar() == '\n');
     bounce(8);
 }
 

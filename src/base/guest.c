@@ -1,4 +1,4 @@
-#include "transport/fabric/guest.h"
+#include "base/guest.h"
 
 #include "base/memory.h"
 
@@ -7,7 +7,6 @@
 #include <signal.h>
 #include <stdlib.h>
 
-/* In ascending order, as the kernel lists them. */
 struct descriptors {
     int *numbers;
     size_t count;
@@ -31,16 +30,22 @@ static struct descriptors list_inheritable(void)
     return list;
 }
 
-static void close_new_on_exec(struct descriptors before)
+void sl_close_on_exec_if(bool (*is_guests)(int fd, void *context), void *context)
 {
-    struct descriptors now = list_inheritable();
-    for (size_t i = 0, old = 0; i < now.count; i++) {
-        while (old < before.count && before.numbers[old] < now.numbers[i])
-            old++;
-        if (old == before.count || before.numbers[old] != now.numbers[i])
-            fcntl(now.numbers[i], F_SETFD, FD_CLOEXEC);
-    }
-    free(now.numbers);
+    struct descriptors list = list_inheritable();
+    for (size_t i = 0; i < list.count; i++)
+        if (is_guests(list.numbers[i], context))
+            fcntl(list.numbers[i], F_SETFD, FD_CLOEXEC);
+    free(list.numbers);
+}
+
+static bool is_new(int fd, void *context)
+{
+    const struct descriptors *before = context;
+    for (size_t i = 0; i < before->count; i++)
+        if (before->numbers[i] == fd)
+            return false;
+    return true;
 }
 
 sl_status sl_run_as_guest(sl_status (*work)(void))
@@ -55,7 +60,7 @@ sl_status sl_run_as_guest(sl_status (*work)(void))
 
     sl_status status = work();
 
-    close_new_on_exec(before);
+    sl_close_on_exec_if(is_new, &before);
     free(before.numbers);
     /* Setting an action again could discard a signal that is pending. */
     for (int number = 1; number < NSIG; number++) {

@@ -1,0 +1,16 @@
+/* Keeps libfabric and libpmix guests in the program. They take over signals, start threads that
+ * would catch the program's, and open descriptors that survive exec. */
+#ifndef SL_BASE_GUEST_H
+#define SL_BASE_GUEST_H
+#include "base/status.h"
+
+#include <stdbool.h>
+
+/* Runs `work` with signals blocked, which its threads inherit. Then puts back every signal's
+ * action, and marks close-on-exec the descriptors that have appeared meanwhile. */
+sl_status sl_run_as_guest(sl_status (*work)(void));
+
+/* For those that appear later: marks the descriptors that `is_guests` recognises. */
+void sl_close_on_exec_if(bool (*is_guests)(int fd, void *context), void *context);
+
+#endif
