@@ -22,6 +22,9 @@ enum {
     SLICE_NS = SL_NS_PER_MS / 2,
     CONTENDED_NS = 100 * SL_NS_PER_MS,
     CONTENDED_YIELDING_NS = 50 * SL_NS_PER_US,
+    /* If it then waits in vain, it has probably kept the awaited rank off the CPU, and so sleeps at
+     * once in this many waits. */
+    HASTY_WAITS = 32,
     CROWDED_YIELDS = 32,
     /* A yield that takes longer has run another thread. */
     LONE_YIELD_NS = 3 * SL_NS_PER_US,
@@ -37,6 +40,7 @@ int64_t (*sl_engine_on_stall)(void);
 
 static int64_t contended_until_ns;
 static uint32_t vain_tests; /* In a row. */
+static int hasty_waits;
 
 static uint32_t usual_spins(void)
 {
@@ -110,12 +114,22 @@ static bool yield_a_while(struct sl_waiter *waiter)
         let_others_run();
         return true;
     }
+    if (hasty_waits > 0) {
+        if (--hasty_waits == 0)
+            sl_engine_spin_limit = usual_spins();
+        return false;
+    }
     int64_t now_ns = sl_now_ns();
     if (waiter->yields++ == 0)
         waiter->idle_since_ns = now_ns;
-    if (now_ns - waiter->idle_since_ns >
-        (now_ns < contended_until_ns ? CONTENDED_YIELDING_NS : YIELDING_NS))
+    bool is_contended = now_ns < contended_until_ns;
+    if (now_ns - waiter->idle_since_ns > (is_contended ? CONTENDED_YIELDING_NS : YIELDING_NS)) {
+        if (is_contended) {
+            hasty_waits = HASTY_WAITS;
+            sl_engine_spin_limit = 0;
+        }
         return false;
+    }
     let_others_run();
     int64_t away_ns = sl_now_ns() - now_ns;
     sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? contended_spins() : usual_spins();
