@@ -1,5 +1,6 @@
 #include "base/settings.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <inttypes.h>
@@ -179,4 +180,11 @@ void sl_settings_warn_unknown(char *const *environment)
     for (char *const *entry = environment; entry && *entry; entry++)
         if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0)
             warn_if_unknown(*entry);
+}
+
+int64_t sl_patience_ns(void)
+{
+    enum { DEFAULT_TIMEOUT_S = 10, PERCENT = 70 };
+    int64_t timeout_s = sl_settings.peer_timeout_s ? sl_settings.peer_timeout_s : DEFAULT_TIMEOUT_S;
+    return timeout_s * SL_NS_PER_S / 100 * PERCENT;
 }

@@ -65,4 +65,8 @@ void sl_setting_format(const struct sl_setting *setting, char text[SL_SETTING_TE
 /* Writes what the setting may be, as in "on or off". */
 void sl_setting_format_allowed(const struct sl_setting *setting, char text[SL_SETTING_TEXT_BYTES]);
 
+/* The part of SLUICE_PEER_TIMEOUT that silence may take: the rest is for ending the job. Before the
+ * settings are loaded, it is that of the default. */
+int64_t sl_patience_ns(void);
+
 #endif

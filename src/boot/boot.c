@@ -27,7 +27,8 @@ int sl_boot_variable(const char *name)
 
 sl_status sl_boot_unpublished(const char *key)
 {
-    return sl_fail(SL_ERR_OTHER, "no rank has published '%.64s'", key);
+    return sl_fail(SL_ERR_OTHER,
+                   "no rank has published '%.64s': do the ranks differ in SLUICE_TRANSPORT?", key);
 }
 
 static sl_status refuse_launcher(const char *variable)
@@ -117,6 +118,11 @@ sl_status sl_boot_barrier(void)
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES])
 {
     return launcher->get(owner, key, value);
+}
+
+bool sl_boot_host_name(int rank, char name[SL_BOOT_VALUE_BYTES])
+{
+    return launcher->host_name && launcher->host_name(rank, name) == SL_OK;
 }
 
 sl_status sl_boot_finish(void)

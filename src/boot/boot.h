@@ -3,6 +3,7 @@
 #define SL_BOOT_BOOT_H
 #include "base/status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 struct sl_job {
@@ -25,10 +26,13 @@ enum { SL_BOOT_VALUE_BYTES = 768 };
 
 /* A value is a short word with no blank or '=', and only one rank, its owner, puts a given key.
  * Others can read it from the next barrier until they finish. A get of a key that was never put
- * fails, under PMIx only after a wait. Any thread may call these, one at a time. */
+ * fails, under PMIx only after sl_patience_ns. Any thread may call these, one at a time. */
 sl_status sl_boot_put(const char *key, const char *value);
 sl_status sl_boot_barrier(void);
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);
+
+/* Returns false unless the launcher knows the name of the rank's host. Asks no other host. */
+bool sl_boot_host_name(int rank, char name[SL_BOOT_VALUE_BYTES]);
 
 /* Tells the launcher that this rank has finalized, so that its exit is no failure. */
 sl_status sl_boot_finish(void);

@@ -13,6 +13,7 @@ struct sl_launcher {
     sl_status (*get)(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);
     sl_status (*finish)(void);
     void (*abort)(int exit_code);
+    sl_status (*host_name)(int rank, char name[SL_BOOT_VALUE_BYTES]); /* May be NULL. */
 };
 
 extern const struct sl_launcher sl_pmi_launcher, sl_pmix_launcher;

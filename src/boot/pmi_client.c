@@ -214,4 +214,4 @@ static void abort_job(int exit_code)
     send_line(request, (size_t)length);
 }
 
-const struct sl_launcher sl_pmi_launcher = {start, put, barrier, get, finish, abort_job};
+const struct sl_launcher sl_pmi_launcher = {start, put, barrier, get, finish, abort_job, NULL};

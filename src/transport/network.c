@@ -100,21 +100,21 @@ static bool fetch_bytes(int owner, const char *key, void *bytes, size_t room)
 const unsigned char *sl_secret(void)
 {
     if (!has_secret && !fetch_bytes(0, SECRET_KEY, secret, sizeof secret))
-        sl_die("the launcher has no secret for the job: do the ranks differ in SLUICE_TRANSPORT?");
+        sl_network_lost(0, "the job's secret is not to be had, as %s", sl_failure_text());
     has_secret = true;
     return secret;
 }
 
 void sl_network_lost(int peer, const char *format, ...)
 {
-    char cause[2 * SL_FAILURE_TEXT_BYTES], key[KEY_BYTES], host[HOST_NAME_MAX + 1] = "";
+    char cause[2 * SL_FAILURE_TEXT_BYTES], key[KEY_BYTES], host[SL_BOOT_VALUE_BYTES] = "";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     nanosleep(&(struct timespec){.tv_nsec = GRACE_NS}, NULL);
     snprintf(key, sizeof key, HOST_KEY, peer);
-    bool is_named = fetch_bytes(peer, key, host, HOST_NAME_MAX);
+    bool is_named = sl_boot_host_name(peer, host) || fetch_bytes(peer, key, host, HOST_NAME_MAX);
     sl_warn("lost rank %d on %s: %s", peer, is_named ? host : "an unknown host", cause);
     fflush(NULL);
     sl_boot_abort(EXIT_FAILURE);

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import unittest
 from pathlib import Path
 
@@ -72,6 +73,22 @@ class OpenMpi(UnderLauncher, SwapTest):
 
 class Prrte(UnderLauncher, SwapTest):
     launcher = ("prterun", *OpenMpi.launcher[1:])
+
+    def test_a_host_that_is_cut_off_before_the_first_message_is_named(self):
+        host = self.cluster.hosts[0]
+        words = [shutil.which("prterun"), "-H", "host0,host1", BUILD / "tests/bin/talker"]
+        settings = ENVIRONMENT | {"SLUICE_PEER_TIMEOUT": "1"}
+        job = host.start(*words, "late_hello", env=settings, stdin=subprocess.PIPE)
+        self.addCleanup(job.kill)
+        self.assertIn("talking", job.stdout.readline())
+        self.assertIn("talking", job.stdout.readline())
+        # Of the rank's threads, libpmix's among them, only the program's own takes signals.
+        threads = "/proc/$(pgrep --ns $$ --nslist uts -x talker)/task/*/status"
+        self.assertEqual(host.shell(f"cat {threads} | grep -c '^SigBlk:.0*$'"), "1\n")
+        self.addCleanup(self.cluster.heal)
+        self.cluster.cut_off(self.cluster.hosts[1])
+        print(file=job.stdin, flush=True)
+        self.assertTrue(any("lost rank 1 on host1: " in line for line in job.stderr))
 
 
 class SlurmPmix(UnderLauncher, SwapTest):

@@ -240,7 +240,7 @@ class InAnAllocation(OnHosts):
         return ["salloc", "--quiet", "--nodes=3", "--ntasks=5", MPIEXEC, *words]
 
     def test_its_tasks_are_the_default_ranks(self):
-        done = self.mpiexec(*WHERE, env={"SLURM_LABELIO": "1"})
+        done = self.mpiexec(*WHERE, env={"SLURM_LABELIO": "1", "SLURM_GPUS": "6"})
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         hosts = [line.split()[1] for line in sorted(done.stdout.splitlines())]
         self.assertEqual((len(hosts), sorted(hosts)), (5, hosts))

@@ -238,10 +238,10 @@ sl_status sl_addresses_of(int peer, struct sl_candidates *candidates)
     char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES], loopback[] = "127.0.0.1", *rest = value;
     int64_t port;
     snprintf(key, sizeof key, ADDRESS_KEY, peer);
-    if (sl_boot_get(peer, key, value) != SL_OK ||
-        !sl_parse_integer(strsep(&rest, ","), 1, UINT16_MAX, &port))
-        return sl_fail(SL_ERR_OTHER,
-                       "it offers no TCP address: do the ranks differ in SLUICE_TRANSPORT?");
+    if (sl_boot_get(peer, key, value) != SL_OK)
+        return SL_ERR_OTHER;
+    if (!sl_parse_integer(strsep(&rest, ","), 1, UINT16_MAX, &port))
+        return sl_fail(SL_ERR_OTHER, "it offers no TCP port");
     if (sl_job.host_of[peer] == sl_job.host_of[sl_job.rank])
         rest = loopback;
     struct sl_candidates shared = {0};

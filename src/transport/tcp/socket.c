@@ -9,12 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    PATIENCE_PERCENT = 70,
-    KEEPALIVE_PROBES = 5,
-    UNANSWERED_TRIES = 2,
-    CONGESTION_NAME_BYTES = 17
-};
+enum { KEEPALIVE_PROBES = 5, UNANSWERED_TRIES = 2, CONGESTION_NAME_BYTES = 17 };
 
 int sl_epoll_fd = -1;
 
@@ -62,11 +57,6 @@ bool sl_sockets_poll(void)
     struct sl_socket *socket = event.data.ptr;
     socket->on_ready(socket, event.events);
     return true;
-}
-
-int64_t sl_patience_ns(void)
-{
-    return sl_settings.peer_timeout_s * SL_NS_PER_S / 100 * PATIENCE_PERCENT;
 }
 
 static void set_option(int fd, int level, int name, int value)

@@ -1,6 +1,7 @@
 /* Sockets, and the one epoll set that says which are ready. */
 #ifndef SL_TRANSPORT_TCP_SOCKET_H
 #define SL_TRANSPORT_TCP_SOCKET_H
+#include "base/settings.h"
 #include "base/status.h"
 
 #include <stdbool.h>
@@ -34,8 +35,5 @@ void sl_socket_configure(int fd);
 /* True if data or probes have gone unanswered for most of SLUICE_PEER_TIMEOUT. The kernel's own
  * limit on that, TCP_USER_TIMEOUT, also ends a connection whose reader is merely busy. */
 bool sl_socket_is_unanswered(int fd);
-
-/* The part of SLUICE_PEER_TIMEOUT that silence may take: the rest is for ending the job. */
-int64_t sl_patience_ns(void);
 
 #endif

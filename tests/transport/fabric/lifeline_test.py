@@ -7,7 +7,7 @@ from cluster import Cluster
 from launching import BUILD, MPIEXEC, LaunchTest
 
 PAIR = [MPIEXEC, "-hosts", "host0,host1", BUILD / "tests/bin/talker"]
-SETTINGS = {"SLUICE_TRANSPORT": "fabric", "SLUICE_INTERFACES": "eth1", "SLUICE_PEER_TIMEOUT": "2"}
+SETTINGS = {"SLUICE_TRANSPORT": "fabric", "SLUICE_INTERFACES": "eth1", "SLUICE_PEER_TIMEOUT": "1"}
 
 
 class Hosts(LaunchTest):
@@ -23,7 +23,7 @@ class Hosts(LaunchTest):
         sockets = self.cluster.hosts[0].shell("ss -Htn state established '( not dport = 22 )'")
         for line in sockets.splitlines():
             self.assertRegex(line, r"10\.77\.1\.2|fd77:1::2")
-        self.assertRaises(subprocess.TimeoutExpired, job.wait, 2.5)
+        self.assertRaises(subprocess.TimeoutExpired, job.wait, 1.2)
         self.cluster.cut_off(self.cluster.hosts[0], link=1)
         done = self.finish(job)
         self.assertNotEqual(done.returncode, 0)
