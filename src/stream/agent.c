@@ -224,4 +224,5 @@ void sl_agent_stop(void)
     sl_engine_step_in(depth);
     if (rousing_fd >= 0)
         close(rousing_fd);
+    door_fd = rousing_fd = -1;
 }
