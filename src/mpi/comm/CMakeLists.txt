@@ -1,2 +1,8 @@
-target_sources(sluice_mpi PRIVATE attribute.c comm.c create.c group.c group_algebra.c
-               bridge.c group_code.c split.c topology.c hints.c)
+target_sources(sluice_mpi PRIVATE
+    attribute.c bridge.c cart.c comm.c create.c dims.c dist_graph.c dup.c edge_ends.c from_groups.c
+    graph.c group.c group_algebra.c group_code.c hardware.c hints.c split.c split_type.c topology.c)
+
+# Only hwloc's headers are used here: the library is opened when a program asks about hardware.
+pkg_check_modules(HWLOC REQUIRED hwloc>=2.1)
+target_include_directories(sluice_mpi SYSTEM PRIVATE ${HWLOC_INCLUDE_DIRS})
+target_link_libraries(sluice_mpi PRIVATE PkgConfig::SODIUM ${CMAKE_DL_LIBS})

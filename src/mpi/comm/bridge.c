@@ -11,11 +11,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FAILED, NO_REMOTE_GROUP, LOCAL_IS_FIRST, REMOTE_IS_FIRST };
+
 /* What a leader tells the other leader, and then its members. A group's code follows. */
 struct terms {
     uint64_t context;
-    uint64_t code_bytes; /* Zero if the leader has failed. */
-    uint64_t is_local_first;
+    uint64_t code_bytes;
+    uint64_t verdict; /* Only the members hear one. */
 };
 
 static sl_status swap(const void *ours, size_t our_bytes, void *theirs, size_t their_bytes,
@@ -29,12 +31,16 @@ static sl_status swap(const void *ours, size_t our_bytes, void *theirs, size_t t
 static sl_status negotiate(const struct sl_group *group, struct sl_comm *bridge, int other, int tag,
                            struct terms *terms, struct sl_group_code *remote)
 {
+    if (!bridge) {
+        terms->verdict = NO_REMOTE_GROUP;
+        return SL_OK;
+    }
     if (other < 0 || other >= bridge->remote_size)
-        return sl_fail(SL_ERR_RANK, "remote_leader is %d, but peer_comm's ranks are 0 to %d", other,
+        return sl_fail(SL_ERR_RANK, "remote_leader is %d, but must be from 0 to %d", other,
                        bridge->remote_size - 1);
     struct sl_comm *twin = sl_comm_twin(bridge);
     struct sl_group_code local = sl_group_encode(group);
-    struct terms ours = {sl_mint_context(), local.size_bytes, false}, theirs;
+    struct terms ours = {sl_mint_context(), local.size_bytes, 0}, theirs;
     sl_status status = swap(&ours, sizeof ours, &theirs, sizeof theirs, other, tag, twin);
     if (status == SL_OK) {
         *remote = (struct sl_group_code){sl_alloc(theirs.code_bytes), theirs.code_bytes};
@@ -44,8 +50,8 @@ static sl_status negotiate(const struct sl_group *group, struct sl_comm *bridge,
     if (status == SL_OK) {
         size_t common_bytes = SL_MIN(local.size_bytes, remote->size_bytes);
         bool is_first = memcmp(local.bytes, remote->bytes, common_bytes) < 0;
-        *terms =
-            (struct terms){is_first ? ours.context : theirs.context, remote->size_bytes, is_first};
+        *terms = (struct terms){is_first ? ours.context : theirs.context, remote->size_bytes,
+                                is_first ? LOCAL_IS_FIRST : REMOTE_IS_FIRST};
     }
     free(local.bytes);
     sl_comm_release(twin);
@@ -66,8 +72,12 @@ static sl_status announce(struct sl_comm *local, int leader, struct terms *terms
 static sl_status conclude(struct sl_comm *local, const struct terms *terms,
                           struct sl_group_code remote_code, struct sl_comm **result)
 {
-    if (terms->code_bytes == 0)
+    if (terms->verdict == FAILED)
         return sl_fail(SL_ERR_OTHER, "the local leader could not reach the remote leader");
+    if (terms->verdict == NO_REMOTE_GROUP) {
+        *result = NULL;
+        return SL_OK;
+    }
     struct sl_group *remote = sl_group_decode(remote_code);
     for (int rank = 0; rank < local->size; rank++) {
         if (sl_group_find(remote, sl_group_peer(local->group, rank)) != SL_UNDEFINED) {
@@ -76,8 +86,8 @@ static sl_status conclude(struct sl_comm *local, const struct terms *terms,
                            rank);
         }
     }
-    *result = sl_intercomm_new(local, sl_group_share(local->group), remote, terms->is_local_first,
-                               terms->context);
+    *result = sl_intercomm_new(local, sl_group_share(local->group), remote,
+                               terms->verdict == LOCAL_IS_FIRST, terms->context);
     return SL_OK;
 }
 
@@ -85,7 +95,7 @@ sl_status sl_intercomm_create(struct sl_comm *local, int leader, struct sl_comm 
                               int remote_leader, int tag, struct sl_comm **result)
 {
     if (leader < 0 || leader >= local->size)
-        return sl_fail(SL_ERR_RANK, "local_leader is %d, but the local ranks are 0 to %d", leader,
+        return sl_fail(SL_ERR_RANK, "local_leader is %d, but must be from 0 to %d", leader,
                        local->size - 1);
     struct terms terms = {0};
     struct sl_group_code remote = {0};

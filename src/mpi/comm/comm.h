@@ -46,6 +46,7 @@ enum { SL_CONTEXTS_PER_COMM = 4 };
 /* A context that no process of the job has given out, or ever will. It needs no communication:
  * each process draws from a sequence of its own. */
 uint64_t sl_mint_context(void);
+#define SL_FIRST_UNMINTED_CONTEXT (UINT64_C(1) << 63)
 
 static inline bool sl_comm_is_inter(const struct sl_comm *comm)
 {

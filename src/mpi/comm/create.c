@@ -6,20 +6,43 @@
 #include "mpi/coll/blocking.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/comm.h"
-#include "mpi/comm/topology.h"
 
 #include <stdlib.h>
 
-sl_status sl_comm_dup(struct sl_comm *comm, struct sl_comm **result)
+static sl_status agree_on_context(struct sl_comm *comm, uint64_t *context)
 {
     struct sl_comm *all = sl_comm_all(comm);
-    uint64_t context = all->rank == 0 ? sl_mint_context() : 0;
-    sl_status status = sl_bcast(&context, sizeof context, SL_BYTE, 0, all);
-    if (status != SL_OK)
-        return status;
-    *result = sl_comm_congruent(comm, context);
-    (*result)->topology = sl_topology_share(comm->topology);
-    return SL_OK;
+    *context = all->rank == 0 ? sl_mint_context() : 0;
+    return sl_bcast(context, sizeof *context, SL_BYTE, 0, all);
+}
+
+sl_status sl_comm_clone(struct sl_comm *comm, struct sl_comm **result)
+{
+    uint64_t context;
+    sl_status status = agree_on_context(comm, &context);
+    if (status == SL_OK)
+        *result = sl_comm_congruent(comm, context);
+    return status;
+}
+
+static struct sl_group *first_members(struct sl_group *group, int size)
+{
+    if (size == group->size)
+        return sl_group_share(group);
+    int *peers = sl_resize(NULL, (size_t)size, sizeof *peers);
+    for (int rank = 0; rank < size; rank++)
+        peers[rank] = sl_group_peer(group, rank);
+    return sl_group_of_peers(peers, size, group->rank);
+}
+
+sl_status sl_comm_of_first(struct sl_comm *comm, int size, struct sl_comm **result)
+{
+    uint64_t context;
+    sl_status status = agree_on_context(comm, &context);
+    if (status == SL_OK)
+        *result =
+            comm->rank < size ? sl_comm_new(comm, first_members(comm->group, size), context) : NULL;
+    return status;
 }
 
 /* Writes the rank that each member of `group` has in `comm`. */

@@ -1,10 +1,14 @@
-/* MPI's calls that make a communicator. All are collective. A process that is not a member of the
- * result gets NULL, which is MPI_COMM_NULL. */
+/* Making a communicator from another. All these are collective. A process that is not a member of
+ * the result gets NULL, which is MPI_COMM_NULL. */
 #ifndef SL_MPI_COMM_CREATE_H
 #define SL_MPI_COMM_CREATE_H
 #include "mpi/types.h"
 
-sl_status sl_comm_dup(struct sl_comm *comm, struct sl_comm **result);
+/* For the library's own use: the same group or groups and error handler, and nothing else. */
+sl_status sl_comm_clone(struct sl_comm *comm, struct sl_comm **result);
+
+/* The first `size` ranks of an intracommunicator. */
+sl_status sl_comm_of_first(struct sl_comm *comm, int size, struct sl_comm **result);
 
 /* The color may be SL_UNDEFINED. Any other negative one is refused, but only after this rank has
  * taken part, so the others do not hang. */
