@@ -39,7 +39,7 @@ function(sluice_mpi_test name)
     endforeach()
 endfunction()
 
-foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/error mpi/environment mpi/comm
+foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute mpi/error mpi/environment mpi/comm
              mpi/p2p mpi/coll mpi/runtime abi launch cli cluster install)
     add_subdirectory(${part})
 endforeach()

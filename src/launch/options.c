@@ -5,6 +5,7 @@
 #include "launch/environment.h"
 
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct parser {
@@ -244,7 +245,10 @@ static sl_status parse_program(struct parser *parser)
 
 sl_status sl_options_parse(char **words, struct sl_plan *plan)
 {
-    struct parser parser = {.rest = words, .plan = plan};
+    struct parser parser = {.rest = words, .plan = plan, .spelling = "MPIEXEC_TIMEOUT"};
+    parser.value = getenv(parser.spelling);
+    if (parser.value && *parser.value && set_timeout(&parser) != SL_OK)
+        return SL_ERR_ARG;
     for (;;) {
         plan->programs =
             sl_resize(plan->programs, (size_t)plan->program_count + 1, sizeof *plan->programs);

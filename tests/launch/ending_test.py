@@ -47,6 +47,9 @@ class Blame(LaunchTest):
     def test_timeout(self):
         self.assert_fails(mpiexec("--timeout", 1, "-n", 2, *WAITER), 124, "timed out after 1 s")
 
+    def test_timeout_from_the_environment(self):
+        self.assert_fails(mpiexec(*WAITER, env={"MPIEXEC_TIMEOUT": "1"}), 124, "after 1 s")
+
 
 class Survivors(LaunchTest):
     def start_wrapped_job(self):

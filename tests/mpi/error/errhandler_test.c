@@ -150,15 +150,80 @@ JOB_TEST(every_class_is_its_own_class_and_has_a_meaning)
 {
     job_return_errors();
     int classes = 0;
-    for (int code = MPI_SUCCESS; code <= MPI_ERR_ABI; code++) {
+    for (int code = MPI_SUCCESS; code <= MPI_ERR_ABI + MPI_T_ERR_PVAR_NO_ATOMIC; code++) {
         char text[MPI_MAX_ERROR_STRING];
         int class, length;
-        if (MPI_Error_class(code, &class) != MPI_SUCCESS)
+        if (MPI_Error_class(code, &class) != MPI_SUCCESS || class != code)
             continue;
         MPI_Error_string(code, text, &length);
-        CHECK(class == code && length > 0 && !strstr(text, "null"));
+        CHECK(length > 0 && !strstr(text, "null"));
         classes++;
     }
-    CHECK_EQUAL(classes, 63);
+    CHECK_EQUAL(classes, 63 + 18);
+    CHECK_ERROR(MPI_T_ERR_CVAR_SET_NEVER, MPI_T_ERR_CVAR_SET_NEVER, "control variable");
     CHECK_ERROR(MPI_ERR_TRUNCATE, MPI_ERR_TRUNCATE, "message truncated");
+}
+
+static int last_used_code(void)
+{
+    int *value, found;
+    MPI_Comm_get_attr(WORLD, MPI_LASTUSEDCODE, &value, &found);
+    return *value;
+}
+
+JOB_TEST(classes_codes_and_strings_are_added_and_removed_in_order)
+{
+    int class, code, standard_code;
+    job_return_errors();
+    MPI_Add_error_class(&class);
+    CHECK(class > MPI_ERR_LASTCODE && last_used_code() == class);
+    MPI_Add_error_code(class, &code);
+    MPI_Add_error_code(MPI_ERR_IO, &standard_code);
+    MPI_Add_error_string(code, "replaced");
+    MPI_Add_error_string(code, "no convergence");
+    CHECK_ERROR(code, class, "no convergence");
+    CHECK_ERROR(standard_code, MPI_ERR_IO, "");
+
+    char too_long[MPI_MAX_ERROR_STRING + 1] = "";
+    memset(too_long, 'x', MPI_MAX_ERROR_STRING);
+    CHECK_ERROR(MPI_Add_error_string(code, too_long), MPI_ERR_ARG, "longer than 511");
+    CHECK_ERROR(MPI_Add_error_string(MPI_ERR_IO, "mine"), MPI_ERR_ARG, "has added");
+    CHECK_ERROR(MPI_Add_error_code(code, &(int){0}), MPI_ERR_ARG, "not a class");
+    CHECK_ERROR(MPI_Remove_error_class(class), MPI_ERR_ARG, "still has codes");
+    CHECK_ERROR(MPI_Remove_error_code(class), MPI_ERR_ARG, "not an error code");
+    CHECK_ERROR(MPI_Remove_error_code(code), MPI_ERR_ARG, "still has a string");
+
+    CHECK_EQUAL(MPI_Remove_error_string(code), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Remove_error_code(code), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Remove_error_code(standard_code), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Remove_error_class(class), MPI_SUCCESS);
+    CHECK_ERROR(MPI_Error_class(code, &class), MPI_ERR_ARG, "not an error code");
+    CHECK_EQUAL(last_used_code(), MPI_ERR_LASTCODE);
+}
+
+static MPI_Session failed_session;
+
+static void record_session(MPI_Session *session, int *code, ...)
+{
+    failed_session = *session;
+    seen.code = *code;
+}
+
+JOB_TEST(a_session_has_its_own_kind_of_handler_from_its_first_call)
+{
+    MPI_Errhandler handler;
+    MPI_Session session;
+    MPI_Session_create_errhandler(record_session, &handler);
+    CHECK_ERROR(MPI_Session_init(MPI_INFO_NULL, handler, NULL), MPI_ERR_ARG, "session is NULL");
+    CHECK(failed_session == MPI_SESSION_NULL);
+    MPI_Session_init(MPI_INFO_NULL, handler, &session);
+    CHECK_ERROR(MPI_Session_get_info(session, NULL), MPI_ERR_ARG, "info_used is NULL");
+    CHECK(failed_session == session);
+    MPI_Session_call_errhandler(session, MPI_ERR_IO);
+    CHECK_EQUAL(seen.code, MPI_ERR_IO);
+    MPI_Session_finalize(&session);
+
+    job_return_errors();
+    CHECK_ERROR(MPI_Comm_set_errhandler(WORLD, handler), MPI_ERR_ERRHANDLER, "made for sessions");
+    MPI_Errhandler_free(&handler);
 }

@@ -44,6 +44,55 @@ class Guest(LaunchTest):
             self.assertEqual((done.returncode, done.stderr), (0, ""))
 
 
+class Lives(LaunchTest):
+    def live(self, steps, ranks=3, **env):
+        return mpiexec("-n", ranks, PROGRAMS / "life", *steps.split(), env=env)
+
+    def assert_lives(self, *lives):
+        for steps in lives:
+            for transport in ["auto", "tcp"]:
+                with self.subTest(steps=steps, transport=transport):
+                    self.assert_prints(self.live(steps, SLUICE_TRANSPORT=transport), [])
+
+    def test_sessions_come_and_go_on_any_ranks(self):
+        self.assert_lives(
+            "bad_level open open talk close close 0:open 0:alone 0:close open talk close"
+        )
+
+    def test_sessions_mix_with_the_world_model(self):
+        self.assert_lives(
+            "open talk close init world open finalize talk close",
+            "init 0:open 0:close world finalize open talk close",
+        )
+
+    def test_a_first_session_may_follow_finalize(self):
+        self.assert_lives("init world finalize open talk close")
+
+    def test_closing_a_session_finishes_its_freed_requests(self):
+        self.assert_lives("open close_with_freed_requests")
+
+    def test_a_child_or_an_exit_handler_does_not_upset_the_parting(self):
+        self.assert_lives("close_at_exit open open talk close fork")
+
+    def test_a_session_is_not_the_world_model(self):
+        done = self.live("open state init state finalize state close", ranks=1)
+        self.assert_prints(done, ["00 10 11 "])
+
+    def test_finalize_first_deletes_the_attributes_of_self(self):
+        done = self.live("init attributes finalize", ranks=1)
+        self.assert_prints(done, ["last 10 first 10 world 10 "])
+
+    def test_mistakes_are_named(self):
+        for steps, cause in [
+            ("open", "without calling MPI_Finalize"),
+            ("open finalize", "not been initialized by MPI_Init"),
+            ("open close world", "called with no session open"),
+        ]:
+            done = self.live(steps, ranks=1)
+            self.assertNotEqual(done.returncode, 0)
+            self.assertIn(cause, done.stderr)
+
+
 class Settings(LaunchTest):
     def test_a_bad_value_stops_a_lone_process(self):
         done = run(SCENARIO, "guest", env={"SLUICE_BUDGET": "plenty"})
