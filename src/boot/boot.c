@@ -15,6 +15,7 @@
 struct sl_job sl_job;
 
 static const struct sl_launcher *launcher = &sl_no_launcher;
+static const struct sl_launcher *former; /* The one that this process has taken leave of. */
 
 int sl_boot_variable(const char *name)
 {
@@ -86,10 +87,21 @@ static sl_status meet_launcher(void)
     return status;
 }
 
+static sl_status meet_launcher_again(void)
+{
+    launcher = former;
+    if (launcher == &sl_no_launcher || launcher->start() == SL_OK)
+        return SL_OK;
+    launcher = &sl_no_launcher;
+    return sl_fail(SL_ERR_OTHER, "cannot join the job again after MPI_Finalize: %s",
+                   sl_failure_text());
+}
+
 sl_status sl_boot_start(void)
 {
-    sl_job = (struct sl_job){.size = 1};
-    sl_status status = meet_launcher();
+    free((void *)sl_job.host_of);
+    sl_job = (struct sl_job){.rank = sl_job.rank, .size = SL_MAX(sl_job.size, 1)};
+    sl_status status = former ? meet_launcher_again() : meet_launcher();
     if (status != SL_OK || sl_job.host_count > 0)
         return status;
     if (sl_job.size > 1)
@@ -128,6 +140,7 @@ bool sl_boot_host_name(int rank, char name[SL_BOOT_VALUE_BYTES])
 sl_status sl_boot_finish(void)
 {
     sl_status status = launcher->finish();
+    former = launcher;
     launcher = &sl_no_launcher;
     return status;
 }

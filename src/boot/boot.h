@@ -19,7 +19,8 @@ extern struct sl_job sl_job;
 
 int sl_first_rank_on(int host);
 
-/* Meets the launcher. Without one, this is a job of one rank, and the calls below still work. */
+/* Meets the launcher. Without one, this is a job of one rank, and the calls below still work.
+ * It may come again after sl_boot_finish. */
 sl_status sl_boot_start(void);
 
 enum { SL_BOOT_VALUE_BYTES = 768 };

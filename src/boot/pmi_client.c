@@ -154,6 +154,8 @@ static bool is_inherited_socket(int fd)
 
 static sl_status start(void)
 {
+    if (launcher >= 0)
+        return greet_launcher();
     int fd = sl_boot_variable("PMI_FD");
     int rank = sl_boot_variable("PMI_RANK"), size = sl_boot_variable("PMI_SIZE");
     if (fd < 0 || rank < 0 || rank >= size)
@@ -198,13 +200,11 @@ static sl_status get(int owner SL_UNUSED, const char *key, char value[SL_BOOT_VA
     return SL_OK;
 }
 
+/* The socket stays open, in case the process starts again. */
 static sl_status finish(void)
 {
     struct sl_pmi_line reply;
-    sl_status status = ask(&reply, "finalize_ack", "cmd=finalize\n");
-    close(launcher);
-    launcher = -1;
-    return status;
+    return ask(&reply, "finalize_ack", "cmd=finalize\n");
 }
 
 static void abort_job(int exit_code)

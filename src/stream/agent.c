@@ -214,6 +214,12 @@ void sl_agent_remind(void)
         rouse(WATCHING);
 }
 
+void sl_agent_reset(void)
+{
+    state = ABSENT;
+    work_added = work_removed = 0;
+}
+
 void sl_agent_stop(void)
 {
     if (state == ABSENT || state == STOPPED)

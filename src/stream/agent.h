@@ -21,6 +21,8 @@ bool sl_agent_mind_held_bytes(bool is_holding);
 /* The application may go away again, after a sleep in which the agent had no reason to watch. */
 void sl_agent_remind(void);
 
+/* A stopped agent does not start again until it is reset. */
 void sl_agent_stop(void);
+void sl_agent_reset(void);
 
 #endif

@@ -70,6 +70,8 @@ void sl_engine_stop(void)
     sl_flow_stop();
     sl_outbox_stop();
     sl_transport_stop();
+    sl_due_chores = (struct sl_list){0};
+    sl_agent_reset();
 }
 
 bool sl_engine_run(void)

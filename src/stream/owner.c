@@ -50,6 +50,8 @@ static void renounce_at_exit(void *visitor)
 
 void sl_owner_start(void)
 {
+    if (favours_allowed)
+        return;
     favours_allowed = !__tsan_init && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
                       pthread_key_create(&exit_key, renounce_at_exit) == 0;
 }

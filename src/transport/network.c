@@ -65,6 +65,7 @@ void sl_network_stop(const struct sl_network *network)
 {
     network->stop();
     sodium_memzero(secret, sizeof secret);
+    has_secret = sl_network_is_closing = false;
     free(partings);
     partings = NULL;
 }

@@ -27,6 +27,8 @@ static void set_group(struct sl_comm *comm, struct sl_group *group)
 
 void sl_comms_start(int world_rank, int world_size)
 {
+    if (SL_COMM_WORLD->group)
+        return;
     set_group(SL_COMM_WORLD, sl_group_of_span(0, world_size, world_rank));
     set_group(SL_COMM_SELF, sl_group_of_span(world_rank, 1, 0));
 }

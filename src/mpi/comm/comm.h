@@ -37,7 +37,7 @@ extern struct sl_comm sl_predefined_comms[SL_PREDEFINED_COMMS];
 
 extern struct sl_table sl_comms;
 
-/* Sets up the predefined communicators. Peer numbers are the ranks of the world. */
+/* Sets up the predefined communicators, once. Peer numbers are the ranks of the world. */
 void sl_comms_start(int world_rank, int world_size);
 
 /* A communicator owns the contexts from its own up to the next multiple of this. */

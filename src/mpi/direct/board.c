@@ -56,6 +56,8 @@ void sl_boards_start(void)
     sheets = sl_segment.annex;
     notes = (struct sl_note *)(sheets + slot_count * SHEETS_BYTES);
     users = (_Atomic int *)(notes + slot_count * SL_BOARD_DEPTH);
+    free(SL_COMM_WORLD->board);
+    SL_COMM_WORLD->board = NULL;
     if (sl_job.size > 1 && shares_memory(SL_COMM_WORLD))
         SL_COMM_WORLD->board = new_board(SL_COMM_WORLD, NULL);
 }

@@ -51,6 +51,7 @@ void sl_shm_stop_sending(void)
 {
     free(links);
     links = NULL;
+    lender_count = 0;
 }
 
 SL_INLINE struct place place_at(const struct sl_ring *ring, struct sl_position at, uint32_t bytes)

@@ -86,4 +86,8 @@ bool sl_tcp_has_buffered(void);
 /* The connection that is likeliest to bring the next message, or NULL. */
 extern struct sl_connection *sl_awaited_connection;
 
+/* Once the connections are gone: forget the bytes that were theirs. */
+void sl_tcp_stop_receiving(void);
+void sl_tcp_stop_sending(void);
+
 #endif

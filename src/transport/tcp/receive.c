@@ -89,6 +89,11 @@ static void take_chunk(struct sl_connection *connection)
     sl_deliver_chunk(&connection->in.body, next - bytes, bytes);
 }
 
+void sl_tcp_stop_receiving(void)
+{
+    next = end;
+}
+
 bool sl_tcp_has_buffered(void)
 {
     return next != end;

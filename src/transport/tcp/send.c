@@ -266,3 +266,8 @@ bool sl_tcp_flush(void)
     }
     return has_moved;
 }
+
+void sl_tcp_stop_sending(void)
+{
+    holding = (struct sl_list){0};
+}

@@ -150,6 +150,8 @@ static void stop(void)
          close_some() && sl_now_ns() < deadline_ns;)
         poll(&(struct pollfd){.fd = sl_epoll_fd, .events = POLLIN}, 1, CLOSING_TICK_MS);
     sl_connections_stop();
+    sl_tcp_stop_receiving();
+    sl_tcp_stop_sending();
     sl_addresses_stop();
     sl_sockets_stop();
 }

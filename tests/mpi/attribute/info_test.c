@@ -47,7 +47,7 @@ JOB_TEST(an_info_keeps_its_keys_in_the_order_of_their_first_setting)
     MPI_Info_create(&info);
     job_return_errors();
     for (int step = 0; step < 400; step++) {
-        int number = (int)random_below(&seed, KEYS), place = 0;
+        int number = random_below(&seed, KEYS), place = 0;
         char key[32], value[32];
         snprintf(key, sizeof key, "key %d", number);
         snprintf(value, sizeof value, "%d", step);
