@@ -11,6 +11,7 @@ MARKS = {
     "or_in_place_at_root": Mark("{x} != MPI_IN_PLACE || {comm}->rank != {root}", IN_PLACE),
     "past_rank_0_or_for": Mark("{comm}->rank != 0 || {0}.address == SL_IN_PLACE"),
     "where_equal": Mark("{0} == {1}"),
+    "unless_no_op": Mark("op != MPI_NO_OP"),
     "apart_from": Mark(check="abi_require_apart({name}, {our}, {0})"),
     **{
         f"or_{noun}_null": Mark(f"{{x}} != MPI_{noun.upper()}_NULL")

@@ -34,6 +34,9 @@ struct sl_layout {
     struct sl_loop_list *owned;
 };
 
+/* The member that holds this packed byte; for the byte after the last, the count of members. */
+sl_count sl_member_at(const struct sl_loop_list *list, sl_count position);
+
 /* Sets `layout` and `dense` from the type's blocks and bounds. Returns false if memory ran out;
  * the layout is to be freed either way. */
 bool sl_layout_build(struct sl_datatype *type);

@@ -43,8 +43,7 @@ static void move_column(const struct sl_loop *loop, char *user, sl_count start, 
         sl_move_strided(user, loop->stride, packed, loop->body_bytes, bytes, count);
 }
 
-/* The member that holds this packed byte; for the byte after the last, the count of members. */
-static sl_count member_at(const struct sl_loop_list *list, sl_count position)
+sl_count sl_member_at(const struct sl_loop_list *list, sl_count position)
 {
     if (position == 0)
         return 0;
@@ -76,7 +75,7 @@ static void walk_list(const struct sl_loop_list *list, char *user, sl_count skip
 {
     const sl_count *starts = list->starts;
     sl_count stop = skip + bytes;
-    sl_count first = member_at(list, skip), end = member_at(list, stop);
+    sl_count first = sl_member_at(list, skip), end = sl_member_at(list, stop);
     if (skip > starts[first]) {
         sl_count part = SL_MIN(stop, starts[first + 1]) - skip;
         walk_member(list, first, user, skip - starts[first], part, cursor);

@@ -2,9 +2,7 @@
 
 #include "base/clock.h"
 
-#include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -40,19 +38,6 @@ sl_status sl_get_processor_name(char *name, int *length)
     if (gethostname(name, SL_NAME_BYTES) != 0)
         return sl_fail_errno("cannot read the host's name");
     *length = (int)strlen(name);
-    return SL_OK;
-}
-
-sl_status sl_alloc_mem(sl_count bytes, const struct sl_info *info SL_UNUSED, void **base)
-{
-    if (posix_memalign(base, SL_CACHE_LINE, (size_t)bytes) != 0)
-        return sl_fail(SL_ERR_NO_MEM, "size is %" PRId64 ", more than can be allocated", bytes);
-    return SL_OK;
-}
-
-sl_status sl_free_mem(void *base)
-{
-    free(base);
     return SL_OK;
 }
 

@@ -1,4 +1,4 @@
-/* MPI's calls that involve no other process and no object: clocks, names, memory, addresses. */
+/* MPI's calls that involve no other process and no object: clocks, names, addresses. */
 #ifndef SL_MPI_ENVIRONMENT_H
 #define SL_MPI_ENVIRONMENT_H
 #include "mpi/types.h"
@@ -13,10 +13,6 @@ sl_status sl_get_version(int *version, int *subversion);
 enum { SL_NAME_BYTES = 128 };
 sl_status sl_get_library_version(char *version, int *length);
 sl_status sl_get_processor_name(char *name, int *length);
-
-/* The memory starts on a cache line. */
-sl_status sl_alloc_mem(sl_count bytes, const struct sl_info *info, void **base);
-sl_status sl_free_mem(void *base);
 
 /* The standard leaves this call to profiling libraries, and has MPI itself do nothing. */
 sl_status sl_pcontrol(int level);

@@ -131,12 +131,15 @@ static SL_COLD sl_status check_unusual(const struct sl_op *op, const struct sl_d
                                                 : sl_predefined_datatypes[type->basic].name);
 }
 
+bool sl_op_applies(const struct sl_op *op, const struct sl_datatype *type)
+{
+    return !sl_object_is_predefined(&op->object) ||
+           arithmetic_of[type->basic].ops >> op->object.index & 1;
+}
+
 sl_status sl_op_check(const struct sl_op *op, const struct sl_datatype *type)
 {
-    if (!sl_object_is_predefined(&op->object) ||
-        arithmetic_of[type->basic].ops >> op->object.index & 1)
-        return SL_OK;
-    return check_unusual(op, type);
+    return sl_op_applies(op, type) ? SL_OK : check_unusual(op, type);
 }
 
 SL_INLINE sl_kernel *kernel_for(const struct sl_op *op, const struct sl_datatype *type,

@@ -51,6 +51,9 @@ static inline void sl_op_release(struct sl_op *op)
         sl_table_delete(&sl_ops, op);
 }
 
+/* True if a reduction may apply this operation to this type. */
+bool sl_op_applies(const struct sl_op *op, const struct sl_datatype *type);
+
 /* SL_ERR_OP, with both named, unless a reduction may apply this operation to this type. */
 sl_status sl_op_check(const struct sl_op *op, const struct sl_datatype *type);
 

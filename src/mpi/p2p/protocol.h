@@ -28,6 +28,9 @@ enum {
     SL_HANDLER_DATA,
     SL_HANDLER_CANCEL,
     SL_HANDLER_CANCELLED,
+    SL_HANDLER_RMA_PIECE, /* These three are in mpi/rma/protocol.h. */
+    SL_HANDLER_RMA_REPLY,
+    SL_HANDLER_RMA_NOTE,
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 

@@ -1,8 +1,10 @@
 #include "transport/shm/segment.h"
 
 #include "base/settings.h"
+#include "transport/shm/region.h"
 #include "transport/shm/share.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -75,6 +77,7 @@ sl_status sl_segment_open(size_t annex_bytes)
     choose_rings(&segment);
     size_t ranks = (size_t)sl_host.size;
     add_part(&segment, sizeof(struct sl_cpu_count) + ranks * sizeof(struct sl_mailbox));
+    size_t region_bytes = add_part(&segment, sizeof *segment.region_bytes);
     size_t annex = add_part(&segment, annex_bytes);
     size_t inboxes = add_part(&segment, ranks * ring_bytes(RING_CELLS, RING_CIRCLE_BYTES));
     size_t rings =
@@ -88,6 +91,9 @@ sl_status sl_segment_open(size_t annex_bytes)
     segment.start = mmap(NULL, segment.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (segment.start == MAP_FAILED)
         status = sl_fail_errno("cannot map %zu MiB of shared memory", segment.bytes / SL_MIB);
+    /* Not in the place of a standard stream that is closed, which the program may still write to.
+     */
+    segment.fd = status == SL_OK && ranks > 1 ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
     close(fd);
     if (status != SL_OK)
         return status;
@@ -96,6 +102,7 @@ sl_status sl_segment_open(size_t annex_bytes)
 
     segment.cpu_count = (struct sl_cpu_count *)segment.start;
     segment.mailboxes = (struct sl_mailbox *)(segment.cpu_count + 1);
+    segment.region_bytes = (_Atomic size_t *)(segment.start + region_bytes);
     segment.annex = segment.start + annex;
     segment.inboxes = segment.start + inboxes;
     segment.rings = segment.start + rings;
@@ -105,6 +112,9 @@ sl_status sl_segment_open(size_t annex_bytes)
 
 void sl_segment_close(void)
 {
+    sl_regions_lose_places();
+    if (sl_segment.fd >= 0)
+        close(sl_segment.fd);
     munmap(sl_segment.start, sl_segment.bytes);
     sl_segment = (struct sl_segment){0};
 }

@@ -37,6 +37,9 @@ struct sl_cpu_count {
 struct sl_segment {
     char *start;
     size_t bytes;
+    /* For region.h: the file, or -1 on a lone rank, and how much of it lies past the segment. */
+    int fd;
+    _Atomic size_t *region_bytes;
     struct sl_cpu_count *cpu_count;
     struct sl_mailbox *mailboxes;
     char *annex;

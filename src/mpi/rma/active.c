@@ -1,0 +1,127 @@
+/* Active-target synchronisation: fences, and post, start, complete and wait. */
+#include "mpi/coll/coll.h"
+#include "mpi/rma/origin.h"
+
+/* Each origin has its own operations confirmed, so a fence costs a barrier, and a round trip to
+ * each target that was written to by message. Nobody needs to know who has written to it. */
+sl_status sl_win_fence(int assertion, struct sl_win *win)
+{
+    sl_status status = sl_win_require_at_most_fenced(win);
+    if (status != SL_OK)
+        return status;
+    sl_origin_confirm_all(win);
+    sl_origin_wait_all(win);
+    win->is_open_to_all = !(assertion & SL_MODE_NOSUCCEED);
+    win->epoch = win->is_open_to_all ? SL_FENCED : SL_NO_EPOCH;
+    win->is_used = false;
+    status = sl_barrier(win->comm);
+    return status == SL_OK ? sl_origin_report(win) : status;
+}
+
+static int rank_in_window(const struct sl_win *win, const struct sl_group *group, int member)
+{
+    return sl_group_find(win->comm->group, sl_group_peer(group, member));
+}
+
+static struct sl_target *target_of(const struct sl_win *win, const struct sl_group *group,
+                                   int member)
+{
+    return &win->targets[rank_in_window(win, group, member)];
+}
+
+static sl_status check_group(const struct sl_win *win, const struct sl_group *group)
+{
+    for (int member = 0; member < group->size; member++)
+        if (rank_in_window(win, group, member) == SL_UNDEFINED)
+            return sl_fail(SL_ERR_GROUP, "rank %d of the group is not in the window", member);
+    return SL_OK;
+}
+
+sl_status sl_win_post(struct sl_group *group, int assertion, struct sl_win *win)
+{
+    if (win->is_posted)
+        return sl_fail(SL_ERR_RMA_SYNC, "the last MPI_Win_post has had no MPI_Win_wait");
+    sl_status status = check_group(win, group);
+    if (status != SL_OK)
+        return status;
+    win->is_posted = true;
+    win->completions_due += group->size;
+    for (int member = 0; !(assertion & SL_MODE_NOCHECK) && member < group->size; member++)
+        sl_send_rma_note(target_of(win, group, member), SL_NOTE_POSTED);
+    return SL_OK;
+}
+
+static bool has_posted(void *target)
+{
+    return ((struct sl_target *)target)->posts > 0;
+}
+
+sl_status sl_win_start(struct sl_group *group, int assertion, struct sl_win *win)
+{
+    sl_status status = sl_win_require_no_access(win, false);
+    if (status == SL_OK)
+        status = check_group(win, group);
+    if (status != SL_OK)
+        return status;
+    win->epoch = SL_STARTED;
+    win->is_open_to_all = false;
+    win->started = sl_group_share(group);
+    for (int member = 0; member < group->size; member++) {
+        struct sl_target *target = target_of(win, group, member);
+        if (!(assertion & SL_MODE_NOCHECK)) {
+            sl_engine_wait(has_posted, target);
+            target->posts--;
+        }
+        target->is_open = true;
+    }
+    return SL_OK;
+}
+
+/* A target hears of the completion after it has served the operations, so only the refusals of a
+ * dynamic window call for a confirmation. */
+sl_status sl_win_complete(struct sl_win *win)
+{
+    if (win->epoch != SL_STARTED)
+        return sl_fail(SL_ERR_RMA_SYNC, "no MPI_Win_start awaits its MPI_Win_complete");
+    if (win->flavor == SL_WIN_DYNAMIC)
+        sl_origin_confirm_all(win);
+    sl_origin_wait_all(win);
+    for (int member = 0; member < win->started->size; member++) {
+        struct sl_target *target = target_of(win, win->started, member);
+        target->is_open = false;
+        sl_send_rma_note(target, SL_NOTE_COMPLETED);
+    }
+    sl_group_release(win->started);
+    win->epoch = SL_NO_EPOCH;
+    return sl_origin_report(win);
+}
+
+static bool have_all_completed(void *win)
+{
+    return ((struct sl_win *)win)->completions_due <= 0;
+}
+
+static sl_status require_posted(const struct sl_win *win)
+{
+    return win->is_posted ? SL_OK : sl_fail(SL_ERR_RMA_SYNC, "no MPI_Win_post is under way");
+}
+
+sl_status sl_win_wait(struct sl_win *win)
+{
+    sl_status status = require_posted(win);
+    if (status != SL_OK)
+        return status;
+    sl_engine_wait(have_all_completed, win);
+    win->is_posted = false;
+    return SL_OK;
+}
+
+sl_status sl_win_test(struct sl_win *win, int *is_over)
+{
+    sl_status status = require_posted(win);
+    if (status != SL_OK)
+        return status;
+    *is_over = sl_engine_test(have_all_completed, win);
+    win->is_posted = !*is_over;
+    return SL_OK;
+}
