@@ -33,9 +33,10 @@ int abi_keyval_out(const struct sl_keyval *keyval)
 
 static uint32_t bits_of(enum sl_object_kind kind, const struct sl_object *object)
 {
-    if (kind == SL_WIN_OBJECT)
-        return ABI_WIN_BASE + object->index;
-    return abi_handle_out(kind == SL_COMM_OBJECT ? &abi_comm_kind : &abi_datatype_kind, object);
+    return abi_handle_out(kind == SL_COMM_OBJECT   ? &abi_comm_kind
+                          : kind == SL_TYPE_OBJECT ? &abi_datatype_kind
+                                                   : &abi_win_kind,
+                          object);
 }
 
 static int call_copy(const struct sl_keyval *keyval, int number, uint32_t bits, void *value,
@@ -103,6 +104,14 @@ sl_status abi_create_keyval(enum sl_object_kind kind, abi_function *copy_functio
     return SL_OK;
 }
 
+/* Another thread may be reading what an earlier call stored. */
+static int *show(int *place, int number)
+{
+    if (*place != number)
+        *place = number;
+    return place;
+}
+
 sl_status abi_comm_get_attr(const struct sl_comm *comm, const struct sl_keyval *keyval,
                             void **value, int *found)
 {
@@ -117,12 +126,36 @@ sl_status abi_comm_get_attr(const struct sl_comm *comm, const struct sl_keyval *
         number = abi_rank_out(number);
     else if (key == SL_ATTRIBUTE_LASTUSEDCODE)
         number = abi_last_used_code();
-
-    /* Another thread may be reading what an earlier call stored. */
-    if (numbers[key] != number)
-        numbers[key] = number;
     if (*found)
-        *value = &numbers[key];
+        *value = show(&numbers[key], number);
+    return SL_OK;
+}
+
+sl_status abi_win_get_attr(struct sl_win *win, const struct sl_keyval *keyval, void **value,
+                           int *found)
+{
+    static int model = MPI_WIN_UNIFIED;
+    switch (keyval->object.index) {
+    case SL_ATTRIBUTE_WIN_BASE:
+        *value = win->base;
+        break;
+    case SL_ATTRIBUTE_WIN_SIZE:
+        *value = &win->size;
+        break;
+    case SL_ATTRIBUTE_WIN_DISP_UNIT:
+        *value = show(&win->shown_unit, (int)abi_count_out(win->disp_unit, sizeof(int)));
+        break;
+    case SL_ATTRIBUTE_WIN_FLAVOR:
+        *value = show(&win->shown_flavor,
+                      abi_constant_out(abi_window_flavor_constants, (int)win->flavor));
+        break;
+    case SL_ATTRIBUTE_WIN_MODEL:
+        *value = &model;
+        break;
+    default:
+        return sl_attributes_get(&win->attributes, keyval, value, found);
+    }
+    *found = true;
     return SL_OK;
 }
 
@@ -142,4 +175,9 @@ sl_status abi_type_get_name(const struct sl_datatype *type, char *name, int *len
         return sl_name_get(NULL, "MPI_DATATYPE_NULL", name, length);
     const char *unset = sl_object_is_predefined(&type->object) ? type->name : "";
     return sl_name_get(&type->given_name, unset, name, length);
+}
+
+sl_status abi_win_get_name(const struct sl_win *win, char *name, int *length)
+{
+    return sl_name_get(win ? &win->name : NULL, win ? "" : "MPI_WIN_NULL", name, length);
 }

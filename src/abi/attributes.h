@@ -2,6 +2,7 @@
 #ifndef SL_ABI_ATTRIBUTES_H
 #define SL_ABI_ATTRIBUTES_H
 #include "abi/callbacks.h"
+#include "abi/windows.h"
 
 /* Refuses a key that is for another kind of object. */
 sl_status abi_keyval_in(const char *name, int keyval, enum sl_object_kind kind,
@@ -22,8 +23,13 @@ sl_status abi_create_keyval(enum sl_object_kind kind, abi_function *copy_functio
 sl_status abi_comm_get_attr(const struct sl_comm *comm, const struct sl_keyval *keyval,
                             void **value, int *found);
 
+/* A predefined attribute is the base, or an address that lasts as long as the window. */
+sl_status abi_win_get_attr(struct sl_win *win, const struct sl_keyval *keyval, void **value,
+                           int *found);
+
 /* Each takes NULL for the null handle, which has a name too. */
 sl_status abi_comm_get_name(const struct sl_comm *comm, char *name, int *length);
 sl_status abi_type_get_name(const struct sl_datatype *type, char *name, int *length);
+sl_status abi_win_get_name(const struct sl_win *win, char *name, int *length);
 
 #endif

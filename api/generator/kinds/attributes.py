@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from .handles import KINDS as HANDLES
 from .meaning import NOT_NULL, Kind, converted, output
+from .windows import KINDS as WINDOWS
 
 HEADER = "abi/attributes.h"
 KEYVAL = "struct sl_keyval *"
@@ -40,5 +41,6 @@ def kinds_for(noun: str, handle: Kind, name: str) -> dict[str, Kind]:
 KINDS = {
     **kinds_for("comm", HANDLES["comm"], "name"),
     **kinds_for("type", HANDLES["datatype"], "given_name"),
+    **kinds_for("win", WINDOWS["win"], "name"),
     "out keyval": output("int *{x}", KEYVAL, "*{x} = abi_keyval_out({our})"),
 }

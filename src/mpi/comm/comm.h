@@ -19,15 +19,15 @@ struct sl_comm {
      * order on both sides. It has the same context, and carries the collectives. */
     struct sl_comm *whole;
     struct sl_topology *topology; /* Or NULL. */
+    uint64_t collective_count;    /* Collectives begun, the same on every member. */
+    struct sl_board *board;       /* For direct collectives; NULL until the members agree on one. */
+    uint64_t board_misses; /* Collectives that would have used a board, had there been one. */
     struct sl_errors errors;
     /* While set, its failures are those of the window or file that it is private to. */
     const struct sl_errors *acts_for;
     struct sl_attributes attributes;
     struct sl_name name;
-    struct sl_info *hints;     /* See hints.h. */
-    uint64_t collective_count; /* Collectives begun, the same on every member. */
-    struct sl_board *board;    /* For direct collectives; NULL until the members agree on one. */
-    uint64_t board_misses;     /* Collectives that would have used a board, had there been one. */
+    struct sl_info *hints; /* See hints.h. */
 };
 
 enum { SL_COMM_WORLD_INDEX, SL_COMM_SELF_INDEX, SL_PREDEFINED_COMMS };

@@ -55,7 +55,8 @@ struct sl_win {
     void *base;
     sl_count size, disp_unit;
     enum sl_win_flavor flavor;
-    bool has_messages;        /* Some operations, from or to this rank, are not direct. */
+    int shown_unit, shown_flavor; /* What those attributes point at, in the ABI's form. */
+    bool has_messages;            /* Some operations, from or to this rank, are not direct. */
     struct sl_region *region; /* The host's controls, and then any memory that they allocated. */
     struct sl_control *controls;
     int control_count;

@@ -19,6 +19,15 @@ static int note(char call)
 
 #define CHECK_CALLS(wanted) (CHECK(strcmp(seen.calls, wanted) == 0), memset(&seen, 0, sizeof seen))
 
+#define CHECK_NAME(get_name, handle, wanted) \
+    do {                                     \
+        char name[MPI_MAX_OBJECT_NAME];      \
+        int length;                          \
+        get_name(handle, name, &length);     \
+        CHECK(strcmp(name, wanted) == 0);    \
+        CHECK_EQUAL(length, strlen(wanted)); \
+    } while (0)
+
 static int copy(MPI_Comm comm, int key, void *extra, void *value, void *copied, int *flag)
 {
     void *own;
@@ -157,6 +166,43 @@ JOB_TEST(a_types_attributes_go_with_the_last_handle)
     CHECK_CALLS("");
 }
 
+static int erase_of_win(MPI_Win win, int key, void *value, void *extra)
+{
+    CHECK(win == *(MPI_Win *)extra);
+    return erase(WORLD, key, value, extra);
+}
+
+static void *attribute_of_win(MPI_Win win, int key)
+{
+    void *value;
+    int found;
+    MPI_Win_get_attr(win, key, &value, &found);
+    CHECK(found);
+    return value;
+}
+
+JOB_TEST(a_window_has_predefined_attributes_and_the_programs)
+{
+    MPI_Win win;
+    void *base;
+    int key;
+    MPI_Win_allocate(24, 8, MPI_INFO_NULL, WORLD, &base, &win);
+    CHECK(attribute_of_win(win, MPI_WIN_BASE) == base);
+    CHECK_EQUAL(*(MPI_Aint *)attribute_of_win(win, MPI_WIN_SIZE), 24);
+    CHECK_EQUAL(*(int *)attribute_of_win(win, MPI_WIN_DISP_UNIT), 8);
+    CHECK_EQUAL(*(int *)attribute_of_win(win, MPI_WIN_CREATE_FLAVOR), MPI_WIN_FLAVOR_ALLOCATE);
+    CHECK_EQUAL(*(int *)attribute_of_win(win, MPI_WIN_MODEL), MPI_WIN_UNIFIED);
+
+    MPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, erase_of_win, &key, &win);
+    MPI_Win_set_attr(win, key, letters);
+    CHECK(attribute_of_win(win, key) == letters);
+    MPI_Win_set_name(win, "halo");
+    CHECK_NAME(MPI_Win_get_name, win, "halo");
+    MPI_Win_free(&win);
+    CHECK_CALLS("A");
+    CHECK_NAME(MPI_Win_get_name, win, "MPI_WIN_NULL");
+}
+
 JOB_TEST(a_key_serves_one_kind_of_object)
 {
     int key, predefined = MPI_TAG_UB;
@@ -169,15 +215,6 @@ JOB_TEST(a_key_serves_one_kind_of_object)
     CHECK_ERROR(MPI_Comm_free_keyval(&predefined), MPI_ERR_KEYVAL, "predefined");
     CHECK_EQUAL(MPI_Type_free_keyval(&key), MPI_SUCCESS);
 }
-
-#define CHECK_NAME(get_name, handle, wanted) \
-    do {                                     \
-        char name[MPI_MAX_OBJECT_NAME];      \
-        int length;                          \
-        get_name(handle, name, &length);     \
-        CHECK(strcmp(name, wanted) == 0);    \
-        CHECK_EQUAL(length, strlen(wanted)); \
-    } while (0)
 
 JOB_TEST(names_are_trimmed_cut_and_not_inherited)
 {

@@ -227,3 +227,29 @@ JOB_TEST(a_session_has_its_own_kind_of_handler_from_its_first_call)
     CHECK_ERROR(MPI_Comm_set_errhandler(WORLD, handler), MPI_ERR_ERRHANDLER, "made for sessions");
     MPI_Errhandler_free(&handler);
 }
+
+static MPI_Win failed_win;
+
+static void record_win(MPI_Win *win, int *code, ...)
+{
+    failed_win = *win;
+    seen.code = *code;
+}
+
+JOB_TEST(a_window_has_its_own_handler)
+{
+    MPI_Errhandler handler;
+    MPI_Win win;
+    job_return_errors();
+    MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &win);
+    MPI_Win_get_errhandler(win, &handler);
+    CHECK(handler == MPI_ERRORS_ARE_FATAL);
+    MPI_Win_create_errhandler(record_win, &handler);
+    MPI_Win_set_errhandler(win, handler);
+    MPI_Errhandler_free(&handler);
+    CHECK_ERROR(MPI_Win_unlock(0, win), MPI_ERR_RMA_SYNC, "MPI_Win_unlock");
+    CHECK(failed_win == win);
+    MPI_Win_call_errhandler(win, MPI_ERR_DISP);
+    CHECK_EQUAL(seen.code, MPI_ERR_DISP);
+    MPI_Win_free(&win);
+}
