@@ -24,7 +24,11 @@ def main() -> None:
     try:
         families = read_constants(options.tables / "constants.txt", options.abi)
         tables = {
-            path.stem: read_functions(options.tables / "defaults.txt", path)
+            path.stem: [
+                function
+                for function in read_functions(options.tables / "defaults.txt", path)
+                if options.abi == "mpich" or "mpich_only" not in function.flags
+            ]
             for path in sorted(options.tables.glob("functions/*.txt"))
         }
         functions = [function for table in tables.values() for function in table]

@@ -10,7 +10,7 @@ from typing import TypeVar
 from .kinds import KINDS, MARKS, Kind, Mark
 from .rows import Row, read_rows
 
-FLAGS = ("anytime", "completes", "hot", "on_null_file", "pure", "x_twin")
+FLAGS = ("anytime", "completes", "hot", "mpich_only", "on_null_file", "pure", "x_twin")
 
 Meaning = TypeVar("Meaning", Kind, Mark)
 
@@ -77,6 +77,8 @@ def read_functions(*paths: Path) -> list[Function]:
 
 
 def with_twins(function: Function) -> list[Function]:
+    if "mpich_only" in function.flags:
+        return [function]
     suffixes = ["_c"] if any(parameter.kind.large for parameter in function.parameters) else []
     if "x_twin" in function.flags:
         suffixes.append("_x")

@@ -20,7 +20,11 @@ def parameter_list(function: Function) -> str:
 
 
 def prototype(function: Function, prefix: str) -> str:
-    return f"{function.returns or 'int'} {prefix}{function.name}({parameter_list(function)})"
+    name = prefix + function.name
+    # MPICH's ABI has macros of these names too, which parentheses keep from expanding.
+    if function.returns and name.endswith(("_c2f", "_f2c")):
+        name = f"({name})"
+    return f"{function.returns or 'int'} {name}({parameter_list(function)})"
 
 
 def define_family(family: Family) -> str:

@@ -41,7 +41,7 @@ function(add_abi_library target abi soversion include)
     install(FILES ${public}/mpi.h DESTINATION ${include})
 endfunction()
 
-add_abi_library(mpi mpich 12 include mpich/symbols.c)
+add_abi_library(mpi mpich 12 include mpich/extras.c mpich/symbols.c)
 add_abi_library(mpi_abi standard 1 include/mpi_abi)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)

@@ -137,6 +137,7 @@ int abi_raise(const char *call, sl_status failure, abi_blame *blame, uint32_t bi
     sl_engine_enter();
     /* The standard promises this very number, and programs compare with it. */
     int code = failure == SL_ERR_IN_STATUS ? MPI_ERR_IN_STATUS : abi_new_error_code(call, failure);
+    given.number = MPI_SUCCESS;
     if (blame)
         blame(bits);
     sl_raise(code, message);

@@ -26,7 +26,8 @@ ABI_INLINE void abi_status_out(const struct sl_outcome *ours, MPI_Status *status
         return;
 
     status->MPI_SOURCE = abi_rank_out(ours->source);
-    status->MPI_TAG = MPI_ANY_TAG;
+    if (ours->tag == SL_ANY_TAG)
+        status->MPI_TAG = MPI_ANY_TAG;
     if (ours->source == SL_ANY_SOURCE)
         status->MPI_ERROR = MPI_SUCCESS;
 }

@@ -63,14 +63,3 @@ sl_status abi_thread_level_in(const char *name, int level, enum sl_thread_level 
     *ours = (enum sl_thread_level)found;
     return SL_OK;
 }
-
-sl_status abi_get_version(int *major, int *minor)
-{
-#ifdef MPI_ABI_VERSION
-    *major = MPI_ABI_VERSION;
-    *minor = MPI_ABI_SUBVERSION;
-#else
-    *major = *minor = -1;
-#endif
-    return SL_OK;
-}

@@ -130,7 +130,4 @@ sl_status abi_order_in(const char *name, int order, enum sl_order *ours);
 sl_status abi_type_class_in(const char *name, int class, enum sl_type_class *ours);
 sl_status abi_thread_level_in(const char *name, int level, enum sl_thread_level *ours);
 
-/* MPI_Abi_get_version: -1 for both, unless this is the standard ABI. */
-sl_status abi_get_version(int *major, int *minor);
-
 #endif

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from .meaning import NOT_NULL, converted, handle_kinds, raising_kinds
+from .meaning import NOT_NULL, Kind, converted, handle_kinds, raising_kinds
 
-KINDS = {
-    name: kind
-    for noun in ("datatype", "errhandler", "group", "info", "message", "op", "request")
-    for name, kind in handle_kinds(noun).items()
-}
+PLAIN_NOUNS = ("datatype", "errhandler", "group", "info", "message", "op", "request")
+
+KINDS = {name: kind for noun in PLAIN_NOUNS for name, kind in handle_kinds(noun).items()}
 KINDS |= {
     **raising_kinds("comm"),
     "raising errhandler": replace(KINDS["errhandler"], blame="abi_blame_errhandler, ABI_BITS({x})"),
@@ -27,4 +25,8 @@ KINDS |= {
     ),
     "info object": KINDS["info"],
     "info": converted("MPI_Info {x}", "struct sl_info *", "abi_nullable_info_in"),
+}
+KINDS |= {
+    f"raw {noun}": Kind(f"MPI_{noun.capitalize()} {{x}}", argument="(intptr_t){x}")
+    for noun in (*PLAIN_NOUNS, "comm", "file", "session", "win")
 }

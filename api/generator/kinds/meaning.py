@@ -68,7 +68,6 @@ def handle_kinds(noun: str) -> dict[str, Kind]:
     handle_out = f"*{{x}} = ABI_HANDLE({c_type}, abi_handle_out(&abi_{noun}_kind, {{our}}))"
     return {
         noun: converted(f"{c_type} {{x}}", local, f"abi_{noun}_in"),
-        f"raw {noun}": Kind(f"{c_type} {{x}}", argument="(intptr_t){x}"),
         f"out {noun}": output(kept.declaration, local, handle_out),
         f"kept {noun}": kept,
         f"inout {noun}": replace(kept, argument="&{our}", result=f"if (!{{our}}) *{{x}} = {null}"),

@@ -5,6 +5,7 @@
 #include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
 #include "mpi/info/info.h"
+#include "mpi/p2p/attached.h"
 
 #define PREDEFINED_COMM(index)                             \
     [index] = {                                            \
@@ -174,6 +175,7 @@ sl_status sl_comm_free(struct sl_comm **comm)
     sl_status status = sl_attributes_clear(&(*comm)->attributes, *comm);
     if (status != SL_OK)
         return status;
+    sl_attached_close(&(*comm)->attached);
     sl_comm_release(*comm);
     *comm = NULL;
     return SL_OK;

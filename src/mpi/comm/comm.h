@@ -27,7 +27,8 @@ struct sl_comm {
     const struct sl_errors *acts_for;
     struct sl_attributes attributes;
     struct sl_name name;
-    struct sl_info *hints; /* See hints.h. */
+    struct sl_info *hints;        /* See hints.h. */
+    struct sl_attached *attached; /* The buffer for its buffered sends, or NULL. */
 };
 
 enum { SL_COMM_WORLD_INDEX, SL_COMM_SELF_INDEX, SL_PREDEFINED_COMMS };

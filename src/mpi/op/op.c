@@ -1,8 +1,8 @@
 /* Operations: which apply to which types, and the way from a pair of them to a kernel. */
 #include "mpi/op/op.h"
 
-#include "mpi/datatype/datatype.h"
-#include "mpi/op/kernels.h"
+#include "mpi/datatype/type_calls.h"
+#include "mpi/op/location.h"
 
 #include <limits.h>
 
@@ -122,7 +122,9 @@ static SL_COLD sl_status check_unusual(const struct sl_op *op, const struct sl_d
     if (op->object.index == SL_OP_REPLACE || op->object.index == SL_OP_NO_OP)
         return sl_fail(SL_ERR_OP, "%s is for one-sided calls, and cannot reduce %s", op->name,
                        type->name);
-    if (sl_object_is_predefined(&type->object))
+    if (type->recipe.combiner == SL_COMBINER_VALUE_INDEX && PAIR >> op->object.index & 1)
+        return SL_OK;
+    if (sl_datatype_is_predefined(type))
         return sl_fail(SL_ERR_OP, "%s does not apply to %s", op->name, type->name);
     if (type->size == 0)
         return SL_OK;
@@ -155,20 +157,21 @@ SL_INLINE sl_kernel *kernel_for(const struct sl_op *op, const struct sl_datatype
     return sl_baseline_kernels[number][op->object.index];
 }
 
-/* The three buffers of a reduction. */
-struct operands {
-    const void *left, *right;
-    void *out;
-};
-
 /* Applies a predefined operation to the elements `offset` bytes into the buffers, going down
  * through a derived type until the numbers lie as in an array. */
 static void apply_to_blocks(const struct sl_op *op, const struct sl_datatype *type,
-                            const struct operands *buffers, sl_count offset, sl_count count)
+                            const struct sl_operands *buffers, sl_count offset, sl_count count)
 {
     sl_count bytes = count * type->size;
     if (bytes == 0)
         return;
+    if (type->recipe.combiner == SL_COMBINER_VALUE_INDEX) {
+        sl_reduce_unnamed_pairs(op->object.index == SL_OP_MINLOC, type,
+                                arithmetic_of[type->blocks.types[0]->basic].number,
+                                arithmetic_of[type->blocks.types[1]->basic].number, *buffers,
+                                count);
+        return;
+    }
     if (sl_object_is_predefined(&type->object) ||
         (type->dense && sl_predefined_datatypes[type->basic].dense)) {
         offset += type->true_lb;
@@ -191,7 +194,7 @@ static SL_NOINLINE void apply_in_general(const struct sl_op *op, struct sl_datat
                                          sl_count count)
 {
     if (sl_object_is_predefined(&op->object)) {
-        apply_to_blocks(op, type, &(struct operands){left, right, out}, 0, count);
+        apply_to_blocks(op, type, &(struct sl_operands){left, right, out}, 0, count);
     } else if (count > 0) {
         if (out != right)
             sl_datatype_copy(type, right, type, out, count * type->size);
@@ -208,6 +211,22 @@ void sl_op_apply(const struct sl_op *op, struct sl_datatype *type, const void *l
     } else {
         apply_in_general(op, type, left, right, out, count);
     }
+}
+
+static bool is_ordered(const struct sl_datatype *type, unsigned ops)
+{
+    struct arithmetic arithmetic = arithmetic_of[type->basic];
+    return sl_datatype_is_predefined(type) && (arithmetic.ops & ops) == ops &&
+           sl_fits_unnamed_pair(arithmetic.number);
+}
+
+sl_status sl_type_get_value_index(struct sl_datatype *value, struct sl_datatype *index,
+                                  struct sl_datatype **pair)
+{
+    *pair = sl_named_pair(value, index);
+    if (!*pair && is_ordered(value, REAL) && is_ordered(index, FORTRAN_INTEGER))
+        return sl_unnamed_pair(value, index, pair);
+    return SL_OK;
 }
 
 sl_status sl_op_create(struct sl_user_function function, bool commutative, struct sl_op **op)

@@ -69,4 +69,9 @@ sl_status sl_op_commutative(const struct sl_op *op, bool *commutative);
 sl_status sl_reduce_local(const void *in, void *inout, sl_count count, struct sl_datatype *type,
                           const struct sl_op *op);
 
+/* The predefined pair for MPI_MINLOC and MPI_MAXLOC, or NULL. There is one for each integer index
+ * beside an integer, a float, a double or a long double. */
+sl_status sl_type_get_value_index(struct sl_datatype *value, struct sl_datatype *index,
+                                  struct sl_datatype **pair);
+
 #endif

@@ -1,128 +1,121 @@
-/* Buffered sends: a packed copy in the attached buffer goes as a standard send of its own. */
+/* Buffered sends: a packed copy in an attached buffer goes as a standard send of its own.
+ *
+ * The program's request is a task that is done at once. It keeps that send, so as to cancel it. */
+#include "base/memory.h"
+#include "mpi/p2p/attached.h"
 #include "mpi/p2p/send.h"
+#include "mpi/p2p/task.h"
 
 #include <stdlib.h>
 
-/* With its alignment, it takes less than either ABI's MPI_BSEND_OVERHEAD. */
-struct block {
-    struct sl_link link;
-    size_t bytes; /* This header included. */
+struct buffered {
+    const void *buffer;
+    sl_count count;
+    struct sl_datatype *type;
+    int dest, tag;
+    struct sl_request *send; /* Its owner is the task. NULL until the first start. */
 };
 
-static struct {
-    bool exists;
-    char *start; /* Or SL_BUFFER_AUTOMATIC. */
-    size_t bytes;
-    struct sl_list blocks;  /* By address, unless they come from malloc. */
-    struct sl_link *newest; /* The search for room starts after this, or at the start if NULL. */
-} attached;
-
-static struct block *block_of(struct sl_link *link)
+/* Runs again if the send is cancelled after it was done. */
+static void note_send_done(struct sl_request *send)
 {
-    return SL_CONTAINER_OF(link, struct block, link);
-}
-
-/* Places a block right after `previous`, or first if that is NULL, if the gap there is enough. */
-static struct block *place_after(struct sl_link *previous, size_t bytes)
-{
-    struct sl_link *next = previous ? previous->next : attached.blocks.first;
-    char *from = previous ? (char *)block_of(previous) + block_of(previous)->bytes : attached.start;
-    char *to = next ? (char *)block_of(next) : attached.start + attached.bytes;
-    size_t padding = -(uintptr_t)from % _Alignof(struct block);
-    if ((size_t)(to - from) < padding + bytes)
-        return NULL;
-    struct block *block = (struct block *)(from + padding);
-    block->bytes = bytes;
-    sl_list_insert_after(&attached.blocks, previous, &block->link);
-    attached.newest = &block->link;
-    return block;
-}
-
-static struct block *new_block(size_t data_bytes)
-{
-    size_t bytes = sizeof(struct block) + data_bytes;
-    if (attached.start == SL_BUFFER_AUTOMATIC) {
-        struct block *block = malloc(bytes);
-        if (block)
-            sl_list_append(&attached.blocks, &block->link);
-        return block;
+    if (send->buffer)
+        sl_attached_give_back(send->buffer);
+    send->buffer = NULL;
+    struct sl_request *task = send->owner;
+    if (!task) {
+        sl_request_destroy(send);
+    } else if (sl_request_is_pending(task)) {
+        task->outcome.cancelled = send->outcome.cancelled;
+        sl_task_complete(task);
     }
-    struct block *block = attached.bytes ? place_after(attached.newest, bytes) : NULL;
-    if (!block && attached.bytes)
-        block = place_after(NULL, bytes);
-    for (struct sl_link *link = attached.blocks.first; link && !block; link = link->next)
-        block = place_after(link, bytes);
-    return block;
 }
 
-static void free_block(struct sl_request *send)
+static void let_go(struct sl_request *send)
 {
-    struct block *block = send->owner;
-    sl_request_destroy(send);
-    if (attached.newest == &block->link)
-        attached.newest = block->link.previous;
-    sl_list_remove(&attached.blocks, &block->link);
-    if (attached.start == SL_BUFFER_AUTOMATIC)
-        free(block);
+    if (send && sl_request_is_pending(send))
+        send->owner = NULL;
+    else if (send)
+        sl_request_destroy(send);
 }
 
-static sl_status send_copy(const struct sl_request *request)
+/* With no task, the send frees itself. */
+static sl_status send_copy(struct buffered *message, struct sl_comm *comm, struct sl_request *task)
 {
-    if (!attached.exists)
-        return sl_fail(SL_ERR_BUFFER, "no buffer is attached for the %zu bytes to send",
-                       request->bytes);
-    struct block *block = new_block(request->bytes);
-    if (!block) {
-        sl_engine_catch_up();
-        block = new_block(request->bytes);
+    sl_count bytes = message->count * message->type->size;
+    void *copy = NULL;
+    if (message->dest != SL_PROC_NULL) {
+        sl_status status = sl_attached_take(comm, (size_t)bytes, &copy);
+        if (status != SL_OK)
+            return status;
+        sl_datatype_pack(message->type, message->buffer, 0, copy, bytes);
     }
-    if (!block)
-        return sl_fail(SL_ERR_BUFFER, "the attached buffer of %zu bytes has no room for %zu more",
-                       attached.bytes, request->bytes);
-
-    sl_count bytes = (sl_count)request->bytes;
-    sl_datatype_pack(request->type, request->buffer, 0, block + 1, bytes);
-    struct sl_request *send = sl_send_new(SL_STANDARD_SEND, block + 1, bytes, SL_BYTE, SL_PROC_NULL,
-                                          request->send.key.tag, request->comm);
-    send->peer = request->peer;
-    sl_send_begin(send);
-    sl_request_leave_to_agent(send);
-    sl_request_hand_over(send, free_block, block);
+    let_go(message->send);
+    message->send =
+        sl_send_new(SL_STANDARD_SEND, copy, bytes, SL_BYTE, message->dest, message->tag, comm);
+    sl_send_begin(message->send);
+    sl_request_leave_to_agent(message->send);
+    sl_request_hand_over(message->send, note_send_done, task);
     return SL_OK;
 }
 
-sl_status sl_send_buffered(struct sl_request *request)
+static sl_status start(struct sl_request *task)
 {
-    sl_status status = request->peer == SL_PROC_NULL ? SL_OK : send_copy(request);
+    sl_status status = send_copy(task->task.state, task->comm, task);
     if (status == SL_OK) {
-        request->outcome = SL_EMPTY_OUTCOME;
-        sl_request_complete(request);
+        sl_task_begin(task);
+        sl_task_complete(task);
     }
     return status;
 }
 
-sl_status sl_buffer_attach(void *buffer, sl_count bytes)
+static sl_status cancel(struct sl_request *task)
 {
-    if (attached.exists)
-        return sl_fail(SL_ERR_BUFFER, "a buffer of %zu bytes is attached already", attached.bytes);
-    attached.exists = true;
-    attached.start = buffer;
-    attached.bytes = buffer == SL_BUFFER_AUTOMATIC ? 0 : (size_t)bytes;
+    struct sl_request *send = ((struct buffered *)task->task.state)->send;
+    sl_send_cancel(send);
+    task->outcome.cancelled = send->outcome.cancelled;
+    if (sl_request_is_pending(send))
+        task->state = SL_MOVING;
     return SL_OK;
 }
 
-static bool is_empty(void *unused SL_UNUSED)
+static sl_status destroy(struct sl_request *task)
 {
-    return !attached.blocks.first;
+    struct buffered *message = task->task.state;
+    let_go(message->send);
+    sl_datatype_release(message->type);
+    free(message);
+    return SL_OK;
 }
 
-sl_status sl_buffer_detach(void **buffer, sl_count *bytes)
+sl_status sl_bsend(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,
+                   struct sl_comm *comm)
 {
-    sl_engine_wait(is_empty, NULL);
-    *buffer = attached.start;
-    *bytes = (sl_count)attached.bytes;
-    attached.exists = false;
-    attached.start = NULL;
-    attached.bytes = 0;
+    return send_copy(&(struct buffered){buffer, count, type, dest, tag, NULL}, comm, NULL);
+}
+
+sl_status sl_bsend_init(const void *buffer, sl_count count, struct sl_datatype *type, int dest,
+                        int tag, struct sl_comm *comm, struct sl_request **request)
+{
+    static const struct sl_task_class class = {
+        .start = start, .cancel = cancel, .destroy = destroy};
+    struct buffered *message = sl_alloc(sizeof *message);
+    *message = (struct buffered){buffer, count, type, dest, tag, NULL};
+    sl_datatype_retain(type);
+    *request = sl_task_new(&class, message, comm);
     return SL_OK;
+}
+
+sl_status sl_ibsend(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,
+                    struct sl_comm *comm, struct sl_request **request)
+{
+    struct sl_request *task;
+    sl_bsend_init(buffer, count, type, dest, tag, comm, &task);
+    task->persistent = false;
+    sl_status status = start(task);
+    if (status == SL_OK)
+        *request = task;
+    else
+        sl_task_destroy(task);
+    return status;
 }

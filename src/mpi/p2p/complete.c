@@ -1,5 +1,6 @@
 /* Waiting for and testing requests. Each of the four forms (one, any, all, some) is written once,
  * for the three manners in which MPI offers it. */
+#include "mpi/p2p/receipt.h"
 #include "mpi/p2p/task.h"
 
 enum manner {
@@ -37,9 +38,11 @@ SL_NOINLINE static sl_status conclude_task(struct sl_request **place, struct sl_
         return status;
     *place = NULL;
     sl_status last_status = sl_task_destroy(task);
-    if (status == SL_OK && outcome)
+    if (last_status == SL_OK)
+        return status;
+    if (outcome)
         outcome->error = last_status;
-    return status == SL_OK ? last_status : status;
+    return last_status;
 }
 
 /* Reports on a request that is not pending. */
@@ -61,7 +64,9 @@ SL_INLINE sl_status conclude(struct sl_request **place, struct sl_outcome *outco
         request->state = SL_INACTIVE;
         return status;
     }
-    if (request != &sl_finished_send)
+    if (request->kind == SL_RECEIPT)
+        sl_receipt_destroy(request);
+    else
         sl_request_destroy(request);
     *place = NULL;
     return status;

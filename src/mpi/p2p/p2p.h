@@ -23,9 +23,6 @@ sl_blocking_send sl_send, sl_bsend, sl_ssend, sl_rsend;
 sl_nonblocking_send sl_isend, sl_ibsend, sl_issend, sl_irsend;
 sl_nonblocking_send sl_send_init, sl_bsend_init, sl_ssend_init, sl_rsend_init;
 
-sl_status sl_buffer_attach(void *buffer, sl_count bytes);
-sl_status sl_buffer_detach(void **buffer, sl_count *bytes);
-
 /* Receives. */
 sl_status sl_recv(void *buffer, sl_count count, struct sl_datatype *type, int source, int tag,
                   struct sl_comm *comm, struct sl_outcome *outcome);

@@ -1,9 +1,15 @@
 #include "mpi/p2p/protocol.h"
 
+#include "base/memory.h"
+#include "boot/boot.h"
+#include "mpi/p2p/attached.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/stall.h"
 
+#include <stdlib.h>
+
+struct sl_tally *sl_tallies;
 static bool threads_may_call;
 
 bool sl_p2p_has_one_caller(void)
@@ -18,6 +24,7 @@ void sl_p2p_expect_threads(void)
 
 void sl_p2p_start(void)
 {
+    sl_tallies = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_tallies);
     sl_sends_start();
     sl_receives_start();
     sl_stall_start();
@@ -29,6 +36,9 @@ void sl_p2p_stop(void)
     sl_unexpected_stop();
     sl_receives_stop();
     sl_sends_stop();
+    sl_attached_stop();
+    free(sl_tallies);
+    sl_tallies = NULL;
 }
 
 struct sl_request *sl_request_named(int peer, uint32_t index)

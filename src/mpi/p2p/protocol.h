@@ -11,9 +11,15 @@
  *                         <-  ACCEPT(length that fits)
  *     DATA + body         ->
  *
- * A short synchronous message rides on its offer, and is accepted with length zero. An offer that
- * has not been accepted can be withdrawn: CANCEL is then answered by CANCELLED. Each side names its
- * request to the other by its index. */
+ * A short synchronous message rides on its offer, and is accepted with length zero. Each side names
+ * its request to the other by its index.
+ *
+ * Any message can be withdrawn until a receive has matched it:
+ *
+ *     CANCEL(key, number)  ->
+ *                          <-  VERDICT(whether it was withdrawn)
+ *
+ * An offer that has been accepted gets no verdict; its sender asks again once the body has gone. */
 #ifndef SL_MPI_P2P_PROTOCOL_H
 #define SL_MPI_P2P_PROTOCOL_H
 #include "mpi/p2p/request.h"
@@ -27,14 +33,16 @@ enum {
     SL_HANDLER_ACCEPT,
     SL_HANDLER_DATA,
     SL_HANDLER_CANCEL,
-    SL_HANDLER_CANCELLED,
+    SL_HANDLER_VERDICT,
+    SL_HANDLER_INTRODUCE, /* These three are in mpi/partitioned/transfer.h. */
+    SL_HANDLER_CLEAR,
+    SL_HANDLER_PIECE,
     SL_HANDLER_RMA_PIECE, /* These three are in mpi/rma/protocol.h. */
     SL_HANDLER_RMA_REPLY,
     SL_HANDLER_RMA_NOTE,
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 
-/* Also the head of CANCEL. */
 struct sl_offer {
     struct sl_key key;
     uint64_t bytes;
@@ -42,11 +50,23 @@ struct sl_offer {
     uint32_t kind; /* enum sl_request_kind */
 };
 
-/* The head of ACCEPT, DATA and CANCELLED. */
+/* The head of ACCEPT, DATA and VERDICT. A verdict has 1 for `bytes` if it withdraws. */
 struct sl_answer {
     uint32_t send, receive;
     uint64_t bytes;
 };
+
+struct sl_cancellation {
+    struct sl_key key;
+    uint32_t number, send;
+    uint64_t has_gone; /* The body too, so the sender awaits nothing but the verdict. */
+};
+
+/* Both sides count the EAGER and OFFER messages between them, which gives each a number. */
+struct sl_tally {
+    uint32_t sent, arrived;
+};
+extern struct sl_tally *sl_tallies;
 
 void sl_p2p_start(void);
 void sl_p2p_stop(void);

@@ -1,5 +1,7 @@
 #include "mpi/p2p/receive.h"
 
+#include "mpi/datatype/measure.h"
+
 struct sl_posted sl_posted_receives;
 static size_t bodies_on_their_way;
 
@@ -42,13 +44,23 @@ void sl_receive_match(struct sl_request *request, struct sl_key key, size_t mess
     }
 }
 
+SL_NOINLINE void sl_receive_check_ending(struct sl_request *request)
+{
+    sl_count bytes = request->outcome.bytes;
+    if (!sl_key_is_collective(request->receive.entry.key) && (size_t)bytes < request->bytes &&
+        sl_datatype_translate(request->type, bytes, SL_BYTES, SL_BYTES) != bytes)
+        request->outcome.error = SL_ERR_TYPE;
+}
+
 SL_HOT void sl_receive_copy(struct sl_request *request, const void *body)
 {
     const struct sl_datatype *type = request->type;
-    if (SL_LIKELY(type->dense))
+    if (SL_LIKELY(type->dense)) {
         sl_copy(sl_displace(request->buffer, type->true_lb), body, (size_t)request->outcome.bytes);
-    else
+    } else {
         sl_datatype_unpack(type, request->buffer, 0, body, request->outcome.bytes);
+        sl_receive_check_ending(request);
+    }
     sl_request_complete(request);
 }
 
@@ -66,6 +78,8 @@ static void complete_when_filled(struct sl_sink *sink)
 
 struct sl_sink *sl_receive_sink(struct sl_request *request)
 {
+    if (!request->type->dense)
+        sl_receive_check_ending(request);
     bodies_on_their_way++;
     request->receive.sink = (struct sl_sink){
         sl_request_body(request, (size_t)request->outcome.bytes, unpack), complete_when_filled};
@@ -113,6 +127,7 @@ static struct sl_sink *on_eager(int peer, const void *head, const void *whole_bo
                                 size_t body_bytes)
 {
     const struct sl_key *key = head;
+    sl_tallies[peer].arrived++;
     struct sl_request *request = match_posted(*key, body_bytes);
     if (!request)
         return sl_unexpected_add(peer, &(struct sl_offer){*key, body_bytes, 0, SL_STANDARD_SEND},
@@ -124,6 +139,7 @@ static struct sl_sink *on_offer(int peer, const void *head, const void *whole_bo
                                 size_t body_bytes)
 {
     const struct sl_offer *offer = head;
+    sl_tallies[peer].arrived++;
     bool has_body = body_bytes == offer->bytes;
     /* A message that could have been eager shows that its sender needs more credit. */
     if (!has_body && sl_fits_eagerly(offer->key, offer->bytes) &&
@@ -150,11 +166,11 @@ static struct sl_sink *on_data(int peer, const void *head, const void *whole_bod
 
 static SL_NOTE_HANDLER(on_cancel)
 {
-    const struct sl_offer *offer = head;
-    if (sl_unexpected_withdraw(peer, offer)) {
-        struct sl_answer answer = {.send = offer->send};
-        sl_outbox_send_urgent(peer, SL_HANDLER_CANCELLED, &answer, sizeof answer);
-    }
+    const struct sl_cancellation *cancellation = head;
+    bool is_withdrawn = sl_unexpected_withdraw(peer, cancellation);
+    struct sl_answer verdict = {.send = cancellation->send, .bytes = is_withdrawn};
+    if (is_withdrawn || cancellation->has_gone)
+        sl_outbox_send_urgent(peer, SL_HANDLER_VERDICT, &verdict, sizeof verdict);
     return NULL;
 }
 

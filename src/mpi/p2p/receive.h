@@ -39,6 +39,7 @@ SL_INLINE bool sl_receive_at_once(void *buffer, sl_count count, const struct sl_
         *outcome =
             (struct sl_outcome){(sl_count)next.body_bytes, key->source, key->tag, SL_OK, false};
     sl_transport_skip(&next);
+    sl_tallies[next.peer].arrived++;
     sl_flow_consume(next.peer, next.body_bytes);
     return true;
 }
@@ -76,6 +77,10 @@ void sl_receive_cancel(struct sl_request *request);
 
 /* Pairs a receive with a message. Its outcome then says how many bytes it takes. */
 void sl_receive_match(struct sl_request *request, struct sl_key key, size_t message_bytes);
+
+/* Fails a matched receive whose message ends inside a basic element, and so had another type. Only
+ * a receive into a type with gaps can spare the time for this. */
+void sl_receive_check_ending(struct sl_request *request);
 
 /* Three ways for a matched receive to get its body, each of which completes it in the end: from
  * memory, from the transport, or by asking the sender. */

@@ -13,7 +13,7 @@ enum sl_request_kind {
     SL_STANDARD_SEND,
     SL_BLOCKING_SEND, /* A standard send whose caller does nothing else until it is done. */
     SL_SYNCHRONOUS_SEND,
-    SL_BUFFERED_SEND,
+    SL_RECEIPT, /* See receipt.h. */
     SL_EXCHANGE,
     SL_TASK /* See task.h. */
 };
@@ -24,7 +24,7 @@ enum sl_request_state {
     SL_POSTED,  /* A receive that nothing has matched. */
     SL_QUEUED,  /* A send that waits for an envelope. */
     SL_OFFERED, /* A send that waits for the receiver's answer. */
-    SL_MOVING   /* Past cancelling. */
+    SL_MOVING
 };
 
 struct sl_request {
@@ -45,6 +45,8 @@ struct sl_request {
     union {
         struct {
             struct sl_key key;
+            uint32_t number; /* Of its message, in the peer's tally. */
+            bool is_cancelling;
             struct sl_parcel parcel;
         } send;
         struct {
@@ -66,7 +68,7 @@ struct sl_request {
     };
 };
 
-/* Stands for every send that was done before its call returned. */
+/* Stands for any operation that was done before its call returned, and cannot be cancelled. */
 extern struct sl_request sl_finished_send;
 
 /* Counts requests that have become done, so that a wait for any of many need not look at all. */
@@ -149,6 +151,9 @@ SL_INLINE void sl_request_wait(const struct sl_request *request)
     if (sl_request_is_pending(request))
         sl_request_wait_slowly(request);
 }
+
+/* Names the request's communicator to sl_blame, if it has one. */
+SL_COLD void sl_request_blame(const struct sl_request *request);
 
 /* Describes a done request's failure, names its communicator to sl_blame, and returns it. */
 SL_COLD sl_status sl_request_fail(const struct sl_request *request);

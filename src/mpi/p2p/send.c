@@ -21,9 +21,26 @@ static void pack(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
     sl_datatype_pack(request->type, request->buffer, (sl_count)offset, chunk, (sl_count)bytes);
 }
 
+static SL_COLD void ask_to_withdraw(struct sl_request *request, bool has_gone)
+{
+    struct sl_cancellation cancellation = {request->send.key, request->send.number,
+                                           request->object.index, has_gone};
+    if (has_gone)
+        request->state = SL_MOVING;
+    sl_outbox_send_note(request->peer, SL_HANDLER_CANCEL, &cancellation, sizeof cancellation);
+}
+
+static void note_gone(struct sl_request *request)
+{
+    if (SL_UNLIKELY(request->send.is_cancelling))
+        ask_to_withdraw(request, true);
+    else
+        sl_request_complete(request);
+}
+
 static void complete_when_sent(struct sl_parcel *parcel)
 {
-    sl_request_complete(request_of(parcel));
+    note_gone(request_of(parcel));
 }
 
 static void send_body(struct sl_request *request, uint8_t handler, const void *head,
@@ -69,6 +86,7 @@ static bool could_be_eager(const struct sl_request *request)
 /* There is an envelope for it. */
 static void dispatch(struct sl_request *request)
 {
+    request->send.number = ++sl_tallies[request->peer].sent;
     if (could_be_eager(request) && sl_flow_allows(request->peer, request->bytes)) {
         sl_flow_spend(request->peer, request->bytes);
         send_body(request, SL_HANDLER_EAGER, &request->send.key, sizeof request->send.key,
@@ -93,6 +111,7 @@ struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl
 {
     struct sl_request *request = sl_request_new(kind, buffer, count, type, dest, comm);
     request->send.key = (struct sl_key){comm->context, comm->rank, tag};
+    request->send.is_cancelling = false;
     return request;
 }
 
@@ -120,32 +139,36 @@ static SL_NOTE_HANDLER(on_accept)
     const struct sl_answer *answer = head;
     struct sl_request *request = sl_request_named(peer, answer->send);
     if (answer->bytes == 0)
-        sl_request_complete(request);
+        note_gone(request);
     else
         send_body(request, SL_HANDLER_DATA, answer, sizeof *answer, answer->bytes);
     return NULL;
 }
 
-static void complete_as_cancelled(struct sl_request *request)
+static void end_cancelling(struct sl_request *request, bool is_cancelled)
 {
-    request->outcome.cancelled = true;
+    request->send.is_cancelling = false;
+    request->outcome.cancelled = is_cancelled;
     sl_request_complete(request);
 }
 
-static SL_NOTE_HANDLER(on_cancelled)
+static SL_NOTE_HANDLER(on_verdict)
 {
-    complete_as_cancelled(sl_request_named(peer, ((const struct sl_answer *)head)->send));
+    const struct sl_answer *verdict = head;
+    end_cancelling(sl_request_named(peer, verdict->send), verdict->bytes != 0);
     return NULL;
 }
 
 void sl_send_cancel(struct sl_request *request)
 {
+    if (request->peer == SL_PROC_NULL || request->send.is_cancelling || request->outcome.cancelled)
+        return;
+    request->send.is_cancelling = true;
     if (request->state == SL_QUEUED) {
         sl_list_remove(&queued[request->peer], &request->send.parcel.link);
-        complete_as_cancelled(request);
-    } else if (request->state == SL_OFFERED) {
-        struct sl_offer offer = offer_of(request);
-        sl_outbox_send_note(request->peer, SL_HANDLER_CANCEL, &offer, sizeof offer);
+        end_cancelling(request, true);
+    } else if (request->state != SL_MOVING) {
+        ask_to_withdraw(request, request->state == SL_DONE);
     }
 }
 
@@ -154,7 +177,7 @@ void sl_sends_start(void)
     queued = sl_alloc_zeroed((size_t)sl_job.size, sizeof *queued);
     sl_flow_on_envelopes = dispatch_queued;
     sl_handlers[SL_HANDLER_ACCEPT] = on_accept;
-    sl_handlers[SL_HANDLER_CANCELLED] = on_cancelled;
+    sl_handlers[SL_HANDLER_VERDICT] = on_verdict;
 }
 
 void sl_sends_stop(void)

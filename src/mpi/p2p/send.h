@@ -22,6 +22,7 @@ SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct 
                             sl_displace(buffer, type->true_lb), bytes))
         return false;
     sl_flow_spend(peer, bytes);
+    sl_tallies[peer].sent++;
     return true;
 }
 
@@ -29,13 +30,11 @@ SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct 
 struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl_count count,
                                struct sl_datatype *type, int dest, int tag, struct sl_comm *comm);
 
-/* Begins an inactive send of any kind but buffered. */
+/* Begins an inactive send. */
 void sl_send_begin(struct sl_request *request);
 
-/* Completes the send as cancelled, now or when the receiver agrees, unless it is too late. */
+/* Completes the send as cancelled, now or when the receiver agrees, unless a receive has matched
+ * it. A send that was done is pending again meanwhile. */
 void sl_send_cancel(struct sl_request *request);
-
-/* Copies an inactive send's data into the attached buffer, sends from there and completes it. */
-sl_status sl_send_buffered(struct sl_request *request);
 
 #endif

@@ -1,5 +1,5 @@
 /* The calls that begin a send or a receive, and those that cancel or abandon one. */
-#include "mpi/error/errhandler.h"
+#include "mpi/p2p/receipt.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/task.h"
@@ -33,16 +33,6 @@ sl_status sl_rsend(const void *buffer, sl_count count, struct sl_datatype *type,
     return sl_send(buffer, count, type, dest, tag, comm);
 }
 
-sl_status sl_bsend(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,
-                   struct sl_comm *comm)
-{
-    struct sl_request *request =
-        sl_send_new(SL_BUFFERED_SEND, buffer, count, type, dest, tag, comm);
-    sl_status status = sl_send_buffered(request);
-    sl_request_destroy(request);
-    return status;
-}
-
 SL_NOINLINE static sl_status begin_send(enum sl_request_kind kind, const void *buffer,
                                         sl_count count, struct sl_datatype *type, int dest, int tag,
                                         struct sl_comm *comm, struct sl_request **request)
@@ -58,7 +48,8 @@ SL_HOT sl_status sl_isend(const void *buffer, sl_count count, struct sl_datatype
 {
     if (SL_UNLIKELY(!sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
         return begin_send(SL_STANDARD_SEND, buffer, count, type, dest, tag, comm, request);
-    *request = &sl_finished_send;
+    *request = sl_receipt_new(sl_group_peer(comm->remote, dest),
+                              (struct sl_key){comm->context, comm->rank, tag});
     return SL_OK;
 }
 
@@ -72,15 +63,6 @@ sl_status sl_irsend(const void *buffer, sl_count count, struct sl_datatype *type
                     struct sl_comm *comm, struct sl_request **request)
 {
     return sl_isend(buffer, count, type, dest, tag, comm, request);
-}
-
-sl_status sl_ibsend(const void *buffer, sl_count count, struct sl_datatype *type, int dest, int tag,
-                    struct sl_comm *comm, struct sl_request **request)
-{
-    sl_status status = sl_bsend(buffer, count, type, dest, tag, comm);
-    if (status == SL_OK)
-        *request = &sl_finished_send;
-    return status;
 }
 
 SL_NOINLINE static sl_status receive_and_wait(void *buffer, sl_count count,
@@ -136,12 +118,6 @@ sl_status sl_rsend_init(const void *buffer, sl_count count, struct sl_datatype *
     return sl_send_init(buffer, count, type, dest, tag, comm, request);
 }
 
-sl_status sl_bsend_init(const void *buffer, sl_count count, struct sl_datatype *type, int dest,
-                        int tag, struct sl_comm *comm, struct sl_request **request)
-{
-    return persist(sl_send_new(SL_BUFFERED_SEND, buffer, count, type, dest, tag, comm), request);
-}
-
 sl_status sl_recv_init(void *buffer, sl_count count, struct sl_datatype *type, int source, int tag,
                        struct sl_comm *comm, struct sl_request **request)
 {
@@ -156,8 +132,6 @@ static sl_status start(struct sl_request *request)
         return sl_fail(SL_ERR_REQUEST, "the request has been started and not completed");
     if (request->kind == SL_TASK)
         return request->task.class->start(request);
-    if (request->kind == SL_BUFFERED_SEND)
-        return sl_send_buffered(request);
     if (request->kind == SL_RECEIVE) {
         sl_receive_begin(request);
         sl_receive_leave(request);
@@ -171,8 +145,8 @@ static sl_status start(struct sl_request *request)
 sl_status sl_start(struct sl_request **request)
 {
     sl_status status = start(*request);
-    if (status != SL_OK && *request != &sl_finished_send)
-        sl_blame((*request)->comm);
+    if (status != SL_OK)
+        sl_request_blame(*request);
     return status;
 }
 
@@ -189,7 +163,7 @@ sl_status sl_startall(int count, struct sl_request **requests)
 sl_status sl_cancel(struct sl_request **request)
 {
     if ((*request)->state == SL_INACTIVE) {
-        sl_blame((*request)->comm);
+        sl_request_blame(*request);
         return sl_fail(SL_ERR_REQUEST, "the request is persistent and has not been started");
     }
     if ((*request)->kind == SL_TASK)
@@ -197,6 +171,8 @@ sl_status sl_cancel(struct sl_request **request)
     /* An exchange is left to finish: cancelling may fail, and half of one cannot be undone. */
     if ((*request)->kind == SL_RECEIVE)
         sl_receive_cancel(*request);
+    else if ((*request)->kind == SL_RECEIPT)
+        sl_receipt_cancel(*request);
     else if ((*request)->kind != SL_EXCHANGE)
         sl_send_cancel(*request);
     sl_engine_wake_sleepers();
@@ -210,12 +186,12 @@ static void destroy(struct sl_request *request)
 
 sl_status sl_request_free(struct sl_request **request)
 {
-    sl_status status = SL_OK;
     if ((*request)->kind == SL_TASK)
-        status = sl_task_abandon(*request);
-    else if (*request != &sl_finished_send)
+        return sl_task_abandon(request);
+    if ((*request)->kind == SL_RECEIPT)
+        sl_receipt_destroy(*request);
+    else
         sl_request_hand_over(*request, destroy, NULL);
-    if (status == SL_OK)
-        *request = NULL;
-    return status;
+    *request = NULL;
+    return SL_OK;
 }

@@ -1,7 +1,5 @@
 #include "mpi/p2p/task.h"
 
-#include "mpi/error/errhandler.h"
-
 struct sl_request *sl_task_new(const struct sl_task_class *class, void *state, struct sl_comm *comm)
 {
     struct sl_request *task = sl_request_new(SL_TASK, NULL, 0, SL_BYTE, SL_PROC_NULL, comm);
@@ -27,7 +25,7 @@ void sl_task_complete(struct sl_request *task)
 static sl_status blame_if_failed(const struct sl_request *task, sl_status status)
 {
     if (status != SL_OK)
-        sl_blame(task->comm);
+        sl_request_blame(task);
     return status;
 }
 
@@ -61,14 +59,16 @@ static void destroy_unseen(struct sl_request *task)
     sl_request_destroy(task);
 }
 
-sl_status sl_task_abandon(struct sl_request *task)
+sl_status sl_task_abandon(struct sl_request **place)
 {
-    if (!sl_request_is_pending(task))
-        return sl_task_destroy(task);
-    if (task->task.class->unfreeable)
+    struct sl_request *task = *place;
+    if (sl_request_is_pending(task) && task->task.class->unfreeable)
         return blame_if_failed(task,
                                sl_fail(SL_ERR_REQUEST, "%s cannot be freed while it is active",
                                        task->task.class->unfreeable));
+    *place = NULL;
+    if (!sl_request_is_pending(task))
+        return sl_task_destroy(task);
     sl_request_hand_over(task, destroy_unseen, NULL);
     return SL_OK;
 }

@@ -23,7 +23,16 @@ struct sl_task_class {
 
     /* If set, MPI_Request_free of a pending task is an error, and this says of what. */
     const char *unfreeable;
+
+    /* Its failures go where those of a call on no object do. */
+    bool has_no_comm;
 };
+
+static inline bool sl_request_is_task_of(const struct sl_request *request,
+                                         const struct sl_task_class *class)
+{
+    return request->kind == SL_TASK && request->task.class == class;
+}
 
 /* An inactive task. It keeps `comm` alive, whose error handler gets its failures. */
 struct sl_request *sl_task_new(const struct sl_task_class *class, void *state,
@@ -39,6 +48,6 @@ void sl_task_complete(struct sl_request *task);
 sl_status sl_task_cancel(struct sl_request *task);
 sl_status sl_task_report(struct sl_request *task, struct sl_outcome *outcome);
 sl_status sl_task_destroy(struct sl_request *task);
-sl_status sl_task_abandon(struct sl_request *task);
+sl_status sl_task_abandon(struct sl_request **task); /* Stores NULL, unless it refuses. */
 
 #endif

@@ -35,10 +35,10 @@ static void note_body_here(struct sl_request *fetch)
     struct sl_unexpected *message = fetch->owner;
     sl_request_destroy(fetch);
     message->state = SL_BODY_HERE;
-    if (message->receive) {
+    if (message->receive)
         sl_receive_copy(message->receive, message->body);
+    if (message->receive || message->is_withdrawn)
         discard(message);
-    }
 }
 
 /* A receive of the library's own, which fills the message's body. */
@@ -61,6 +61,7 @@ SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *o
     *message = (struct sl_unexpected){.entry.key = offer->key,
                                       .bytes = offer->bytes,
                                       .peer = peer,
+                                      .number = sl_tallies[peer].arrived,
                                       .send = offer->send,
                                       .kind = (uint8_t)offer->kind};
     sl_queue_append(&sl_unexpected_messages, &message->entry);
@@ -111,30 +112,36 @@ void sl_unexpected_pull(struct sl_unexpected *message)
     sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send);
 }
 
-static bool withdraw_if_offered(struct sl_entry *entry, int peer, uint32_t send)
+/* From both ends at once, as programs cancel either their oldest sends or their newest. */
+static struct sl_unexpected *find_numbered(int peer, struct sl_key key, uint32_t number)
 {
-    struct sl_unexpected *message = SL_CONTAINER_OF(entry, struct sl_unexpected, entry);
-    if (message->peer != peer || message->send != send)
+    struct sl_entry *old = sl_queue_circle(&sl_unexpected_messages, key);
+    if (!old)
+        return NULL;
+    for (struct sl_entry *new = old->older;; old = old->newer, new = new->older) {
+        struct sl_entry *ends[] = {old, new};
+        for (int i = 0; i < 2; i++) {
+            struct sl_unexpected *message = SL_CONTAINER_OF(ends[i], struct sl_unexpected, entry);
+            if (message->peer == peer && message->number == number)
+                return message;
+        }
+        if (old == new || old->newer == new)
+            return NULL;
+    }
+}
+
+bool sl_unexpected_withdraw(int peer, const struct sl_cancellation *cancellation)
+{
+    struct sl_unexpected *message = find_numbered(peer, cancellation->key, cancellation->number);
+    if (!message || (!message->send && !cancellation->has_gone))
         return false;
     sl_stall_forget(message);
     sl_unexpected_claim(message);
-    discard(message);
+    if (message->state == SL_BODY_COMING)
+        message->is_withdrawn = true;
+    else
+        discard(message);
     return true;
-}
-
-/* From both ends at once, as programs cancel either their oldest sends or their newest. */
-bool sl_unexpected_withdraw(int peer, const struct sl_offer *offer)
-{
-    struct sl_entry *old = sl_queue_circle(&sl_unexpected_messages, offer->key);
-    if (!old)
-        return false;
-    for (struct sl_entry *new = old->older;; old = old->newer, new = new->older) {
-        if (withdraw_if_offered(old, peer, offer->send) ||
-            withdraw_if_offered(new, peer, offer->send))
-            return true;
-        if (old == new || old->newer == new)
-            return false;
-    }
 }
 
 void sl_unexpected_stop(void)

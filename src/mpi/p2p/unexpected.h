@@ -12,7 +12,8 @@ struct sl_unexpected {
     uint32_t send; /* The sender's request while that waits for an answer, or else zero. */
     uint8_t kind;  /* The send's enum sl_request_kind. */
     uint8_t state; /* enum sl_body_state */
-    bool is_pullable, has_waited;
+    bool is_pullable : 1, has_waited : 1, is_withdrawn : 1;
+    uint32_t number; /* In the peer's tally. */
     union {
         struct sl_link pullable; /* While the body is at the sender. */
         struct {
@@ -44,8 +45,8 @@ void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *req
 /* Fetches a body from its sender. The caller has made the payload budget hold it. */
 void sl_unexpected_pull(struct sl_unexpected *message);
 
-/* Drops the message of this offer, unless it has been claimed or pulled. */
-bool sl_unexpected_withdraw(int peer, const struct sl_offer *offer);
+/* Drops a message, unless it has been claimed, or pulled and its sender has yet to learn that. */
+bool sl_unexpected_withdraw(int peer, const struct sl_cancellation *cancellation);
 
 void sl_unexpected_stop(void);
 

@@ -4,6 +4,7 @@
 #include "boot/boot.h"
 #include "mpi/direct/board.h"
 #include "mpi/p2p/protocol.h"
+#include "mpi/partitioned/partitioned.h"
 #include "stream/vote.h"
 
 #include <stdio.h>
@@ -35,6 +36,7 @@ static sl_status start_layers(void)
     if (status != SL_OK)
         return status;
     sl_p2p_start();
+    sl_partitioned_start();
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
     return SL_OK;
@@ -44,6 +46,7 @@ static sl_status stop_layers(void)
 {
     layers = STOPPING;
     sl_engine_stop();
+    sl_partitioned_stop();
     sl_p2p_stop();
     layers = DOWN;
     staying_pid = 0;

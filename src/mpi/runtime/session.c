@@ -4,6 +4,7 @@
 #include "mpi/comm/comm.h"
 #include "mpi/info/info_calls.h"
 #include "mpi/info/memory_kinds.h"
+#include "mpi/p2p/attached.h"
 #include "mpi/runtime/runtime.h"
 
 struct sl_table sl_sessions = SL_TABLE("sessions", struct sl_session, NULL, 0);
@@ -73,6 +74,7 @@ sl_status sl_session_init(const struct sl_info *info, struct sl_errhandler *hand
 sl_status sl_session_finalize(struct sl_session **place)
 {
     struct sl_session *session = *place;
+    sl_attached_close(&session->attached);
     sl_status status = sl_runtime_leave_session(session->number);
     if (status != SL_OK)
         sl_blame_errors(&session->errors);

@@ -9,7 +9,8 @@ struct sl_session {
     uint64_t number; /* Never used twice. The groups that derive from the session carry it. */
     struct sl_link link;
     struct sl_errors errors;
-    struct sl_info *hints; /* Those in force. */
+    struct sl_info *hints;        /* Those in force. */
+    struct sl_attached *attached; /* The buffer for buffered sends, or NULL. */
 };
 
 extern struct sl_table sl_sessions;
