@@ -20,9 +20,8 @@ class Binding:
         self.uses_scratch = any("scratch" in c for p in self.parameters for c in p.kind.checks)
 
     def value(self, reference: str) -> str:
-        name, _, member = reference.partition(".")
-        variable = f"our_{name}" if self.by_name[name].kind.local else name
-        return f"{variable}->{member}" if member else variable
+        name, *members = reference.split(".")
+        return "->".join([f"our_{name}" if self.by_name[name].kind.local else name, *members])
 
     def expand(self, template: str, parameter: Parameter, arguments: tuple[str, ...]) -> str:
         return template.format(
@@ -89,6 +88,9 @@ class Binding:
             if guards and not parameter.kind.local:
                 argument = f"({' && '.join(guards)}) ? {argument} : 0"
             arguments.append(argument)
+        if self.function.description:
+            describe, count = self.function.description
+            arguments[:count] = [f"{describe}({', '.join(arguments[:count])})"]
         return f"{self.function.implementation}({', '.join(filter(None, arguments))})"
 
     def results(self) -> list[str]:

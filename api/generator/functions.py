@@ -10,7 +10,16 @@ from typing import TypeVar
 from .kinds import KINDS, MARKS, Kind, Mark
 from .rows import Row, read_rows
 
-FLAGS = ("anytime", "completes", "hot", "mpich_only", "on_null_file", "pure", "x_twin")
+FLAGS = (
+    "anytime",
+    "collective",
+    "completes",
+    "hot",
+    "mpich_only",
+    "on_null_file",
+    "pure",
+    "x_twin",
+)
 
 Meaning = TypeVar("Meaning", Kind, Mark)
 
@@ -52,6 +61,8 @@ class Function:
     implementation: str
     header: str
     is_large: bool = False
+    # If set, this function gets the first so many arguments, and the implementation its result.
+    description: tuple[str, int] | None = None
 
 
 def fields(meaning: Kind | Mark) -> list[str]:
@@ -69,11 +80,35 @@ def read_functions(*paths: Path) -> list[Function]:
         elif default := DEFAULT.fullmatch(row.text):
             defaults.update(dict.fromkeys(default[1].split(", "), default[2]))
         else:
-            for function in with_twins(parse_function(row, header, defaults, functions)):
+            forms = with_manners(parse_function(row, header, defaults, functions), defaults)
+            for function in (twin for form in forms for twin in with_twins(form)):
                 if function.name in functions:
                     raise row.error(f"{function.name} is defined twice")
                 functions[function.name] = function
     return list(functions.values())
+
+
+def with_manners(function: Function, defaults: dict[str, str]) -> list[Function]:
+    """A collective also has a nonblocking and a persistent form."""
+    if "collective" not in function.flags:
+        return [function]
+
+    def form(name: str, implementation: str, *more: str) -> Function:
+        added = tuple(parse_parameter(function.row, text, defaults) for text in more)
+        return replace(
+            function,
+            name=name,
+            parameters=function.parameters + added,
+            flags=frozenset(),
+            implementation=implementation,
+            description=(f"{function.implementation}_of", len(function.parameters)),
+        )
+
+    return [
+        function,
+        form(f"I{function.name.lower()}", "sl_operation_begin", "request"),
+        form(f"{function.name}_init", "sl_operation_prepare", "info", "request"),
+    ]
 
 
 def with_twins(function: Function) -> list[Function]:

@@ -27,6 +27,12 @@ static const void *element_at(const void *address, sl_count index, const struct 
     return sl_displace(address, (sl_count)((uint64_t)index * (uint64_t)type->extent));
 }
 
+/* Between two groups, or among neighbours, a rank has no block of its own, and any will do. */
+static int own_block(int block_count, const struct sl_comm *comm)
+{
+    return comm->rank < block_count ? comm->rank : 0;
+}
+
 sl_status abi_bytes_in(const char *name, const void *address, sl_count bytes,
                        struct abi_buffer *ours)
 {
@@ -34,26 +40,32 @@ sl_status abi_bytes_in(const char *name, const void *address, sl_count bytes,
 }
 
 sl_status abi_blocks_in(const char *name, const void *address, sl_count count,
-                        const struct sl_datatype *type, const struct sl_comm *comm,
+                        const struct sl_datatype *type, int block_count, const struct sl_comm *comm,
                         struct abi_buffer *ours)
 {
     sl_count total;
-    if (__builtin_mul_overflow(count, comm->size, &total))
+    if (__builtin_mul_overflow(count, block_count, &total))
         return refuse_total(name);
     sl_status failure = abi_buffer_in(name, address, total, type, ours);
-    ours->own_block = element_at(address, count * comm->rank, type);
+    ours->own_block = element_at(address, count * own_block(block_count, comm), type);
     return failure;
+}
+
+static sl_status total_in(const char *name, const void *address, const sl_count *counts,
+                          const struct sl_datatype *type, int block_count, struct abi_buffer *ours)
+{
+    sl_count total = 0;
+    for (int i = 0; i < block_count; i++)
+        if (__builtin_add_overflow(total, counts[i], &total))
+            return refuse_total(name);
+    return abi_buffer_in(name, address, total, type, ours);
 }
 
 sl_status abi_shares_in(const char *name, const void *address, const sl_count *counts,
                         const struct sl_datatype *type, const struct sl_comm *comm,
                         struct abi_buffer *ours)
 {
-    sl_count total = 0;
-    for (int i = 0; i < comm->size; i++)
-        if (__builtin_add_overflow(total, counts[i], &total))
-            return refuse_total(name);
-    return abi_buffer_in(name, address, total, type, ours);
+    return total_in(name, address, counts, type, comm->size, ours);
 }
 
 sl_status abi_share_in(const char *name, const void *address, const sl_count *counts,
@@ -67,21 +79,23 @@ sl_status abi_share_in(const char *name, const void *address, const sl_count *co
 
 sl_status abi_placed_blocks_in(const char *name, const void *address, const sl_count *counts,
                                const sl_count *displacements, const struct sl_datatype *type,
-                               const struct sl_comm *comm, struct abi_buffer *ours)
+                               int block_count, const struct sl_comm *comm, struct abi_buffer *ours)
 {
-    sl_status failure = abi_shares_in(name, address, counts, type, comm, ours);
-    ours->first_block = ours->own_block = element_at(address, displacements[comm->rank], type);
-    if (counts[comm->rank] == 0)
+    sl_status failure = total_in(name, address, counts, type, block_count, ours);
+    int own = own_block(block_count, comm);
+    if (block_count > 0 && counts[own] > 0)
+        ours->first_block = ours->own_block = element_at(address, displacements[own], type);
+    else
         ours->type = NULL;
     return failure;
 }
 
 sl_status abi_typed_blocks_in(const char *name, const void *address, const sl_count *counts,
                               const sl_count *displacements, struct sl_datatype *const *types,
-                              const struct sl_comm *comm, struct abi_buffer *ours)
+                              int block_count, const struct sl_comm *comm, struct abi_buffer *ours)
 {
     *ours = (struct abi_buffer){0};
-    for (int i = 0; i < comm->size; i++) {
+    for (int i = 0; i < block_count; i++) {
         if (counts[i] == 0)
             continue;
         /* From MPI_BOTTOM, the displacements may be the addresses. */

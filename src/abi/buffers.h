@@ -5,6 +5,7 @@
 #ifndef SL_ABI_BUFFERS_H
 #define SL_ABI_BUFFERS_H
 #include "abi/values.h"
+#include "mpi/comm/topology.h"
 
 struct abi_buffer {
     void *address;
@@ -45,17 +46,18 @@ ABI_INLINE sl_status abi_buffer_in(const char *name, const void *address, sl_cou
 sl_status abi_bytes_in(const char *name, const void *address, sl_count bytes,
                        struct abi_buffer *ours);
 
-/* These hold a block for each rank of a communicator: of one size, or each with its own count and
+/* These hold a block for each of `block_count` ranks: of one size, or each with its own count and
  * displacement, or with its own type too and a displacement in bytes. */
 sl_status abi_blocks_in(const char *name, const void *address, sl_count count,
-                        const struct sl_datatype *type, const struct sl_comm *comm,
+                        const struct sl_datatype *type, int block_count, const struct sl_comm *comm,
                         struct abi_buffer *ours);
 sl_status abi_placed_blocks_in(const char *name, const void *address, const sl_count *counts,
                                const sl_count *displacements, const struct sl_datatype *type,
-                               const struct sl_comm *comm, struct abi_buffer *ours);
+                               int block_count, const struct sl_comm *comm,
+                               struct abi_buffer *ours);
 sl_status abi_typed_blocks_in(const char *name, const void *address, const sl_count *counts,
                               const sl_count *displacements, struct sl_datatype *const *types,
-                              const struct sl_comm *comm, struct abi_buffer *ours);
+                              int block_count, const struct sl_comm *comm, struct abi_buffer *ours);
 
 /* The input of MPI_Reduce_scatter: every rank's share, back to back. */
 sl_status abi_shares_in(const char *name, const void *address, const sl_count *counts,

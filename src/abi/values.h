@@ -52,12 +52,27 @@ ABI_INLINE bool abi_is_member(int rank, const struct sl_comm *comm)
     return SL_LIKELY((unsigned)rank < (unsigned)comm->remote_size);
 }
 
-ABI_INLINE sl_status abi_require_root(const char *name, int root, const struct sl_comm *comm)
+ABI_INLINE sl_status abi_root_in(const char *name, int root, const struct sl_comm *comm, int *ours)
 {
+    *ours = root;
     if (abi_is_member(root, comm))
+        return SL_OK;
+    *ours = root == MPI_ROOT ? SL_ROOT : SL_PROC_NULL;
+    if (sl_comm_is_inter(comm) && (root == MPI_ROOT || root == MPI_PROC_NULL))
         return SL_OK;
     abi_explain_rank(name, root, comm);
     return SL_ERR_ROOT;
+}
+
+ABI_INLINE bool abi_is_root(int root, const struct sl_comm *comm)
+{
+    return root == (sl_comm_is_inter(comm) ? SL_ROOT : comm->rank);
+}
+
+/* Whether a rooted collective uses this rank's buffer for its own part of the data. */
+ABI_INLINE bool abi_has_own_part(const void *buffer, int root, const struct sl_comm *comm)
+{
+    return sl_comm_is_inter(comm) ? root >= 0 : buffer != MPI_IN_PLACE || comm->rank != root;
 }
 
 ABI_INLINE sl_status abi_dest_in(const char *name, int rank, const struct sl_comm *comm, int *ours)

@@ -12,6 +12,12 @@
 struct sl_settings sl_settings;
 
 const struct sl_setting sl_setting_table[] = {
+    {.name = "SLUICE_ALGORITHM",
+     .type = SL_SETTING_TEXT,
+     .text = &sl_settings.algorithm,
+     .default_text = "auto",
+     .takes = "auto, or a list such as bcast=pipeline,allreduce=ring",
+     .help = "Algorithms that collectives use wherever they can, in place of the rules' choice."},
     {.name = "SLUICE_BUDGET",
      .type = SL_SETTING_BYTES,
      .value = &sl_settings.budget_bytes,
@@ -53,6 +59,11 @@ const struct sl_setting sl_setting_table[] = {
      .least = 1,
      .most = 86400,
      .help = "Seconds within which a host that is cut off ends the job."},
+    {.name = "SLUICE_REPRODUCIBLE",
+     .type = SL_SETTING_SWITCH,
+     .value = &sl_settings.reproducible,
+     .default_text = "off",
+     .help = "Whether a reduction's bits depend only on its inputs and the number of ranks."},
     {.name = "SLUICE_SWAP",
      .type = SL_SETTING_SWITCH,
      .value = &sl_settings.swap,
@@ -65,6 +76,13 @@ const struct sl_setting sl_setting_table[] = {
      .choices = (const char *const[]){"auto", "shm", "tcp", "fabric", NULL},
      .help = "With auto, shared memory within a host, and between hosts fabric if there is an RDMA "
              "card and tcp if not. Any other is used between all ranks."},
+    {.name = "SLUICE_TUNING",
+     .type = SL_SETTING_TEXT,
+     .text = &sl_settings.tuning,
+     .default_text = "auto",
+     .takes = "auto, none, or a file",
+     .help =
+         "The tuning table for collectives. With auto, the one that sluice tune wrote, if any."},
     {.name = NULL},
 };
 

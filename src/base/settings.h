@@ -15,12 +15,15 @@ enum sl_transport_choice {
 };
 
 struct sl_settings {
+    const char *algorithm;
     int64_t budget_bytes;
     int64_t budget_ceiling_bytes;
     int64_t credits;        /* enum sl_credit_mode */
     int64_t offload;        /* enum sl_offload */
     const char *interfaces; /* Points into the environment. */
     int64_t peer_timeout_s;
+    int64_t reproducible; /* 0 or 1 */
+    const char *tuning;
     int64_t transport; /* enum sl_transport_choice */
     int64_t swap;      /* 0 or 1 */
 };

@@ -197,6 +197,11 @@ bool sl_host_is_crowded(void)
     return sl_host.is_crowded;
 }
 
+int sl_memory_domain(int peer)
+{
+    return sl_settings.transport > SL_TRANSPORT_SHM ? peer : sl_job.host_of[peer];
+}
+
 bool sl_job_has_network(void)
 {
     return network;

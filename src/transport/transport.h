@@ -107,6 +107,9 @@ int sl_transport_first_sharing(int peer);
 /* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
 bool sl_host_is_crowded(void);
 
+/* A small number that two peers have in common just if shared memory carries their messages. */
+int sl_memory_domain(int peer);
+
 /* These are the same on all ranks. A job is crowded if it has one host, and that is. */
 bool sl_job_has_network(void);
 bool sl_job_is_crowded(void);

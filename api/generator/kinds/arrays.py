@@ -30,6 +30,7 @@ KINDS = {
     "out ranks": Kind("int {x}[]", checks=(ARRAY_NOT_NULL,), result="abi_ranks_out({x}, {0})"),
     "counts": numbers("int", "MPI_Count", "abi_require_counts({name}, {our}, {0})"),
     "displacements": numbers("int", "MPI_Aint"),
+    "byte displacements": numbers("MPI_Aint", "MPI_Aint"),
     "offsets": numbers("int", "MPI_Count"),
     "byte offsets": numbers("MPI_Aint", "MPI_Count"),
     "distributions": array(

@@ -17,9 +17,9 @@ def buffer_kinds(noun: str, *arguments: str) -> dict[str, Kind]:
 KINDS = {
     **buffer_kinds("bytes", "{0}"),
     **buffer_kinds("buffer", "{0}", "{1}"),
-    **buffer_kinds("blocks", "{0}", "{1}", "{comm}"),
-    **buffer_kinds("placed blocks", "{0}", "{1}", "{2}", "{comm}"),
-    **buffer_kinds("typed blocks", "{0}", "{1}", "{2}", "{comm}"),
+    **buffer_kinds("blocks", "{0}", "{1}", "{2}", "{comm}"),
+    **buffer_kinds("placed blocks", "{0}", "{1}", "{2}", "{3}", "{comm}"),
+    **buffer_kinds("typed blocks", "{0}", "{1}", "{2}", "{3}", "{comm}"),
     **buffer_kinds("shares", "{0}", "{1}", "{comm}"),
     **buffer_kinds("share", "{0}", "{1}", "{2}", "{comm}"),
     "attached buffer": converted("void *{x}", "void *", "abi_attached_buffer_in", "{0}"),

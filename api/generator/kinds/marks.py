@@ -6,9 +6,10 @@ from .meaning import Mark
 
 IN_PLACE = "{.address = SL_IN_PLACE}"
 MARKS = {
-    "at_root": Mark("{comm}->rank == {root}"),
-    "or_in_place": Mark("{x} != MPI_IN_PLACE", IN_PLACE),
-    "or_in_place_at_root": Mark("{x} != MPI_IN_PLACE || {comm}->rank != {root}", IN_PLACE),
+    "at_root": Mark("abi_is_root({root}, {comm})"),
+    "unless_idle": Mark("{root} != SL_PROC_NULL"),
+    "or_in_place": Mark("{x} != MPI_IN_PLACE || sl_comm_is_inter({comm})", IN_PLACE),
+    "or_in_place_at_root": Mark("abi_has_own_part({x}, {root}, {comm})", IN_PLACE),
     "past_rank_0_or_for": Mark("{comm}->rank != 0 || {0}.address == SL_IN_PLACE"),
     "where_equal": Mark("{0} == {1}"),
     "unless_no_op": Mark("op != MPI_NO_OP"),

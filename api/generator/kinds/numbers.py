@@ -18,7 +18,7 @@ KINDS = {
     "address": Kind("MPI_Aint {x}"),
     "dest": converted("int {x}", "int", "abi_dest_in", "{comm}"),
     "source": converted("int {x}", "int", "abi_source_in", "{comm}"),
-    "root": Kind("int {x}", checks=("abi_require_root({name}, {x}, {comm})",)),
+    "root": converted("int {x}", "int", "abi_root_in", "{comm}"),
     "tag": not_negative("int {x}", "SL_ERR_TAG"),
     "any tag": converted("int {x}", "int", "abi_any_tag_in"),
     "error code": Kind("int {x}", argument="abi_error_code_in({x})"),

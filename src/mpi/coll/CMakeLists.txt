@@ -1,5 +1,13 @@
 target_sources(sluice_mpi PRIVATE
-    blocking.c coll.c run.c schedule.c selection.c
+    blocking.c coll.c describe.c nonblocking.c operation.c host_map.c plan.c run.c schedule.c
+    choice/built_in.c choice/catalogue.c choice/selection.c choice/share.c choice/table.c
+    choice/table_text.c
     algorithms/allgather.c algorithms/alltoall.c algorithms/barrier.c algorithms/bcast.c
-    algorithms/butterfly.c algorithms/gather_scatter.c algorithms/patterns.c algorithms/reduce.c
-    algorithms/reduce_scatter.c algorithms/scan.c)
+    algorithms/between_groups.c algorithms/butterfly.c algorithms/cube.c
+    algorithms/gather_scatter.c algorithms/levels.c algorithms/neighbors.c algorithms/node_moves.c
+    algorithms/node_reductions.c algorithms/patterns.c algorithms/reduce.c
+    algorithms/reduce_scatter.c algorithms/ring.c algorithms/scan.c algorithms/shares.c
+    algorithms/tree.c)
+
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+target_link_libraries(sluice_mpi PUBLIC PkgConfig::JANSSON)

@@ -1,7 +1,8 @@
 /* Waiting on schedules, and getting a board for a communicator that has shown a use for one. */
-#include "mpi/coll/blocking.h"
-
 #include "base/memory.h"
+#include "mpi/coll/algorithms/algorithms.h"
+#include "mpi/coll/describe.h"
+#include "mpi/coll/plan.h"
 #include "mpi/coll/run.h"
 #include "mpi/direct/direct.h"
 
@@ -13,33 +14,32 @@ enum { MISSES_BEFORE_BOARD = 8 };
 static sl_status run_once(struct sl_schedule *schedule, int tag, struct sl_comm *comm)
 {
     struct sl_run run;
-    sl_run_start(&run, schedule, tag, comm);
+    sl_run_open(&run, schedule, tag, comm);
     while (!sl_run_advance(&run))
         sl_batch_wait(&run.batch);
+    sl_run_close(&run);
     sl_schedule_destroy(schedule);
-    return sl_run_finish(&run);
+    return sl_run_status(&run);
 }
 
-static sl_status select_and_run(enum sl_collective collective, sl_count bytes, struct sl_call *call,
-                                const struct sl_op *op, struct sl_comm *comm)
+static sl_status write_and_run(const struct sl_operation *operation)
 {
     struct sl_schedule schedule;
-    call->rank = comm->rank;
-    call->size = comm->size;
-    sl_schedule_init(&schedule, op);
-    sl_select(collective, comm->size, bytes)(&schedule, call);
-    return run_once(&schedule, sl_begin_collective(comm), comm);
+    sl_operation_write(operation, &sl_plan_of(operation->comm)->forced, &schedule);
+    struct sl_comm *all = sl_comm_all(operation->comm);
+    return run_once(&schedule, sl_begin_collective(all), all);
 }
 
 static SL_COLD void seek_board(struct sl_comm *comm)
 {
     int *slots = sl_alloc((size_t)comm->size * sizeof *slots);
     slots[comm->rank] = sl_board_reserve(comm);
-    struct sl_call call = {.send.base = sl_user_data(SL_IN_PLACE, 0, NULL),
-                           .receive.base = sl_user_data(slots, sizeof *slots, SL_BYTE)};
-    if (select_and_run(SL_ALLGATHER, sizeof *slots, &call, NULL, comm) != SL_OK)
+    struct sl_operation gathering =
+        sl_allgather_of(SL_IN_PLACE, 0, NULL, slots, sizeof *slots, SL_BYTE, comm);
+    if (write_and_run(&gathering) != SL_OK)
         sl_die("the members of a communicator have called different collectives");
     comm->board = sl_board_open(comm, slots);
+    sl_plan_forget(comm);
     free(slots);
 }
 
@@ -50,13 +50,25 @@ static bool is_time_to_seek_board(struct sl_comm *comm)
     return misses >= MISSES_BEFORE_BOARD && (misses & (misses - 1)) == 0;
 }
 
-sl_status sl_run_collective(enum sl_collective collective, sl_count bytes, struct sl_call *call,
-                            const struct sl_op *op, struct sl_comm *comm)
+static bool misses_board(const struct sl_operation *operation)
 {
-    if (!comm->board && comm->size > 1 && sl_prefers_direct(collective, comm->size, bytes) &&
-        is_time_to_seek_board(comm))
-        seek_board(comm);
-    return select_and_run(collective, bytes, call, op, comm);
+    struct sl_comm *comm = operation->comm;
+    if (comm->board || comm->size == 1 || sl_comm_is_inter(comm) ||
+        !sl_collective_has(operation->collective, SL_DIRECT))
+        return false;
+    struct sl_call call = {.collective = operation->collective,
+                           .rank = comm->rank,
+                           .root = operation->root,
+                           .send = operation->send,
+                           .receive = operation->receive};
+    return sl_plan_prefers_direct(comm, call.collective, sl_call_bytes(&call));
+}
+
+sl_status sl_operation_run(struct sl_operation operation)
+{
+    if (misses_board(&operation) && is_time_to_seek_board(operation.comm))
+        seek_board(operation.comm);
+    return write_and_run(&operation);
 }
 
 sl_status sl_bcast_within(void *buffer, sl_count bytes, const struct sl_group *group,
@@ -67,7 +79,7 @@ sl_status sl_bcast_within(void *buffer, sl_count bytes, const struct sl_group *g
                            .receive.base = sl_user_data(buffer, bytes, SL_BYTE)};
     struct sl_schedule schedule;
     sl_schedule_init(&schedule, NULL);
-    sl_select(SL_BCAST, call.size, bytes)(&schedule, &call);
-    sl_schedule_renumber(&schedule, ranks);
+    sl_bcast_knomial(&schedule, &call);
+    sl_schedule_renumber(&schedule, 0, ranks);
     return run_once(&schedule, tag, comm);
 }

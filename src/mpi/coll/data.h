@@ -23,6 +23,11 @@ static inline struct sl_data sl_no_data(void)
     return sl_user_data(NULL, 0, SL_BYTE);
 }
 
+static inline struct sl_data sl_in_place(void)
+{
+    return sl_user_data(SL_IN_PLACE, 0, SL_BYTE);
+}
+
 static inline sl_count sl_data_bytes(struct sl_data data)
 {
     return data.count == 0 ? 0 : data.count * data.type->size;
@@ -60,7 +65,7 @@ static inline struct sl_data sl_block_for(const struct sl_rank_blocks *blocks, i
         return sl_slice(base, blocks->displacements[rank], blocks->counts[rank]);
     return (struct sl_data){.address = base.address + (uintptr_t)blocks->displacements[rank],
                             .count = blocks->counts[rank],
-                            .type = blocks->types[rank]};
+                            .type = blocks->counts[rank] > 0 ? blocks->types[rank] : SL_BYTE};
 }
 
 static inline sl_count sl_block_bytes(const struct sl_rank_blocks *blocks, int rank)

@@ -28,7 +28,7 @@ static void take_scratch(struct sl_run *run, size_t bytes)
     }
 }
 
-static void return_scratch(struct sl_run *run)
+void sl_run_close(struct sl_run *run)
 {
     if (run->scratch == run->inline_scratch)
         return;
@@ -41,14 +41,19 @@ static void return_scratch(struct sl_run *run)
     }
 }
 
-void sl_run_start(struct sl_run *run, const struct sl_schedule *schedule, int tag,
-                  struct sl_comm *comm)
+void sl_run_rewind(struct sl_run *run)
+{
+    run->next_step = 0;
+    run->batch = (struct sl_batch){0};
+}
+
+void sl_run_open(struct sl_run *run, const struct sl_schedule *schedule, int tag,
+                 struct sl_comm *comm)
 {
     run->schedule = schedule;
-    run->next_step = 0;
     run->comm = comm;
     run->tag = tag;
-    run->batch = (struct sl_batch){0};
+    sl_run_rewind(run);
     take_scratch(run, schedule->scratch_bytes);
 }
 
@@ -102,9 +107,8 @@ bool sl_run_advance(struct sl_run *run)
     return run->batch.pending == 0;
 }
 
-sl_status sl_run_finish(struct sl_run *run)
+sl_status sl_run_status(const struct sl_run *run)
 {
-    return_scratch(run);
     if (run->batch.status == SL_OK)
         return SL_OK;
     return sl_fail(run->batch.status, "data was truncated: a rank sent more than this rank's "

@@ -72,9 +72,19 @@ void sl_schedule_exchange(struct sl_schedule *schedule, struct sl_data from, int
     sl_schedule_wait(schedule);
 }
 
+/* An algorithm may see a user's data both by its type and as packed bytes. */
+static bool is_same_memory(struct sl_data one, struct sl_data other)
+{
+    return sl_data_coincide(one, other) ||
+           (one.type->dense && other.type->dense && one.in_scratch == other.in_scratch &&
+            one.address + (uintptr_t)one.type->true_lb ==
+                other.address + (uintptr_t)other.type->true_lb);
+}
+
 void sl_schedule_copy(struct sl_schedule *schedule, struct sl_data from, struct sl_data to)
 {
-    if (sl_data_bytes(from) == 0 || (sl_data_coincide(from, to) && from.count <= to.count))
+    sl_count bytes = sl_data_bytes(from);
+    if (bytes == 0 || (bytes <= sl_data_bytes(to) && is_same_memory(from, to)))
         return;
     struct sl_step *step = add_step(schedule, SL_STEP_COPY);
     step->from = from;
@@ -115,17 +125,29 @@ struct sl_data sl_schedule_scratch(struct sl_schedule *schedule, sl_count count,
                             .in_scratch = true};
 }
 
-void sl_schedule_recycle_scratch(struct sl_schedule *schedule)
+void sl_schedule_recycle_scratch(struct sl_schedule *schedule, size_t mark)
 {
     sl_schedule_wait(schedule);
-    schedule->scratch_taken_bytes = 0;
+    schedule->scratch_taken_bytes = mark;
 }
 
-void sl_schedule_renumber(struct sl_schedule *schedule, const int *ranks)
+void sl_schedule_renumber(struct sl_schedule *schedule, size_t first_step, const int *ranks)
 {
-    for (size_t i = 0; i < schedule->step_count; i++) {
+    for (size_t i = first_step; i < schedule->step_count; i++) {
         struct sl_step *step = &schedule->steps[i];
         if (step->action == SL_STEP_SEND || step->action == SL_STEP_RECEIVE)
             step->peer = ranks[step->peer];
+    }
+}
+
+void sl_schedule_visit_types(const struct sl_schedule *schedule,
+                             void (*visit)(struct sl_datatype *type))
+{
+    for (size_t i = 0; i < schedule->step_count; i++) {
+        const struct sl_step *step = &schedule->steps[i];
+        if (step->action != SL_STEP_WAIT && step->action != SL_STEP_RECEIVE)
+            visit(step->from.type);
+        if (step->action != SL_STEP_WAIT && step->action != SL_STEP_SEND)
+            visit(step->to.type);
     }
 }

@@ -53,10 +53,15 @@ void sl_schedule_reduce(struct sl_schedule *schedule, struct sl_data left, struc
 struct sl_data sl_schedule_scratch(struct sl_schedule *schedule, sl_count count,
                                    struct sl_datatype *type);
 
-/* A wait, after which all scratch memory may be handed out anew. */
-void sl_schedule_recycle_scratch(struct sl_schedule *schedule);
+/* A wait, after which scratch memory may be handed out anew, back to where `scratch_taken_bytes`
+ * was `mark`. */
+void sl_schedule_recycle_scratch(struct sl_schedule *schedule, size_t mark);
 
-/* Moves the schedule onto a subset of a communicator: peer i becomes ranks[i]. */
-void sl_schedule_renumber(struct sl_schedule *schedule, const int *ranks);
+/* Moves the steps from `first_step` on to other ranks: peer i becomes ranks[i]. */
+void sl_schedule_renumber(struct sl_schedule *schedule, size_t first_step, const int *ranks);
+
+/* Calls `visit` on the datatype of each piece of data in each step. */
+void sl_schedule_visit_types(const struct sl_schedule *schedule,
+                             void (*visit)(struct sl_datatype *type));
 
 #endif

@@ -2,6 +2,7 @@
 #include "mpi/comm/comm.h"
 
 #include "base/memory.h"
+#include "mpi/coll/plan.h"
 #include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
 #include "mpi/info/info.h"
@@ -112,6 +113,7 @@ void sl_comm_destroy(struct sl_comm *comm)
         sl_comm_release(comm->whole);
         sl_group_release(comm->remote);
     }
+    sl_plan_forget(comm);
     if (comm->board)
         sl_board_close(comm->board);
     sl_errors_close(&comm->errors);

@@ -20,6 +20,8 @@ struct sl_comm {
     struct sl_comm *whole;
     struct sl_topology *topology; /* Or NULL. */
     uint64_t collective_count;    /* Collectives begun, the same on every member. */
+    uint32_t persistent_count;    /* Likewise, of persistent ones made. */
+    struct sl_comm_plan *plan;    /* See mpi/coll/plan.h. */
     struct sl_board *board;       /* For direct collectives; NULL until the members agree on one. */
     uint64_t board_misses; /* Collectives that would have used a board, had there been one. */
     struct sl_errors errors;

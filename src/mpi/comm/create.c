@@ -3,7 +3,6 @@
 #include "mpi/comm/create.h"
 
 #include "base/memory.h"
-#include "mpi/coll/blocking.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/comm.h"
 

@@ -3,7 +3,7 @@
 #include "mpi/comm/edge_ends.h"
 
 #include "base/memory.h"
-#include "mpi/coll/blocking.h"
+#include "mpi/coll/operation.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/p2p/batch.h"

@@ -1,5 +1,6 @@
 #include "mpi/comm/hints.h"
 
+#include "mpi/coll/plan.h"
 #include "mpi/info/memory_kinds.h"
 #include "mpi/runtime/session.h"
 
@@ -31,6 +32,10 @@ const char *sl_memory_kinds(const struct sl_comm *comm)
 
 sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info)
 {
+    sl_status status = sl_force_by_info(&(struct sl_forced){0}, info);
+    if (status != SL_OK)
+        return status;
+    sl_plan_forget(comm);
     for (size_t i = 0; i < SL_COUNT_OF(assertions); i++) {
         const char *key = assertions[i];
         if (sl_info_find(info, key))

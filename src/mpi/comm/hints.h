@@ -14,7 +14,7 @@ static inline const char *sl_comm_hint(const struct sl_comm *comm, const char *k
 /* The value of "mpi_memory_alloc_kinds" for the communicator, and for its windows and files. */
 const char *sl_memory_kinds(const struct sl_comm *comm);
 
-/* Changes the hints that `info` names. It is local, and cannot fail. */
+/* Changes the hints that `info` names. It is local, and if a value is wrong changes none. */
 sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info);
 sl_status sl_comm_get_info(const struct sl_comm *comm, struct sl_info **info);
 

@@ -80,3 +80,10 @@ sl_status sl_topo_test(struct sl_comm *comm, enum sl_topology_kind *kind)
     *kind = kind_of(comm);
     return SL_OK;
 }
+
+sl_status sl_require_neighbors(const char *name, const struct sl_comm *comm)
+{
+    return comm->topology
+               ? SL_OK
+               : sl_fail(SL_ERR_TOPOLOGY, "%s has no topology, and so no neighbours", name);
+}

@@ -59,6 +59,8 @@ sl_status sl_refuse_node(const char *name, int index, int rank, int size);
 
 /* Unlike memcpy, it takes NULL for an empty array. */
 void sl_copy_ints(int *to, const int *from, int count);
+/* Fails likewise unless it has one of any kind. `name` is the parameter's. */
+sl_status sl_require_neighbors(const char *name, const struct sl_comm *comm);
 
 sl_status sl_topo_test(struct sl_comm *comm, enum sl_topology_kind *kind);
 

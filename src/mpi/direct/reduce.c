@@ -1,5 +1,6 @@
 /* The direct reductions. Operands are always combined in rank order, so the bits of a result do
  * not depend on who computes it. */
+#include "base/settings.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/direct/board.h"
 #include "mpi/op/op.h"
@@ -8,7 +9,8 @@ enum {
     EVERYONE = -1,
     /* Up to here, what a rank reads of the others is cheaper than a second step. */
     MOST_REDUNDANT_BYTES = 8 * SL_KIB,
-    MOST_CROWDED_REDUNDANT_BYTES = 32 * SL_KIB
+    MOST_CROWDED_REDUNDANT_BYTES = 32 * SL_KIB,
+    SUBTREE_BYTES = 2 * SL_KIB
 };
 
 /* The pointers move on as the pieces are done. */
@@ -44,9 +46,38 @@ SL_INLINE const char *operand(const struct reduction *reduction, int rank, size_
     return data + offset;
 }
 
+/* Combines the operands of `size` ranks from `first` on, and returns where the result is. */
+static const char *combine_subtree(const struct reduction *reduction, int first, int size,
+                                   size_t offset, sl_count count, char *out)
+{
+    if (size == 1)
+        return operand(reduction, first, offset);
+    _Alignas(SL_CACHE_LINE) char spare[SUBTREE_BYTES];
+    int lower_size = size - size / 2;
+    const char *left = combine_subtree(reduction, first, lower_size, offset, count, out);
+    const char *right =
+        combine_subtree(reduction, first + lower_size, size / 2, offset, count, spare);
+    sl_op_apply(reduction->op, reduction->type, left, right, out, count);
+    return out;
+}
+
+/* In the order of the schedules' binomial tree. */
+SL_NOINLINE static void combine_reproducibly(struct reduction reduction, size_t offset,
+                                             sl_count count, char *out)
+{
+    sl_count size = reduction.type->size, most = SUBTREE_BYTES / size;
+    for (sl_count done = 0; done < count; done += most)
+        combine_subtree(&reduction, 0, reduction.board->size, offset + (size_t)(done * size),
+                        SL_MIN(most, count - done), out + done * size);
+}
+
 /* Combines a range of what all have posted in this step. */
 SL_INLINE void combine(const struct reduction *reduction, size_t offset, sl_count count, char *out)
 {
+    if (reduction->board->size > 2 && sl_settings.reproducible) {
+        combine_reproducibly(*reduction, offset, count, out);
+        return;
+    }
     const char *left = operand(reduction, 0, offset);
     for (int rank = 1; rank < reduction->board->size; rank++) {
         sl_op_apply(reduction->op, reduction->type, left, operand(reduction, rank, offset), out,

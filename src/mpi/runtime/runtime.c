@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "mpi/coll/choice/share.h"
 #include "mpi/direct/board.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/partitioned/partitioned.h"
@@ -32,7 +33,11 @@ static sl_status start_layers(void)
         return status;
     if (sl_job.rank == 0)
         sl_settings_warn_unknown(environ);
-    status = sl_engine_start(sl_boards_bytes_each());
+    status = sl_choices_publish();
+    if (status == SL_OK)
+        status = sl_engine_start(sl_boards_bytes_each());
+    if (status == SL_OK)
+        status = sl_choices_adopt();
     if (status != SL_OK)
         return status;
     sl_p2p_start();

@@ -23,8 +23,9 @@ static void exchange_window(struct sl_schedule *schedule, const struct sl_call *
 
 /* In round r, the ranks that add up to r swap blocks. Ranks may wait at different rounds, but all
  * go in order, so both partners have always begun the earliest swap that is not over. */
-static void swap_in_place(struct sl_schedule *schedule, const struct sl_call *call)
+static void swap_in_place(struct sl_schedule *schedule, const struct sl_call *call, int window)
 {
+    size_t mark = schedule->scratch_taken_bytes;
     sl_count aside_bytes = 0;
     int aside_count = 0;
     for (int round = 0; round < call->size; round++) {
@@ -33,8 +34,8 @@ static void swap_in_place(struct sl_schedule *schedule, const struct sl_call *ca
         sl_count bytes = sl_data_bytes(block);
         if (partner == call->rank || bytes == 0)
             continue;
-        if (aside_bytes + bytes > SET_ASIDE_BYTES || aside_count == SL_PEERS_IN_FLIGHT) {
-            sl_schedule_recycle_scratch(schedule);
+        if (aside_bytes + bytes > SET_ASIDE_BYTES || aside_count == window) {
+            sl_schedule_recycle_scratch(schedule, mark);
             aside_bytes = aside_count = 0;
         }
         struct sl_data aside = sl_schedule_scratch(schedule, bytes, SL_BYTE);
@@ -46,18 +47,28 @@ static void swap_in_place(struct sl_schedule *schedule, const struct sl_call *ca
     }
 }
 
-void sl_alltoall_pairwise(struct sl_schedule *schedule, const struct sl_call *call)
+static void exchange_all(struct sl_schedule *schedule, const struct sl_call *call, int window)
 {
     if (sl_is_in_place(&call->send)) {
-        swap_in_place(schedule, call);
+        swap_in_place(schedule, call, window);
         return;
     }
-    for (int first = 1; first < call->size; first += SL_PEERS_IN_FLIGHT) {
+    for (int first = 1; first < call->size; first += window) {
         sl_schedule_wait(schedule);
-        exchange_window(schedule, call, first, SL_MIN(first + SL_PEERS_IN_FLIGHT, call->size));
+        exchange_window(schedule, call, first, SL_MIN(first + window, call->size));
     }
     sl_schedule_copy(schedule, sl_block_for(&call->send, call->rank),
                      sl_block_for(&call->receive, call->rank));
+}
+
+void sl_alltoall_flat(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    exchange_all(schedule, call, SL_PEERS_IN_FLIGHT);
+}
+
+void sl_alltoall_pairwise(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    exchange_all(schedule, call, 1);
 }
 
 /* `count` blocks from block `first` on, where `block` is the first of all. */

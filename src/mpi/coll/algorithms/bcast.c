@@ -1,67 +1,97 @@
-/* Broadcasts. The root's buffer is only read. */
-#include "mpi/coll/algorithms/patterns.h"
+/* Broadcasts. The root's buffer is only read, and every other rank receives each byte once. */
+#include "mpi/coll/algorithms/shares.h"
+#include "mpi/coll/algorithms/tree.h"
 
-void sl_bcast_tree(struct sl_schedule *schedule, const struct sl_call *call)
-{
-    struct sl_tree tree;
-    sl_find_place_in_tree(call, &tree);
-    if (tree.parent != SL_PROC_NULL) {
-        sl_schedule_receive(schedule, call->receive.base, tree.parent);
-        sl_schedule_wait(schedule);
-    }
-    for (int i = 0; i < tree.child_count; i++)
-        sl_schedule_send(schedule, call->receive.base, tree.children[i].leader);
-}
-
-/* The share of the bytes that the root sends to the rank `distance` places from this one. */
-static struct sl_data share_at(const struct sl_call *call, struct sl_data bytes, int distance)
-{
-    sl_count share_bytes = (bytes.count + call->size - 1) / call->size;
-    sl_count first = SL_MIN(sl_rank_at(call, distance) * share_bytes, bytes.count);
-    return sl_slice(bytes, first, SL_MIN(share_bytes, bytes.count - first));
-}
-
-static void scatter_shares(struct sl_schedule *schedule, const struct sl_call *call,
-                           struct sl_data bytes)
+void sl_bcast_flat(struct sl_schedule *schedule, const struct sl_call *call)
 {
     if (call->rank != call->root) {
-        sl_schedule_receive(schedule, share_at(call, bytes, 0), call->root);
-    } else {
-        for (int distance = 1; distance < call->size; distance++) {
-            sl_schedule_send(schedule, share_at(call, bytes, distance), sl_rank_at(call, distance));
-            sl_pace(schedule, distance);
-        }
+        sl_schedule_receive(schedule, call->receive.base, call->root);
+        return;
     }
+    for (int distance = 1; distance < call->size; distance++) {
+        sl_schedule_send(schedule, call->receive.base, sl_rank_at(call, distance));
+        sl_pace(schedule, distance);
+    }
+}
+
+static void by_tree(struct sl_schedule *schedule, const struct sl_call *call, enum sl_radix radix)
+{
+    struct sl_tree tree;
+    sl_find_place_in_tree(call, radix, &tree);
+    sl_send_down_tree(schedule, &tree, call->receive.base);
+}
+
+void sl_bcast_binomial(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    by_tree(schedule, call, SL_BINOMIAL_RADIX);
+}
+
+void sl_bcast_knomial(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    by_tree(schedule, call, SL_KNOMIAL_RADIX);
+}
+
+typedef void byte_broadcast(struct sl_schedule *schedule, const struct sl_call *call,
+                            struct sl_data bytes);
+
+static void in_packed_form(struct sl_schedule *schedule, const struct sl_call *call,
+                           byte_broadcast *broadcast)
+{
+    struct sl_shares packed = sl_packed_place(schedule, &call->receive, NULL, 1);
+    if (call->rank == call->root)
+        sl_pack_blocks(schedule, &call->receive, NULL, &packed);
+    broadcast(schedule, call, packed.whole);
+    if (call->rank != call->root)
+        sl_unpack_blocks(schedule, &call->receive, NULL, &packed);
+}
+
+/* One round of a ring that is cut before the root, which has everything. */
+static void pass_along(struct sl_schedule *schedule, const struct sl_call *call,
+                       struct sl_data arriving, struct sl_data leaving)
+{
+    if (call->rank != call->root && arriving.count > 0)
+        sl_schedule_receive(schedule, arriving, sl_rank_at(call, -1));
+    if (sl_rank_at(call, 1) != call->root && leaving.count > 0)
+        sl_schedule_send(schedule, leaving, sl_rank_at(call, 1));
     sl_schedule_wait(schedule);
 }
 
-/* The ring is cut before the root, which has every share. */
-static void circulate_shares(struct sl_schedule *schedule, const struct sl_call *call,
-                             struct sl_data bytes)
+static void pipe_segments(struct sl_schedule *schedule, const struct sl_call *call,
+                          struct sl_data bytes)
 {
-    int previous = sl_rank_at(call, -1), next = sl_rank_at(call, 1);
-    for (int round = 0; round < call->size - 1; round++) {
-        if (call->rank != call->root)
-            sl_schedule_receive(schedule, share_at(call, bytes, -round - 1), previous);
-        if (next != call->root)
-            sl_schedule_send(schedule, share_at(call, bytes, -round), next);
-        sl_schedule_wait(schedule);
+    sl_count segment_bytes = sl_pipeline_segment_bytes(bytes.count);
+    struct sl_data held = sl_slice(bytes, 0, 0);
+    for (sl_count start = 0; start < bytes.count; start += segment_bytes) {
+        struct sl_data next = sl_slice(bytes, start, SL_MIN(segment_bytes, bytes.count - start));
+        pass_along(schedule, call, next, held);
+        held = next;
     }
+    pass_along(schedule, call, sl_no_data(), held);
 }
 
-/* Members may have different types, so the shares are cut from the packed bytes. */
-void sl_bcast_scatter_ring(struct sl_schedule *schedule, const struct sl_call *call)
+void sl_bcast_pipeline(struct sl_schedule *schedule, const struct sl_call *call)
 {
-    struct sl_data data = call->receive.base;
-    bool packs = !data.type->dense;
-    struct sl_data bytes = {data.address + (uintptr_t)data.type->true_lb, sl_data_bytes(data),
-                            SL_BYTE, data.in_scratch};
-    if (packs)
-        bytes = sl_schedule_scratch(schedule, bytes.count, SL_BYTE);
-    if (packs && call->rank == call->root)
-        sl_schedule_copy(schedule, data, bytes);
-    scatter_shares(schedule, call, bytes);
-    circulate_shares(schedule, call, bytes);
-    if (packs && call->rank != call->root)
-        sl_schedule_copy(schedule, bytes, data);
+    in_packed_form(schedule, call, pipe_segments);
+}
+
+static void scatter_and_circulate(struct sl_schedule *schedule, const struct sl_call *call,
+                                  struct sl_data bytes)
+{
+    struct sl_shares shares = {bytes, call->size, NULL};
+    if (call->rank != call->root)
+        sl_schedule_receive(schedule, sl_share(&shares, call->rank), call->root);
+    for (int distance = 1; call->rank == call->root && distance < call->size; distance++) {
+        int dest = sl_rank_at(call, distance);
+        sl_schedule_send(schedule, sl_share(&shares, dest), dest);
+        sl_pace(schedule, distance);
+    }
+    sl_schedule_wait(schedule);
+    for (int round = 0; round < call->size - 1; round++)
+        pass_along(schedule, call, sl_share(&shares, sl_rank_at(call, -round - 1)),
+                   sl_share(&shares, sl_rank_at(call, -round)));
+}
+
+void sl_bcast_scatter_allgather(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    in_packed_form(schedule, call, scatter_and_circulate);
 }

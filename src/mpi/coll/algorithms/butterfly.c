@@ -1,177 +1,173 @@
-/* Reductions over a hypercube: recursive doubling, and Rabenseifner's halving.
+/* Reductions over the hypercube: recursive doubling, and Rabenseifner's halving.
  *
- * The cube has the largest power of two of corners that the ranks can fill. The first corners
- * take two neighbouring ranks each, of which one stands in for both. Distances grow from 1, so a
- * partial result always covers a run of ranks and the operands keep their order. */
-#include "mpi/coll/algorithms/patterns.h"
+ * Distances grow from 1, so a partial result always covers a run of ranks, and the operands keep
+ * their order. Halving therefore leaves each corner with the share that its bits name in reverse.
+ */
+#include "base/memory.h"
+#include "mpi/coll/algorithms/cube.h"
+#include "mpi/coll/algorithms/shares.h"
 
-struct cube {
-    int size;
-    int pair_count;
-    int root;   /* Always the stand-in of its pair. */
-    int corner; /* This rank's. */
-    int mate;   /* The other rank of this one's pair, or SL_PROC_NULL. */
-};
+#include <stdlib.h>
 
-static int corner_of(const struct cube *cube, int rank)
-{
-    return rank < 2 * cube->pair_count ? rank / 2 : rank - cube->pair_count;
-}
-
-static int stand_in(const struct cube *cube, int corner)
-{
-    if (corner >= cube->pair_count)
-        return corner + cube->pair_count;
-    return cube->root / 2 == corner ? cube->root : 2 * corner;
-}
-
-static int partner_across(const struct cube *cube, int bit)
-{
-    return stand_in(cube, cube->corner ^ bit);
-}
-
-static struct cube cube_of(const struct sl_call *call)
-{
-    struct cube cube = {.size = 1, .root = call->root};
-    while (cube.size <= call->size / 2)
-        cube.size *= 2;
-    cube.pair_count = call->size - cube.size;
-    cube.corner = corner_of(&cube, call->rank);
-    cube.mate = cube.corner < cube.pair_count ? call->rank ^ 1 : SL_PROC_NULL;
-    return cube;
-}
-
-static bool sits_out(const struct cube *cube, const struct sl_call *call)
-{
-    return stand_in(cube, cube->corner) != call->rank;
-}
-
-/* A stand-in's buffers, which all have the length of the whole. */
+/* A stand-in's buffers. */
 struct buffers {
     struct sl_data latest; /* The operand, until there is a partial result. */
     struct sl_data partial;
     struct sl_data theirs;
+    sl_count *starts; /* Of a share for each corner, or NULL for even ones. */
 };
 
-/* Takes in the mate's operand, if there is a mate. */
+/* Takes in the mate's operand, if there is a mate. At most `most_arriving` elements come at once
+ * from any other rank. */
 static struct buffers enter_cube(struct sl_schedule *schedule, const struct sl_call *call,
-                                 const struct cube *cube, struct sl_data partial)
+                                 const struct sl_cube *cube, struct sl_data operand,
+                                 struct sl_data partial, sl_count most_arriving)
 {
-    struct buffers buffers = {sl_operand(call), partial,
-                              sl_schedule_scratch(schedule, partial.count, partial.type)};
-    if (cube->mate != SL_PROC_NULL) {
+    bool has_mate = cube->mate != SL_PROC_NULL;
+    struct buffers buffers = {
+        operand, partial,
+        sl_schedule_scratch(schedule, has_mate ? partial.count : most_arriving, partial.type),
+        NULL};
+    if (has_mate) {
         sl_schedule_receive(schedule, buffers.theirs, cube->mate);
         sl_schedule_wait(schedule);
-        sl_reduce_in_order(schedule, call, buffers.latest, cube->mate, buffers.theirs, partial);
+        sl_reduce_in_order(schedule, call, operand, cube->mate, buffers.theirs, partial);
         buffers.latest = partial;
     }
     if (call->size == 1)
-        sl_schedule_copy(schedule, buffers.latest, partial);
+        sl_schedule_copy(schedule, operand, partial);
     return buffers;
 }
 
-/* The elements that a corner answers for once it has halved across the bits below `end_bit`. */
-static struct sl_data piece(struct sl_data whole, int corner, int end_bit)
+/* The first share that a corner answers for once it has halved across the bits below `end_bit`. */
+static int first_share(const struct sl_cube *cube, int corner, int end_bit)
 {
-    for (int bit = 1; bit < end_bit; bit *= 2) {
-        sl_count half = whole.count / 2;
-        whole = corner & bit ? sl_slice(whole, half, whole.count - half) : sl_slice(whole, 0, half);
-    }
-    return whole;
+    int first = 0;
+    for (int bit = 1; bit < end_bit; bit *= 2)
+        first += corner & bit ? cube->size / (2 * bit) : 0;
+    return first;
 }
 
-/* Leaves each corner with its piece of the result. */
-static void halve(struct sl_schedule *schedule, const struct sl_call *call, const struct cube *cube,
-                  struct buffers buffers)
+/* The part of `whole` that a corner answers for once it has halved across `bit`. */
+static struct sl_data piece(struct sl_data whole, sl_count *starts, const struct sl_cube *cube,
+                            int corner, int bit)
+{
+    int first = first_share(cube, corner, 2 * bit);
+    return sl_shares_from(&(struct sl_shares){whole, cube->size, starts}, first,
+                          first + cube->size / (2 * bit));
+}
+
+static sl_count longer_half(struct sl_data whole, const struct sl_cube *cube)
+{
+    return cube->size == 1 ? 0 : piece(whole, NULL, cube, 0, 1).count;
+}
+
+/* Leaves each corner with its share of the result. */
+static void halve(struct sl_schedule *schedule, const struct sl_call *call,
+                  const struct sl_cube *cube, struct buffers buffers)
 {
     for (int bit = 1; bit < cube->size; bit *= 2) {
-        int partner = partner_across(cube, bit);
-        struct sl_data kept = piece(buffers.latest, cube->corner, 2 * bit);
-        struct sl_data given = piece(buffers.latest, cube->corner ^ bit, 2 * bit);
+        int partner = sl_cube_partner(cube, bit);
+        struct sl_data kept = piece(buffers.latest, buffers.starts, cube, cube->corner, bit);
+        struct sl_data given = piece(buffers.latest, buffers.starts, cube, cube->corner ^ bit, bit);
         struct sl_data theirs = sl_slice(buffers.theirs, 0, kept.count);
         sl_schedule_exchange(schedule, given, partner, theirs, partner);
         sl_reduce_in_order(schedule, call, kept, partner, theirs,
-                           piece(buffers.partial, cube->corner, 2 * bit));
+                           piece(buffers.partial, buffers.starts, cube, cube->corner, bit));
         buffers.latest = buffers.partial;
     }
 }
 
-static void gather_pieces(struct sl_schedule *schedule, const struct cube *cube,
+static void halve_evenly(struct sl_schedule *schedule, const struct sl_call *call,
+                         const struct sl_cube *cube, struct sl_data partial)
+{
+    halve(schedule, call, cube,
+          enter_cube(schedule, call, cube, sl_operand(call), partial, longer_half(partial, cube)));
+}
+
+static void gather_pieces(struct sl_schedule *schedule, const struct sl_cube *cube,
                           struct sl_data whole)
 {
-    int away_from_root = cube->corner ^ corner_of(cube, cube->root);
+    int away_from_root = cube->corner ^ sl_cube_corner_of(cube, cube->root);
     for (int bit = cube->size / 2; bit > 0; bit /= 2) {
-        int partner = partner_across(cube, bit);
+        int partner = sl_cube_partner(cube, bit);
         if (away_from_root & bit) {
             sl_schedule_wait(schedule);
-            sl_schedule_send(schedule, piece(whole, cube->corner, 2 * bit), partner);
+            sl_schedule_send(schedule, piece(whole, NULL, cube, cube->corner, bit), partner);
             return;
         }
-        sl_schedule_receive(schedule, piece(whole, cube->corner ^ bit, 2 * bit), partner);
+        sl_schedule_receive(schedule, piece(whole, NULL, cube, cube->corner ^ bit, bit), partner);
     }
 }
 
 static void reduce_by_halving(struct sl_schedule *schedule, const struct sl_call *call)
 {
-    struct cube cube = cube_of(call);
-    if (sits_out(&cube, call)) {
+    struct sl_cube cube = sl_cube_of(call);
+    if (cube.sits_out) {
         sl_schedule_send(schedule, sl_operand(call), cube.mate);
         return;
     }
     struct sl_data partial = call->receive.base;
     if (call->rank != call->root)
-        partial = sl_schedule_scratch(schedule, partial.count, partial.type);
-    halve(schedule, call, &cube, enter_cube(schedule, call, &cube, partial));
+        partial = sl_scratch_like(schedule, partial);
+    halve_evenly(schedule, call, &cube, partial);
     gather_pieces(schedule, &cube, partial);
 }
 
-/* A way for the stand-ins to bring the whole result into the partial buffer of each. */
+/* A way for the stand-ins to bring the whole result into the receive buffer of each. */
 typedef void cube_allreduce(struct sl_schedule *schedule, const struct sl_call *call,
-                            const struct cube *cube, struct buffers buffers);
+                            const struct sl_cube *cube);
 
 /* Partners apply the operation to the same operands in the same order, and so get the same bits. */
 static void double_up(struct sl_schedule *schedule, const struct sl_call *call,
-                      const struct cube *cube, struct buffers buffers)
+                      const struct sl_cube *cube)
 {
+    struct sl_data result = call->receive.base;
+    struct buffers buffers =
+        enter_cube(schedule, call, cube, sl_operand(call), result, result.count);
     for (int bit = 1; bit < cube->size; bit *= 2) {
-        int partner = partner_across(cube, bit);
+        int partner = sl_cube_partner(cube, bit);
         sl_schedule_exchange(schedule, buffers.latest, partner, buffers.theirs, partner);
-        sl_reduce_in_order(schedule, call, buffers.latest, partner, buffers.theirs,
-                           buffers.partial);
-        buffers.latest = buffers.partial;
+        sl_reduce_in_order(schedule, call, buffers.latest, partner, buffers.theirs, result);
+        buffers.latest = result;
     }
 }
 
 static void halve_and_share(struct sl_schedule *schedule, const struct sl_call *call,
-                            const struct cube *cube, struct buffers buffers)
+                            const struct sl_cube *cube)
 {
-    halve(schedule, call, cube, buffers);
+    struct sl_data result = call->receive.base;
+    halve_evenly(schedule, call, cube, result);
     for (int bit = cube->size / 2; bit > 0; bit /= 2) {
-        int partner = partner_across(cube, bit);
-        sl_schedule_exchange(schedule, piece(buffers.partial, cube->corner, 2 * bit), partner,
-                             piece(buffers.partial, cube->corner ^ bit, 2 * bit), partner);
+        int partner = sl_cube_partner(cube, bit);
+        sl_schedule_exchange(schedule, piece(result, NULL, cube, cube->corner, bit), partner,
+                             piece(result, NULL, cube, cube->corner ^ bit, bit), partner);
     }
 }
 
 static void allreduce_over_cube(struct sl_schedule *schedule, const struct sl_call *call,
                                 cube_allreduce *method)
 {
-    struct cube cube = cube_of(call);
-    struct sl_data result = call->receive.base;
-    if (sits_out(&cube, call)) {
+    struct sl_cube cube = sl_cube_of(call);
+    if (cube.sits_out) {
         sl_schedule_send(schedule, sl_operand(call), cube.mate);
         sl_schedule_wait(schedule);
-        sl_schedule_receive(schedule, result, cube.mate);
+        sl_schedule_receive(schedule, call->receive.base, cube.mate);
         return;
     }
-    method(schedule, call, &cube, enter_cube(schedule, call, &cube, result));
+    method(schedule, call, &cube);
     if (cube.mate != SL_PROC_NULL)
-        sl_schedule_send(schedule, result, cube.mate);
+        sl_schedule_send(schedule, call->receive.base, cube.mate);
 }
 
 static void allreduce_by_halving(struct sl_schedule *schedule, const struct sl_call *call)
 {
     allreduce_over_cube(schedule, call, halve_and_share);
+}
+
+static void allreduce_by_doubling(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    allreduce_over_cube(schedule, call, double_up);
 }
 
 void sl_reduce_halving(struct sl_schedule *schedule, const struct sl_call *call)
@@ -186,5 +182,43 @@ void sl_allreduce_halving(struct sl_schedule *schedule, const struct sl_call *ca
 
 void sl_allreduce_doubling(struct sl_schedule *schedule, const struct sl_call *call)
 {
-    allreduce_over_cube(schedule, call, double_up);
+    sl_in_segments(schedule, call, allreduce_by_doubling);
+}
+
+/* Halves by the blocks of whole corners. Returns where the partial result is. */
+static struct sl_data halve_by_blocks(struct sl_schedule *schedule, const struct sl_call *call,
+                                      const struct sl_cube *cube, const struct sl_shares *operand)
+{
+    struct buffers buffers =
+        enter_cube(schedule, call, cube, operand->whole, sl_scratch_like(schedule, operand->whole),
+                   operand->whole.count);
+    buffers.starts = sl_alloc(((size_t)cube->size + 1) * sizeof *buffers.starts);
+    for (int corner = 0; corner <= cube->size; corner++)
+        buffers.starts[corner] = sl_share_start(operand, sl_cube_first_rank(cube, corner));
+    halve(schedule, call, cube, buffers);
+    free(buffers.starts);
+    return buffers.partial;
+}
+
+void sl_reduce_scatter_halving(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    struct sl_cube cube = sl_cube_of(call);
+    struct sl_shares blocks = sl_operand_shares(call);
+    int mirror = first_share(&cube, cube.corner, cube.size);
+    int holder = sl_cube_stand_in(&cube, mirror);
+    if (cube.sits_out)
+        sl_schedule_send(schedule, blocks.whole, cube.mate);
+    else
+        blocks.whole = halve_by_blocks(schedule, call, &cube, &blocks);
+    sl_schedule_wait(schedule);
+
+    if (holder == call->rank)
+        sl_schedule_copy(schedule, sl_share(&blocks, call->rank), sl_own_result(call));
+    else
+        sl_schedule_receive(schedule, sl_own_result(call), holder);
+    int end = cube.sits_out ? 0 : sl_cube_first_rank(&cube, mirror + 1);
+    for (int rank = sl_cube_first_rank(&cube, mirror); rank < end; rank++)
+        if (rank != call->rank)
+            sl_schedule_send(schedule, sl_share(&blocks, rank), rank);
+    free(blocks.starts);
 }

@@ -1,5 +1,5 @@
 /* Gathers and scatters, which mirror each other. */
-#include "mpi/coll/algorithms/patterns.h"
+#include "mpi/coll/algorithms/tree.h"
 
 void sl_gather_flat(struct sl_schedule *schedule, const struct sl_call *call)
 {
@@ -56,10 +56,11 @@ static struct sl_data own_block(const struct sl_tree *tree, struct sl_data depot
     return blocks_of((struct sl_subtree){.first = tree->own.leader, .size = 1}, tree, depot);
 }
 
-void sl_gather_tree(struct sl_schedule *schedule, const struct sl_call *call)
+static void gather_by_tree(struct sl_schedule *schedule, const struct sl_call *call,
+                           enum sl_radix radix)
 {
     struct sl_tree tree;
-    sl_find_place_in_tree(call, &tree);
+    sl_find_place_in_tree(call, radix, &tree);
     struct sl_data depot = find_depot(schedule, &tree, call->receive.base, call->send.base);
     for (int i = 0; i < tree.child_count; i++)
         sl_schedule_receive(schedule, blocks_of(tree.children[i], &tree, depot),
@@ -71,10 +72,11 @@ void sl_gather_tree(struct sl_schedule *schedule, const struct sl_call *call)
         sl_schedule_send(schedule, blocks_of(tree.own, &tree, depot), tree.parent);
 }
 
-void sl_scatter_tree(struct sl_schedule *schedule, const struct sl_call *call)
+static void scatter_by_tree(struct sl_schedule *schedule, const struct sl_call *call,
+                            enum sl_radix radix)
 {
     struct sl_tree tree;
-    sl_find_place_in_tree(call, &tree);
+    sl_find_place_in_tree(call, radix, &tree);
     struct sl_data depot = find_depot(schedule, &tree, call->send.base, call->receive.base);
     if (tree.parent != SL_PROC_NULL)
         sl_schedule_receive(schedule, blocks_of(tree.own, &tree, depot), tree.parent);
@@ -84,4 +86,24 @@ void sl_scatter_tree(struct sl_schedule *schedule, const struct sl_call *call)
                          tree.children[i].leader);
     if (!sl_is_in_place(&call->receive))
         sl_schedule_copy(schedule, own_block(&tree, depot), call->receive.base);
+}
+
+void sl_gather_binomial(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    gather_by_tree(schedule, call, SL_BINOMIAL_RADIX);
+}
+
+void sl_gather_knomial(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    gather_by_tree(schedule, call, SL_KNOMIAL_RADIX);
+}
+
+void sl_scatter_binomial(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    scatter_by_tree(schedule, call, SL_BINOMIAL_RADIX);
+}
+
+void sl_scatter_knomial(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    scatter_by_tree(schedule, call, SL_KNOMIAL_RADIX);
 }

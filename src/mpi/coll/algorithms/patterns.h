@@ -1,4 +1,5 @@
-/* What several algorithms share: the tree, the ring, pacing and segments. */
+/* What several algorithms share: pacing, segments, the order of operands, and writing one
+ * collective as a part of another. */
 #ifndef SL_MPI_COLL_ALGORITHMS_PATTERNS_H
 #define SL_MPI_COLL_ALGORITHMS_PATTERNS_H
 #include "mpi/coll/algorithms/algorithms.h"
@@ -9,22 +10,6 @@ static inline int sl_rank_at(const struct sl_call *call, int distance)
     int rank = call->rank + distance;
     return rank < 0 ? rank + call->size : rank >= call->size ? rank - call->size : rank;
 }
-
-/* The ranks from `first` on that `leader` stands for. */
-struct sl_subtree {
-    int leader, first, size;
-};
-
-/* One rank's place in the tree that halves the ranks again and again. Each subtree is a run of
- * ranks whatever the root, so blocks need no rotation and reductions keep their order. */
-struct sl_tree {
-    int parent; /* SL_PROC_NULL at the root. */
-    struct sl_subtree own;
-    int child_count;
-    struct sl_subtree children[32]; /* Largest first. */
-};
-
-void sl_find_place_in_tree(const struct sl_call *call, struct sl_tree *tree);
 
 /* Call after the transfers with the peer at each distance: it waits often enough to keep within
  * SL_PEERS_IN_FLIGHT. */
@@ -40,14 +25,16 @@ static inline struct sl_data sl_operand(const struct sl_call *call)
     return sl_is_in_place(&call->send) ? call->receive.base : call->send.base;
 }
 
-/* Writes a reduction as a series of shorter ones, which bounds its scratch memory and lets ranks
- * work on different segments at once. */
-void sl_in_segments(struct sl_schedule *schedule, const struct sl_call *call,
-                    sl_algorithm *algorithm);
+/* This rank's block in a gather or an allgather. */
+static inline struct sl_data sl_contribution(const struct sl_call *call)
+{
+    return sl_is_in_place(&call->send) ? sl_block_for(&call->receive, call->rank) : call->send.base;
+}
 
-/* Reduces the ranks' operands up the tree, unsegmented. Only the root uses `result`. */
-void sl_reduce_up_tree(struct sl_schedule *schedule, const struct sl_call *call,
-                       struct sl_data operand, struct sl_data result);
+static inline struct sl_data sl_scratch_like(struct sl_schedule *schedule, struct sl_data data)
+{
+    return sl_schedule_scratch(schedule, data.count, data.type);
+}
 
 /* out = `own` op `theirs`, or the reverse if `peer` comes before this rank. It may overwrite
  * `theirs`. */
@@ -59,6 +46,30 @@ static inline void sl_reduce_in_order(struct sl_schedule *schedule, const struct
         sl_schedule_reduce(schedule, theirs, own, out);
     else
         sl_schedule_reduce(schedule, own, theirs, out);
+}
+
+/* Writes a reduction as a series of shorter ones, which bounds its scratch memory and lets ranks
+ * work on different segments at once. */
+void sl_in_segments(struct sl_schedule *schedule, const struct sl_call *call,
+                    sl_algorithm *algorithm);
+
+/* The same, in the short segments that keep every link of a chain busy. */
+void sl_in_pipeline(struct sl_schedule *schedule, const struct sl_call *call,
+                    sl_algorithm *algorithm);
+sl_count sl_pipeline_segment_bytes(sl_count bytes);
+
+/* Writes a collective by the algorithm that the rules choose, and then a wait. Its peer i is
+ * ranks[i], or just i where that is NULL. */
+void sl_write_part(struct sl_schedule *schedule, const struct sl_call *part, const int *ranks);
+
+/* The same call, as another collective from one buffer to another. */
+static inline struct sl_call sl_recast(struct sl_call call, enum sl_collective collective,
+                                       struct sl_data send, struct sl_data receive)
+{
+    call.collective = collective;
+    call.send = (struct sl_rank_blocks){.base = send};
+    call.receive = (struct sl_rank_blocks){.base = receive};
+    return call;
 }
 
 #endif

@@ -24,7 +24,7 @@ static void scan_from(struct sl_schedule *schedule, const struct sl_call *call, 
 
 static struct sl_data scratch_vector(struct sl_schedule *schedule, const struct sl_call *call)
 {
-    return sl_schedule_scratch(schedule, call->receive.base.count, call->receive.base.type);
+    return sl_scratch_like(schedule, call->receive.base);
 }
 
 static void send_on(struct sl_schedule *schedule, const struct sl_call *call, struct sl_data data)
@@ -43,19 +43,29 @@ static struct sl_data receive_from_previous(struct sl_schedule *schedule,
     return theirs;
 }
 
-void sl_scan_doubling(struct sl_schedule *schedule, const struct sl_call *call)
+static void scan_segment(struct sl_schedule *schedule, const struct sl_call *call)
 {
     scan_from(schedule, call, 0, sl_operand(call), scratch_vector(schedule, call));
 }
 
 /* Moves every operand up one rank, and scans those. */
-void sl_exscan_doubling(struct sl_schedule *schedule, const struct sl_call *call)
+static void exscan_segment(struct sl_schedule *schedule, const struct sl_call *call)
 {
     send_on(schedule, call, sl_operand(call));
     if (call->rank == 0)
         return;
     struct sl_data shifted = receive_from_previous(schedule, call);
     scan_from(schedule, call, 1, shifted, scratch_vector(schedule, call));
+}
+
+void sl_scan_doubling(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    sl_in_segments(schedule, call, scan_segment);
+}
+
+void sl_exscan_doubling(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    sl_in_segments(schedule, call, exscan_segment);
 }
 
 static void scan_link(struct sl_schedule *schedule, const struct sl_call *call)
@@ -84,12 +94,12 @@ static void exscan_link(struct sl_schedule *schedule, const struct sl_call *call
     sl_schedule_copy(schedule, prefix, call->receive.base);
 }
 
-void sl_scan_chain(struct sl_schedule *schedule, const struct sl_call *call)
+void sl_scan_pipeline(struct sl_schedule *schedule, const struct sl_call *call)
 {
-    sl_in_segments(schedule, call, scan_link);
+    sl_in_pipeline(schedule, call, scan_link);
 }
 
-void sl_exscan_chain(struct sl_schedule *schedule, const struct sl_call *call)
+void sl_exscan_pipeline(struct sl_schedule *schedule, const struct sl_call *call)
 {
-    sl_in_segments(schedule, call, exscan_link);
+    sl_in_pipeline(schedule, call, exscan_link);
 }

@@ -1,0 +1,113 @@
+/* A tuning table's file: where it is, and reading and writing it whole. */
+#include "mpi/coll/choice/table.h"
+
+#include "base/memory.h"
+#include "base/settings.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void sl_tuning_add(struct sl_tuning *tuning, enum sl_collective collective, struct sl_rule rule)
+{
+    if ((tuning->count & (tuning->count - 1)) == 0)
+        tuning->rules =
+            sl_resize(tuning->rules, SL_MAX(2 * tuning->count, 1), sizeof *tuning->rules);
+    tuning->rules[tuning->count++] = (struct sl_tuned_rule){rule, collective};
+}
+
+bool sl_tuning_path(char path[PATH_MAX])
+{
+    enum { AUTO, NONE };
+    int word = sl_find_word(sl_settings.tuning, (const char *const[]){"auto", "none", NULL});
+    const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
+    *path = '\0';
+    if (word < 0)
+        snprintf(path, PATH_MAX, "%s", sl_settings.tuning);
+    else if (word == AUTO && config && *config == '/')
+        snprintf(path, PATH_MAX, "%s/sluice/tuning.json", config);
+    else if (word == AUTO && home && *home)
+        snprintf(path, PATH_MAX, "%s/.config/sluice/tuning.json", home);
+    return word < 0;
+}
+
+static sl_status read_stream(FILE *file, struct sl_tuning *tuning)
+{
+    char *text = sl_alloc(SL_TUNING_MOST_BYTES + 1);
+    size_t length = fread(text, 1, SL_TUNING_MOST_BYTES + 1, file);
+    sl_status status;
+    if (ferror(file))
+        status = sl_fail_errno("cannot read it");
+    else if (length > SL_TUNING_MOST_BYTES)
+        status = sl_fail(SL_ERR_ARG, "it has more than %d MiB", SL_TUNING_MOST_BYTES / SL_MIB);
+    else
+        status = sl_tuning_parse(text, length, tuning);
+    free(text);
+    return status;
+}
+
+sl_status sl_tuning_read(const char *path, struct sl_tuning *tuning)
+{
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        /* A job may run as a user who cannot enter the home that its environment names. */
+        bool is_absent = errno == ENOENT || errno == ENOTDIR || errno == EACCES;
+        sl_fail_errno("cannot open the tuning table %s", path);
+        return is_absent ? SL_ERR_NO_SUCH_FILE : SL_ERR_OTHER;
+    }
+    sl_status status = read_stream(file, tuning);
+    fclose(file);
+    /* The end of a long path says more than its start, and the cause must not be cut off. */
+    const char *end = path + SL_MAX(strlen(path), 80) - 80;
+    return status == SL_OK ? SL_OK
+                           : sl_fail(SL_ERR_OTHER, "tuning table %s%s: %s", end > path ? "..." : "",
+                                     end, sl_failure_text());
+}
+
+static void print_range(FILE *file, const char *name, struct sl_range range)
+{
+    fprintf(file, ", \"%s\": [%" PRId64 ", ", name, range.least);
+    if (range.most == INT64_MAX)
+        fputs("null]", file);
+    else
+        fprintf(file, "%" PRId64 "]", range.most);
+}
+
+/* A rule a line, for people to read and edit. The only strings are the catalogue's names. */
+static void print_table(FILE *file, const struct sl_tuning *tuning)
+{
+    fprintf(file, "{\n\"version\": %d,\n\"rules\": [\n", SL_TUNING_VERSION);
+    for (size_t i = 0; i < tuning->count; i++) {
+        const struct sl_rule *rule = &tuning->rules[i].rule;
+        fprintf(file, "{\"collective\": \"%s\"", sl_collective_names[tuning->rules[i].collective]);
+        print_range(file, "hosts", rule->hosts);
+        print_range(file, "ranks_per_host", rule->ranks_per_host);
+        if (rule->crowding != SL_CROWDED_OR_NOT)
+            fprintf(file, ", \"crowded\": %s", rule->crowding == SL_CROWDED ? "true" : "false");
+        print_range(file, "bytes", rule->bytes);
+        fprintf(file, ", \"algorithm\": \"%s\"}%s\n", sl_method_names[rule->method],
+                i + 1 < tuning->count ? "," : "");
+    }
+    fputs("]\n}\n", file);
+}
+
+sl_status sl_tuning_write(const char *path, const struct sl_tuning *tuning)
+{
+    char draft[PATH_MAX + SL_BYTES_TEXT];
+    snprintf(draft, sizeof draft, "%s.%d", path, (int)getpid());
+    FILE *file = fopen(draft, "wxe");
+    if (!file)
+        return sl_fail_errno("cannot write %s", path);
+    print_table(file, tuning);
+    bool is_written = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;
+    sl_status status =
+        is_written && rename(draft, path) == 0 ? SL_OK : sl_fail_errno("cannot write %s", path);
+    fclose(file);
+    if (status != SL_OK)
+        unlink(draft);
+    return status;
+}

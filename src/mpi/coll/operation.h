@@ -1,0 +1,49 @@
+/* A collective that has been described, and the three manners of doing it. They run one schedule.
+ *
+ *     sl_operation_begin(sl_bcast_of(buffer, count, type, root, comm), &request);
+ *
+ * describe.h has the descriptions, and coll.h the blocking calls. */
+#ifndef SL_MPI_COLL_OPERATION_H
+#define SL_MPI_COLL_OPERATION_H
+#include "mpi/coll/choice/catalogue.h"
+#include "mpi/comm/comm.h"
+
+struct sl_operation {
+    enum sl_collective collective;
+    int root;
+    struct sl_rank_blocks send, receive; /* As in struct sl_call. */
+    const struct sl_op *op;              /* NULL unless it reduces. */
+    struct sl_comm *comm;
+};
+
+sl_status sl_operation_run(struct sl_operation operation);
+
+/* These read the operation's arrays before they return, and keep its objects alive. */
+sl_status sl_operation_begin(struct sl_operation operation, struct sl_request **request);
+sl_status sl_operation_prepare(struct sl_operation operation, const struct sl_info *info,
+                               struct sl_request **request);
+
+/* Writes this rank's schedule, whose peers are ranks of sl_comm_all. */
+void sl_operation_write(const struct sl_operation *operation, const struct sl_forced *forced,
+                        struct sl_schedule *schedule);
+
+enum { SL_FIRST_PERSISTENT_TAG = 1 << 30 };
+
+/* Counts a collective as begun, and returns its tag. */
+static inline int sl_begin_collective(struct sl_comm *comm)
+{
+    return (int)(comm->collective_count++ % SL_FIRST_PERSISTENT_TAG);
+}
+
+/* The same for a persistent one, whose tag stays in use however many others follow. */
+static inline int sl_prepare_collective(struct sl_comm *comm)
+{
+    return SL_FIRST_PERSISTENT_TAG + (int)(comm->persistent_count++ % SL_FIRST_PERSISTENT_TAG);
+}
+
+/* Broadcasts from the first member of `group` to the others, who alone take part. Member i has
+ * ranks[i] in `comm`. */
+sl_status sl_bcast_within(void *buffer, sl_count bytes, const struct sl_group *group,
+                          const int *ranks, int tag, struct sl_comm *comm);
+
+#endif
