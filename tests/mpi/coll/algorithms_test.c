@@ -1,130 +1,46 @@
-/* Every algorithm, whether or not the rules would select it on this machine, against the model.
- *
- * All the ranks run in this process, over a network that buffers nothing and moves each message
- * at a random moment. A schedule that relies on buffering stalls, and one that touches data in
- * flight gets a wrong result. */
+/* Every algorithm in the catalogue against the model, on one host and on uneven hosts. */
+#include "base/settings.h"
 #include "mpi/coll/algorithms/algorithms.h"
-#include "mpi/coll/model.h"
-#include "mpi/coll/run.h"
-#include "mpi/comm/comm.h"
+#include "mpi/coll/choice/selection.h"
+#include "mpi/coll/slow_network.h"
 #include "mpi/datatype/type_calls.h"
 #include "mpi/op/op.h"
 #include "support/random.h"
 #include "support/unit.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+enum { MOST_RANKS_IN_FULL = 17 };
 
 static struct sl_datatype *word_types[LAYOUT_COUNT];
 static uint64_t seed = 1;
 
-struct transfer {
-    struct sl_batch *batch;
-    void *buffer;
-    sl_count count;
-    struct sl_datatype *type;
-    int peer;
-};
-
-/* In the order of posting. */
-struct queue {
-    struct transfer transfers[SL_PEERS_IN_FLIGHT];
-    int count;
-};
-
 static struct member {
-    struct sl_comm comm;
     struct party party;
     sl_count counts[2][MAX_RANKS], displacements[2][MAX_RANKS];
-    struct sl_schedule schedule;
-    struct sl_run run;
-    struct queue sends, receives;
 } members[MAX_RANKS];
 
-static struct transfer *find(struct queue *queue, int peer)
-{
-    for (int i = 0; i < queue->count; i++)
-        if (queue->transfers[i].peer == peer)
-            return &queue->transfers[i];
-    return NULL;
-}
+static const enum sl_collective library_collective[COLLECTIVE_COUNT] = {
+    SL_BCAST,          SL_GATHER,         SL_GATHERV,   SL_SCATTER,   SL_SCATTERV, SL_ALLGATHER,
+    SL_ALLGATHERV,     SL_ALLTOALL,       SL_ALLTOALLV, SL_ALLTOALLV, SL_REDUCE,   SL_ALLREDUCE,
+    SL_REDUCE_SCATTER, SL_REDUCE_SCATTER, SL_SCAN,      SL_EXSCAN};
 
-static void complete(struct queue *queue, struct transfer *transfer)
-{
-    transfer->batch->pending--;
-    size_t later_count = (size_t)(&queue->transfers[--queue->count] - transfer);
-    memmove(transfer, transfer + 1, later_count * sizeof *transfer);
-}
+enum hosts { ONE_HOST, HOSTS_IN_RUNS, HOSTS_AT_RANDOM, HOSTS_COUNT };
 
-static bool deliver(int source, int dest)
+/* Rank 0's call, with no buffers yet. Free its map. */
+static struct sl_call spread_over(enum hosts hosts, enum sl_collective collective, int size)
 {
-    struct transfer *send = find(&members[source].sends, dest);
-    struct transfer *receive = find(&members[dest].receives, source);
-    if (!send || !receive)
-        return false;
-    sl_count bytes = send->count * send->type->size;
-    assert_int_equal(bytes, receive->count * receive->type->size);
-    if (bytes > 0)
-        sl_datatype_copy(send->type, send->buffer, receive->type, receive->buffer, bytes);
-    complete(&members[source].sends, send);
-    complete(&members[dest].receives, receive);
-    return true;
-}
-
-static void post(struct queue *queue, struct transfer transfer, int source, int dest)
-{
-    assert_in_range(queue->count, 0, SL_PEERS_IN_FLIGHT - 1);
-    queue->transfers[queue->count++] = transfer;
-    transfer.batch->pending++;
-    if (random_below(&seed, 2))
-        deliver(source, dest);
-}
-
-void sl_batch_send(struct sl_batch *batch, const void *buffer, sl_count count,
-                   struct sl_datatype *type, int dest, int tag __attribute__((unused)),
-                   struct sl_comm *comm)
-{
-    post(&members[comm->rank].sends, (struct transfer){batch, (void *)buffer, count, type, dest},
-         comm->rank, dest);
-}
-
-void sl_batch_receive(struct sl_batch *batch, void *buffer, sl_count count,
-                      struct sl_datatype *type, int source, int tag __attribute__((unused)),
-                      struct sl_comm *comm)
-{
-    post(&members[comm->rank].receives, (struct transfer){batch, buffer, count, type, source},
-         source, comm->rank);
-}
-
-/* Delivers one message for each rank that can get one. */
-static bool deliver_some(int size)
-{
-    bool any = false;
-    for (int dest = 0; dest < size; dest++) {
-        struct queue *receives = &members[dest].receives;
-        for (int i = 0; i < receives->count; i++) {
-            if (deliver(receives->transfers[i].peer, dest)) {
-                any = true;
-                break;
-            }
-        }
-    }
-    return any;
-}
-
-static void run_all(int size)
-{
+    int labels[MAX_RANKS], host_count = 1 + random_below(&seed, size);
     for (int rank = 0; rank < size; rank++)
-        sl_run_start(&members[rank].run, &members[rank].schedule, 0, &members[rank].comm);
-    for (int over_count = 0, idle_laps = 0; over_count < size;) {
-        over_count = 0;
-        for (int rank = 0; rank < size; rank++)
-            over_count += sl_run_advance(&members[rank].run);
-        idle_laps = deliver_some(size) ? 0 : idle_laps + 1;
-        if (idle_laps > size + 1)
-            fail_msg("%d of %d ranks are stuck", size - over_count, size);
-    }
-    for (int rank = 0; rank < size; rank++)
-        assert_int_equal(sl_run_finish(&members[rank].run), SL_OK);
+        labels[rank] = hosts == HOSTS_AT_RANDOM ? random_below(&seed, host_count)
+                       : hosts == ONE_HOST || rank == 0
+                           ? 0
+                           : labels[rank - 1] + (random_below(&seed, size) < host_count);
+    struct sl_host_map *map = sl_host_map_new(labels, size, size);
+    map->is_own_host_crowded = random_below(&seed, 2);
+    return (struct sl_call){
+        .collective = collective, .size = size, .spread = sl_host_map_spread(map), .map = map};
 }
 
 static void compose_words(void (*function)(void) __attribute__((unused)), const void *in,
@@ -154,105 +70,193 @@ static struct sl_rank_blocks describe(const struct side *side, const struct tria
     return blocks;
 }
 
-static void write_schedule(sl_algorithm *algorithm, const struct trial *trial, int rank)
+static const struct sl_op *op_of(const struct trial *trial)
 {
-    struct member *member = &members[rank];
-    unsigned traits = shapes[trial->collective].traits;
-    member->comm.rank = rank;
-    party_prepare(&member->party, trial, rank);
-    struct sl_call call = {.rank = rank,
-                           .size = trial->size,
-                           .root = trial->root,
-                           .send = describe(&member->party.send, trial, traits & DEALS,
-                                            member->counts[0], member->displacements[0]),
-                           .receive = describe(&member->party.receive, trial, traits & COLLECTS,
-                                               member->counts[1], member->displacements[1])};
-    if (trial->collective == REDUCE_SCATTER)
-        call.receive.counts = call.send.counts;
-    sl_schedule_init(&member->schedule,
-                     trial->ordered ? &composition : &sl_predefined_ops[SL_OP_SUM]);
-    algorithm(&member->schedule, &call);
+    if (!(shapes[trial->collective].traits & REDUCES))
+        return NULL;
+    return trial->ordered ? &composition : &sl_predefined_ops[SL_OP_SUM];
 }
 
-static void run_trial(sl_algorithm *algorithm, const struct trial *trial)
+static void write_schedule(enum sl_method method, struct sl_call call, const struct trial *trial)
 {
-    for (int rank = 0; rank < trial->size; rank++)
-        write_schedule(algorithm, trial, rank);
-    run_all(trial->size);
+    struct member *member = &members[call.rank];
+    unsigned traits = shapes[trial->collective].traits;
+    party_prepare(&member->party, trial, call.rank);
+    call.root = trial->root;
+    call.send = describe(&member->party.send, trial, traits & DEALS, member->counts[0],
+                         member->displacements[0]);
+    call.receive = describe(&member->party.receive, trial, traits & COLLECTS, member->counts[1],
+                            member->displacements[1]);
+    if (trial->collective == REDUCE_SCATTER)
+        call.receive.counts = call.send.counts;
+    sl_schedule_init(&schedules[call.rank], op_of(trial));
+    sl_algorithms[call.collective][method](&schedules[call.rank], &call);
+}
+
+/* Returns false if the method does not suit it. */
+static bool run_trial(enum sl_method method, struct sl_call call, const struct trial *trial)
+{
+    if (!sl_method_suits(method, &call, op_of(trial)))
+        return false;
+    for (call.rank = 0; call.rank < trial->size; call.rank++)
+        write_schedule(method, call, trial);
+    run_schedules(trial->size);
     for (int rank = 0; rank < trial->size; rank++) {
         const char *fault = party_fault(&members[rank].party, trial, rank);
         if (fault)
-            fail_msg("%s", fault);
+            fail_msg("%s on %d hosts: %s", sl_method_names[method], call.spread.hosts, fault);
         party_free(&members[rank].party);
-        sl_schedule_destroy(&members[rank].schedule);
     }
+    return true;
 }
 
-struct subject {
-    enum collective collective;
-    sl_algorithm *algorithm;
-};
-
-static void try_each_form(const struct subject *subject, int size, int root, int unit_words)
+/* Only a node-aware schedule depends on more of the hosts than their number. */
+static void try_each_form(struct trial trial, enum sl_method method)
 {
-    int form_count = shapes[subject->collective].traits & REDUCES ? 4 : 2;
-    for (int form = 0; form < form_count; form++) {
-        struct trial trial = {.collective = subject->collective,
-                              .size = size,
-                              .root = has_root(subject->collective) ? root : 0,
-                              .unit_words = unit_words,
-                              .in_place = form & 1,
-                              .ordered = form & 2,
-                              .scrambled = form & 2 || form_count == 2,
-                              .salt = random_next(&seed)};
-        run_trial(subject->algorithm, &trial);
+    int form_count = shapes[trial.collective].traits & REDUCES ? 4 : 2, run_count = 0;
+    int draw_count = method == SL_NODE_AWARE ? HOSTS_COUNT : 1;
+    for (int form = 0; form < form_count * draw_count; form++) {
+        trial.in_place = form & 1;
+        trial.ordered = form_count == 4 && form & 2;
+        trial.scrambled = trial.ordered || form_count == 2;
+        trial.salt = random_next(&seed);
+        enum hosts hosts = draw_count > 1 ? form / form_count : random_below(&seed, HOSTS_COUNT);
+        struct sl_call call = spread_over(hosts, library_collective[trial.collective], trial.size);
+        run_count += run_trial(method, call, &trial);
+        free((void *)call.map);
     }
+    assert_in_range(run_count, 2, form_count * draw_count);
 }
 
-static void matches_the_model(void **state)
+static void try_method(enum collective collective, enum sl_method method)
 {
-    const struct subject *subject = *state;
-    for (int size = 1; size <= 17; size++) {
-        for (int root = 0; root < (has_root(subject->collective) ? size : 1); root++) {
-            try_each_form(subject, size, root, 0);
-            try_each_form(subject, size, root, 1);
-            try_each_form(subject, size, root, 2 + random_below(&seed, 40));
+    bool is_rooted = has_root(collective);
+    for (int size = 1; size <= MOST_RANKS_IN_FULL; size++) {
+        for (int root = 0; root < (is_rooted ? size : 1); root++) {
+            const int lengths[] = {0, 1, 2 + random_below(&seed, 40)};
+            for (size_t i = 0; i < SL_COUNT_OF(lengths); i++)
+                try_each_form((struct trial){collective, size, root, .unit_words = lengths[i]},
+                              method);
         }
     }
     /* More peers than are in flight at once, and more data than a segment. */
-    try_each_form(subject, SL_PEERS_IN_FLIGHT + 1, 5, 3);
-    try_each_form(subject, MAX_RANKS, 69, 3);
-    try_each_form(subject, 3, 1, 33001);
+    const struct trial large[] = {
+        {collective, SL_PEERS_IN_FLIGHT + 2, 5 * is_rooted, .unit_words = 1},
+        {collective, MAX_RANKS, 69 * is_rooted, .unit_words = 1},
+        {collective, 3, is_rooted, .unit_words = 33001}};
+    for (size_t i = 0; i < SL_COUNT_OF(large); i++)
+        try_each_form(large[i], method);
 }
 
-static void no_rank_leaves_a_barrier_early(sl_algorithm *algorithm, int size, int late_rank)
+UNIT_TEST(every_algorithm_matches_the_model)
 {
-    for (int rank = 0; rank < size; rank++) {
-        members[rank].comm.rank = rank;
-        sl_schedule_init(&members[rank].schedule, NULL);
-        algorithm(&members[rank].schedule, &(struct sl_call){.rank = rank, .size = size});
-        sl_run_start(&members[rank].run, &members[rank].schedule, 0, &members[rank].comm);
-    }
-    for (int lap = 0; lap < 4 * size; lap++, deliver_some(size))
-        for (int rank = 0; rank < size; rank++)
-            assert_false(rank != late_rank && sl_run_advance(&members[rank].run));
-    for (int lap = 0; lap < 4 * size; lap++, deliver_some(size))
-        for (int rank = 0; rank < size; rank++)
-            sl_run_advance(&members[rank].run);
-    for (int rank = 0; rank < size; rank++) {
-        assert_true(sl_run_advance(&members[rank].run));
-        sl_schedule_destroy(&members[rank].schedule);
+    for (enum collective collective = 0; collective < COLLECTIVE_COUNT; collective++)
+        for (enum sl_method method = 0; method < SL_METHOD_COUNT; method++)
+            if (collective != ALLTOALLW && sl_algorithms[library_collective[collective]][method])
+                try_method(collective, method);
+}
+
+static void write_all(enum sl_method method, struct sl_call call)
+{
+    for (call.rank = 0; call.rank < call.size; call.rank++) {
+        sl_schedule_init(&schedules[call.rank], NULL);
+        sl_algorithms[call.collective][method](&schedules[call.rank], &call);
     }
 }
 
 UNIT_TEST(barriers_wait_for_every_rank)
 {
-    for (int size = 1; size <= 17; size++) {
-        for (int late_rank = 0; late_rank < size; late_rank++) {
-            no_rank_leaves_a_barrier_early(sl_barrier_dissemination, size, late_rank);
-            no_rank_leaves_a_barrier_early(sl_barrier_flat, size, late_rank);
+    for (enum sl_method method = 0; method < SL_METHOD_COUNT; method++) {
+        for (int size = 1; size <= MOST_RANKS_IN_FULL && sl_algorithms[SL_BARRIER][method];
+             size++) {
+            for (int late_rank = 0; late_rank < size; late_rank++) {
+                struct sl_call call = spread_over(late_rank % HOSTS_COUNT, SL_BARRIER, size);
+                write_all(method, call);
+                run_schedules_with_latecomer(size, late_rank);
+                free((void *)call.map);
+            }
         }
     }
+}
+
+/* Destroys the schedules. */
+static sl_count bytes_between_hosts(const struct sl_call *call)
+{
+    sl_count bytes = 0;
+    for (int rank = 0; rank < call->size; rank++) {
+        for (size_t i = 0; i < schedules[rank].step_count; i++) {
+            const struct sl_step *step = &schedules[rank].steps[i];
+            if (step->action == SL_STEP_SEND &&
+                call->map->host_of[step->peer] != call->map->host_of[rank])
+                bytes += sl_data_bytes(step->from);
+        }
+        sl_schedule_destroy(&schedules[rank]);
+    }
+    return bytes;
+}
+
+UNIT_TEST(a_node_aware_broadcast_enters_each_other_host_once)
+{
+    for (int size = 1; size <= MAX_RANKS; size++) {
+        for (sl_count bytes = 1; bytes < 16 * SL_MIB; bytes *= 11) {
+            struct sl_call call = spread_over(HOSTS_AT_RANDOM, SL_BCAST, size);
+            call.root = random_below(&seed, size);
+            call.receive.base = sl_user_data(NULL, bytes, SL_BYTE);
+            write_all(SL_NODE_AWARE, call);
+            assert_int_equal(bytes_between_hosts(&call), (call.spread.hosts - 1) * bytes);
+            free((void *)call.map);
+        }
+    }
+}
+
+enum { LONGEST_SUM = 3 * MOST_RANKS_IN_FULL };
+static float terms[MOST_RANKS_IN_FULL][LONGEST_SUM], sums[MOST_RANKS_IN_FULL][LONGEST_SUM];
+
+/* The order that docs/collectives.md promises. */
+static float sum_by_halves(int first, int size, int element)
+{
+    if (size == 1)
+        return terms[first][element];
+    return sum_by_halves(first, size - size / 2, element) +
+           sum_by_halves(first + size - size / 2, size / 2, element);
+}
+
+static void check_sums(enum sl_collective collective, enum sl_method forced, int size, int count)
+{
+    struct sl_datatype *type = &sl_predefined_datatypes[SL_TYPE_FLOAT];
+    const struct sl_op *sum = &sl_predefined_ops[SL_OP_SUM];
+    struct sl_call call = spread_over(random_below(&seed, HOSTS_COUNT), collective, size);
+    call.root = collective == SL_REDUCE ? random_below(&seed, size) : 0;
+    for (call.rank = 0; call.rank < size; call.rank++) {
+        call.send.base = sl_user_data(terms[call.rank], count, type);
+        call.receive.base = sl_user_data(sums[call.rank], count, type);
+        sl_schedule_init(&schedules[call.rank], sum);
+        sl_algorithms[collective][sl_select(&call, sum, forced)](&schedules[call.rank], &call);
+    }
+    run_schedules(size);
+    for (int rank = 0; rank < size; rank++) {
+        int first = collective == SL_REDUCE_SCATTER ? rank * count : 0;
+        for (int i = 0; i < count && (collective != SL_REDUCE || rank == call.root); i++)
+            assert_true(sums[rank][i] == sum_by_halves(0, size, first + i));
+    }
+    free((void *)call.map);
+}
+
+UNIT_TEST(reproducible_sums_have_one_order_whatever_is_forced)
+{
+    sl_settings.reproducible = true;
+    for (int rank = 0; rank < MOST_RANKS_IN_FULL; rank++)
+        for (int i = 0; i < LONGEST_SUM; i++)
+            terms[rank][i] =
+                (float)(int32_t)random_next(&seed) / (float)(1 + random_below(&seed, 999));
+    for (enum sl_method forced = 0; forced < SL_METHOD_COUNT; forced++) {
+        for (int size = 1; size <= MOST_RANKS_IN_FULL; size++) {
+            check_sums(SL_REDUCE, forced, size, 1 + random_below(&seed, LONGEST_SUM));
+            check_sums(SL_ALLREDUCE, forced, size, 1 + random_below(&seed, LONGEST_SUM));
+            check_sums(SL_REDUCE_SCATTER, forced, size, 3);
+        }
+    }
+    sl_settings.reproducible = false;
 }
 
 /* The buffers do not exist, and their counts need 64 bits. */
@@ -274,9 +278,10 @@ UNIT_TEST(scratch_memory_is_bounded)
     const sl_count count = INT64_C(1) << 32;
     assert_int_equal(scratch_for(sl_alltoall_pairwise, NULL, count), 0);
     assert_int_equal(scratch_for(sl_alltoall_pairwise, SL_IN_PLACE, count), count);
-    assert_int_equal(scratch_for(sl_bcast_scatter_ring, NULL, count), 0);
-    sl_algorithm *const reductions[] = {sl_reduce_tree, sl_reduce_halving, sl_allreduce_halving,
-                                        sl_scan_chain, sl_exscan_chain};
+    assert_int_equal(scratch_for(sl_bcast_scatter_allgather, NULL, count), 0);
+    sl_algorithm *const reductions[] = {
+        sl_reduce_binomial, sl_reduce_halving,     sl_allreduce_halving, sl_scan_doubling,
+        sl_exscan_doubling, sl_allreduce_doubling, sl_allreduce_ring};
     for (size_t i = 0; i < SL_COUNT_OF(reductions); i++)
         assert_in_range(scratch_for(reductions[i], SL_IN_PLACE, count), 0, SL_MIB);
 }
@@ -295,45 +300,14 @@ static int make_word_types(void **state __attribute__((unused)))
     return 0;
 }
 
-#define SUBJECT(collective, algorithm)                                         \
-    {                                                                          \
-        .name = #collective " by " #algorithm, .test_func = matches_the_model, \
-        .initial_state = &(struct subject)                                     \
-        {                                                                      \
-            collective, algorithm                                              \
-        }                                                                      \
-    }
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_algorithm_matches_the_model),
         cmocka_unit_test(barriers_wait_for_every_rank),
+        cmocka_unit_test(a_node_aware_broadcast_enters_each_other_host_once),
+        cmocka_unit_test(reproducible_sums_have_one_order_whatever_is_forced),
         cmocka_unit_test(scratch_memory_is_bounded),
-        SUBJECT(BCAST, sl_bcast_tree),
-        SUBJECT(BCAST, sl_bcast_scatter_ring),
-        SUBJECT(GATHER, sl_gather_tree),
-        SUBJECT(GATHERV, sl_gather_flat),
-        SUBJECT(SCATTER, sl_scatter_tree),
-        SUBJECT(SCATTERV, sl_scatter_flat),
-        SUBJECT(ALLGATHER, sl_allgather_bruck),
-        SUBJECT(ALLGATHERV, sl_allgather_bruck),
-        SUBJECT(ALLGATHERV, sl_allgather_flat),
-        SUBJECT(ALLGATHERV, sl_allgather_ring),
-        SUBJECT(ALLTOALL, sl_alltoall_bruck),
-        SUBJECT(ALLTOALL, sl_alltoall_pairwise),
-        SUBJECT(ALLTOALLV, sl_alltoall_pairwise),
-        SUBJECT(REDUCE, sl_reduce_tree),
-        SUBJECT(REDUCE, sl_reduce_halving),
-        SUBJECT(ALLREDUCE, sl_allreduce_doubling),
-        SUBJECT(ALLREDUCE, sl_allreduce_halving),
-        SUBJECT(ALLREDUCE, sl_allreduce_tree),
-        SUBJECT(REDUCE_SCATTER, sl_reduce_scatter_tree),
-        SUBJECT(REDUCE_SCATTER, sl_reduce_scatter_pairwise),
-        SUBJECT(REDUCE_SCATTER_BLOCK, sl_reduce_scatter_pairwise),
-        SUBJECT(SCAN, sl_scan_doubling),
-        SUBJECT(SCAN, sl_scan_chain),
-        SUBJECT(EXSCAN, sl_exscan_doubling),
-        SUBJECT(EXSCAN, sl_exscan_chain),
     };
     return cmocka_run_group_tests(tests, make_word_types, NULL);
 }
