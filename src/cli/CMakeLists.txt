@@ -1,4 +1,4 @@
-add_executable(sluice bench.c info.c main.c run.c)
+add_executable(sluice bench.c info.c main.c run.c tune.c)
 target_link_libraries(sluice PRIVATE sluice_launch)
 add_dependencies(sluice sluice_swap)
 set_target_properties(sluice PROPERTIES INSTALL_RPATH "")

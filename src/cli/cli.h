@@ -14,6 +14,6 @@ struct sl_command {
     sl_status (*run)(int count, char **words);
 };
 
-extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command;
+extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command, sl_tune_command;
 
 #endif

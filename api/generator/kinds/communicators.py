@@ -34,6 +34,7 @@ KINDS = {
     "intracomm": comm_that_passes("sl_require_intracomm({name}, {our})"),
     "intercomm": comm_that_passes("sl_require_intercomm({name}, {our})"),
     "cart comm": comm_that_passes("sl_require_topology({our}, SL_CART)"),
+    "topological comm": comm_that_passes("sl_require_neighbors({name}, {our})"),
     "graph comm": comm_that_passes("sl_require_topology({our}, SL_GRAPH)"),
     "dist graph comm": comm_that_passes("sl_require_topology({our}, SL_DIST_GRAPH)"),
     "dimension count": not_negative("int {x}", "SL_ERR_DIMS"),

@@ -6,13 +6,11 @@
 
 #include <stdlib.h>
 
-#define ALGORITHM_KEY "sluice_algorithm"
-
 sl_status sl_force_by_info(struct sl_forced *forced, const struct sl_info *info)
 {
-    const char *list = sl_info_find(info, ALGORITHM_KEY);
+    const char *list = sl_info_find(info, SL_ALGORITHM_KEY);
     if (list && sl_force(forced, list) != SL_OK)
-        return sl_fail(SL_ERR_INFO_VALUE, ALGORITHM_KEY ": %s", sl_failure_text());
+        return sl_fail(SL_ERR_INFO_VALUE, SL_ALGORITHM_KEY ": %s", sl_failure_text());
     return SL_OK;
 }
 

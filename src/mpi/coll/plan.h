@@ -20,7 +20,9 @@ void sl_plan_forget(struct sl_comm *comm);
 /* Whether a blocking call would rather take the direct path, with or without a board for it. */
 bool sl_plan_prefers_direct(struct sl_comm *comm, enum sl_collective collective, sl_count bytes);
 
-/* Forces what the key sluice_algorithm says, if `info` has it. Fails with SL_ERR_INFO_VALUE. */
+#define SL_ALGORITHM_KEY "sluice_algorithm"
+
+/* Forces what that key says, if `info` has it. Fails with SL_ERR_INFO_VALUE. */
 sl_status sl_force_by_info(struct sl_forced *forced, const struct sl_info *info);
 
 #endif

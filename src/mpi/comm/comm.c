@@ -29,6 +29,8 @@ static void set_group(struct sl_comm *comm, struct sl_group *group)
 
 void sl_comms_start(int world_rank, int world_size)
 {
+    sl_plan_forget(SL_COMM_WORLD);
+    sl_plan_forget(SL_COMM_SELF);
     if (SL_COMM_WORLD->group)
         return;
     set_group(SL_COMM_WORLD, sl_group_of_span(0, world_size, world_rank));

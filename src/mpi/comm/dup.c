@@ -4,13 +4,14 @@
 #include "mpi/comm/hints.h"
 #include "mpi/comm/topology.h"
 
-/* Releases the copy if a callback fails. */
+/* Releases the copy if a hint is wrong or a callback fails. */
 static sl_status furnish(struct sl_comm *copy, const struct sl_comm *original,
                          const struct sl_info *info)
 {
     copy->topology = sl_topology_share(original->topology);
-    sl_comm_set_info(copy, info);
-    sl_status status = sl_attributes_copy(&original->attributes, original, &copy->attributes, copy);
+    sl_status status = sl_comm_set_info(copy, info);
+    if (status == SL_OK)
+        status = sl_attributes_copy(&original->attributes, original, &copy->attributes, copy);
     if (status != SL_OK)
         sl_comm_release(copy);
     return status;

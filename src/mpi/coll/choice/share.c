@@ -71,6 +71,7 @@ static void drop_rules_for_larger_jobs(void)
 
 static sl_status read_choices(void)
 {
+    summary.forced = (struct sl_forced){0};
     if (sl_force(&summary.forced, sl_settings.algorithm) != SL_OK)
         return sl_fail(SL_ERR_ARG, "SLUICE_ALGORITHM: %s", sl_failure_text());
     char path[PATH_MAX];
@@ -103,26 +104,11 @@ static sl_status fetch_choices(void)
     return move_rules();
 }
 
-static void file_rules(void)
-{
-    size_t counts[SL_COLLECTIVE_COUNT] = {0};
-    for (size_t i = 0; i < tuning.count; i++)
-        counts[tuning.rules[i].collective]++;
-    /* From the last back, which keeps their order. */
-    for (size_t i = tuning.count; i-- > 0;) {
-        enum sl_collective collective = tuning.rules[i].collective;
-        if (!sl_tuned_rules[collective])
-            sl_tuned_rules[collective] =
-                sl_alloc_zeroed(counts[collective] + 1, sizeof(struct sl_rule));
-        sl_tuned_rules[collective][--counts[collective]] = tuning.rules[i].rule;
-    }
-}
-
 sl_status sl_choices_adopt(void)
 {
     sl_status status = sl_job.rank == 0 ? SL_OK : fetch_choices();
     if (status == SL_OK) {
-        file_rules();
+        sl_tuning_use(&tuning);
         sl_forced_by_setting = summary.forced;
         sl_settings.reproducible = summary.is_reproducible;
     }

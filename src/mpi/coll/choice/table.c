@@ -20,6 +20,23 @@ void sl_tuning_add(struct sl_tuning *tuning, enum sl_collective collective, stru
     tuning->rules[tuning->count++] = (struct sl_tuned_rule){rule, collective};
 }
 
+void sl_tuning_use(const struct sl_tuning *tuning)
+{
+    size_t counts[SL_COLLECTIVE_COUNT] = {0};
+    for (size_t i = 0; i < tuning->count; i++)
+        counts[tuning->rules[i].collective]++;
+    for (enum sl_collective collective = 0; collective < SL_COLLECTIVE_COUNT; collective++) {
+        size_t count = counts[collective];
+        free(sl_tuned_rules[collective]);
+        sl_tuned_rules[collective] =
+            count ? sl_alloc_zeroed(count + 1, sizeof(struct sl_rule)) : NULL;
+    }
+    for (size_t i = tuning->count; i-- > 0;) {
+        enum sl_collective collective = tuning->rules[i].collective;
+        sl_tuned_rules[collective][--counts[collective]] = tuning->rules[i].rule;
+    }
+}
+
 bool sl_tuning_path(char path[PATH_MAX])
 {
     enum { AUTO, NONE };

@@ -20,6 +20,9 @@ struct sl_tuning {
 
 void sl_tuning_add(struct sl_tuning *tuning, enum sl_collective collective, struct sl_rule rule);
 
+/* Makes a copy of its rules this process's sl_tuned_rules. */
+void sl_tuning_use(const struct sl_tuning *tuning);
+
 /* A failure's text begins with the line. `tuning` is then left empty. */
 sl_status sl_tuning_parse(const char *text, size_t length, struct sl_tuning *tuning);
 
