@@ -72,12 +72,13 @@ class Network(LaunchTest):
         self.assert_prints(
             done, ["1 cases hold on 12 ranks"] + 8 * ["sockets 1"] + 4 * ["sockets 0"]
         )
-        # Nor has finalizing, even where a host's ranks lie apart, made any other host known.
+
+    def test_finalizing_connects_neighbours_only(self):
+        self.make(4)
         hosts = "host0:2,host1:3,host2,host0,host3:2,host1"
-        done = self.host.run(MPIEXEC, "-H", hosts, TALKER, "hello")
-        self.assert_prints(done, ["1 cases hold on 10 ranks"])
-        known = self.cluster.hosts[3].shell("ip neighbour").split()
-        self.assertNotIn(self.cluster.hosts[1].address(), known)
+        self.assert_prints(self.host.run(MPIEXEC, "-H", hosts, TALKER, "finalize_at_once"), [])
+        known = self.cluster.hosts[3].shell("ip -4 neighbour | cut -d ' ' -f 1").split()
+        self.assertEqual(known, [self.host.address()])
 
     def test_a_busy_rank_is_not_taken_for_lost(self):
         self.make(links=2)

@@ -69,6 +69,12 @@ JOB_TEST(ring)
     say("sockets", sockets);
 }
 
+/* Without the barrier that follows every case. */
+JOB_TEST(finalize_at_once)
+{
+    exit(MPI_Finalize());
+}
+
 JOB_TEST(bulk)
 {
     MPI_Datatype every_other;
