@@ -1,4 +1,4 @@
-/* A branch-and-bound search over the ways to write a number as a product of falling factors. */
+/* A branch-and-bound search over the ways to write a number as a product of rising factors. */
 #include "mpi/comm/dims.h"
 
 #include <limits.h>
@@ -61,37 +61,24 @@ static int64_t power(int base, int exponent)
     return result;
 }
 
-/* What every factor of the trial must reach for it to beat the best. The first only rises. */
-static int needed_factor(const struct search *search)
-{
-    return search->trial[0] - search->best_spread + (search->trial[0] == search->best[0]);
-}
-
-static void consider_trial(struct search *search)
-{
-    int smallest = search->trial[search->factor_count - 1];
-    if (smallest >= needed_factor(search)) {
-        search->best_spread = search->trial[0] - smallest;
-        memcpy(search->best, search->trial, sizeof search->best);
-    }
-}
-
-/* Tries each way to finish the trial with factors of at most `most` whose product is `rest`. */
-static void extend_trial(struct search *search, int depth, int rest, int most)
+/* Tries each way to finish the trial with factors of at least `least` whose product is `rest`.
+ * Larger factors come first, so that a tie stays with the earlier shape. */
+static void extend_trial(struct search *search, int depth, int rest, int least)
 {
     if (depth == search->factor_count) {
-        consider_trial(search);
+        search->best_spread = search->trial[depth - 1] - search->trial[0];
+        memcpy(search->best, search->trial, sizeof search->best);
         return;
     }
-    int later = search->factor_count - depth - 1, least = largest_prime_of(search, rest);
-    for (int i = 0; i < search->divisor_count && search->divisors[i] <= SL_MIN(most, rest); i++) {
+    int later = search->factor_count - depth - 1, prime = largest_prime_of(search, rest);
+    for (int i = search->divisor_count - 1; i >= 0 && search->divisors[i] >= least; i--) {
         int factor = search->divisors[i];
-        if (factor < least || rest % factor != 0 || power(factor, later) < rest / factor)
+        if (rest % factor != 0 || power(factor, later) > rest / factor)
             continue;
         search->trial[depth] = factor;
-        /* If this leaves too little for the later factors, so will any larger one. */
-        int needed = needed_factor(search);
-        if (needed > 1 && power(needed, later) > rest / factor)
+        /* Only factors up to this can beat the best. A smaller one here would leave them more. */
+        int most = (int)SL_MIN((int64_t)search->trial[0] + search->best_spread - 1, INT_MAX);
+        if (SL_MAX(factor, prime) > most || power(most, later) < rest / factor)
             return;
         extend_trial(search, depth + 1, rest / factor, factor);
     }
@@ -131,9 +118,9 @@ sl_status sl_dims_create(int size, int dimension_count, int *extents)
     struct search search = {.factor_count = SL_MIN(free_count, MAX_FACTORS),
                             .best_spread = INT_MAX};
     factorize(&search, rest);
-    extend_trial(&search, 0, rest, rest);
-    for (int i = 0, filled = 0; i < dimension_count; i++)
+    extend_trial(&search, 0, rest, 1);
+    for (int i = 0, left = search.factor_count; i < dimension_count; i++)
         if (extents[i] == 0)
-            extents[i] = filled < search.factor_count ? search.best[filled++] : 1;
+            extents[i] = left > 0 ? search.best[--left] : 1;
     return SL_OK;
 }
