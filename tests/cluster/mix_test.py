@@ -40,6 +40,9 @@ class Mix(LaunchTest):
     def test_traffic_on_a_small_budget(self):
         self.assert_holds("p2p_traffic", BLOCKS, SLUICE_BUDGET="64K")
 
+    def test_constructors(self):
+        self.assert_holds("constructors_test", BLOCKS)
+
     def test_collectives(self):
         self.assert_holds("collectives_test", BLOCKS)
 
