@@ -4,13 +4,13 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "boot/boot.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/create.h"
 #include "mpi/comm/hardware.h"
 #include "mpi/comm/hints.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/runtime/session.h"
+#include "transport/shm/region.h"
 
 #include <stdlib.h>
 
@@ -72,7 +72,7 @@ static bool is_with(const struct wish *wish, enum sl_resource resource, const pl
     if (other[resource] != wish->location.instances[resource])
         return false;
     return wish->process_set ? sl_group_find(wish->process_set, peer) != SL_UNDEFINED
-                             : sl_job.host_of[peer] == sl_job.host_of[sl_job.rank];
+                             : sl_regions_reach(peer);
 }
 
 /* The first rank that is with this one, or the first that is not. SL_UNDEFINED if there is none. */
