@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/comm.h"
+#include "mpi/comm/hints.h"
 
 #include <stdlib.h>
 
@@ -99,5 +99,16 @@ sl_status sl_comm_create_group(struct sl_comm *comm, struct sl_group *group, int
     struct sl_comm *twin = sl_comm_twin(comm);
     sl_status status = create_with_tag(twin, group, tag, result);
     sl_comm_release(twin);
+    return status;
+}
+
+sl_status sl_comm_hand_out(struct sl_comm *made, const struct sl_info *info,
+                           struct sl_comm **result)
+{
+    sl_status status = made ? sl_comm_set_info(made, info) : SL_OK;
+    if (status == SL_OK)
+        *result = made;
+    else
+        sl_comm_release(made);
     return status;
 }

@@ -2,7 +2,7 @@
  * the result gets NULL, which is MPI_COMM_NULL. */
 #ifndef SL_MPI_COMM_CREATE_H
 #define SL_MPI_COMM_CREATE_H
-#include "mpi/types.h"
+#include "mpi/info/info.h"
 
 /* For the library's own use: the same group or groups and error handler, and nothing else. */
 sl_status sl_comm_clone(struct sl_comm *comm, struct sl_comm **result);
@@ -21,5 +21,10 @@ sl_status sl_intercomm_merge(struct sl_comm *comm, int is_high, struct sl_comm *
 sl_status sl_comm_create(struct sl_comm *comm, struct sl_group *group, struct sl_comm **result);
 sl_status sl_comm_create_group(struct sl_comm *comm, struct sl_group *group, int tag,
                                struct sl_comm **result);
+
+/* Ends a constructor: gives `made`, which may be NULL, the hints of `info` and stores it. If a hint
+ * is wrong, it is released instead. This alone is local. */
+sl_status sl_comm_hand_out(struct sl_comm *made, const struct sl_info *info,
+                           struct sl_comm **result);
 
 #endif

@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 #include "mpi/coll/coll.h"
+#include "mpi/comm/comm.h"
+#include "mpi/comm/create.h"
 #include "mpi/comm/edge_ends.h"
-#include "mpi/comm/hints.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/op/op.h"
 
@@ -45,9 +46,8 @@ static sl_status check_weights(const char *name, const int *weights, int count)
 }
 
 /* A communicator whose topology has room for these edges. */
-static struct sl_comm *new_comm(const struct sl_comm *parent, uint64_t context,
-                                const struct sl_info *info, int source_count, int dest_count,
-                                bool is_weighted)
+static struct sl_comm *new_comm(const struct sl_comm *parent, uint64_t context, int source_count,
+                                int dest_count, bool is_weighted)
 {
     size_t edge_count = (size_t)source_count + (size_t)dest_count;
     struct sl_topology *topology = sl_topology_new(SL_DIST_GRAPH, edge_count << is_weighted);
@@ -61,7 +61,6 @@ static struct sl_comm *new_comm(const struct sl_comm *parent, uint64_t context,
     }
     struct sl_comm *comm = sl_comm_congruent(parent, context);
     comm->topology = topology;
-    sl_comm_set_info(comm, info);
     return comm;
 }
 
@@ -111,10 +110,10 @@ static sl_status adopt_ends(const struct sl_comm *parent, uint64_t context,
     int source_count = 0;
     for (size_t i = 0; i < own.count; i++)
         source_count += own.ends[i].is_incoming;
-    *result =
-        new_comm(parent, context, info, source_count, (int)own.count - source_count, is_weighted);
+    struct sl_comm *made =
+        new_comm(parent, context, source_count, (int)own.count - source_count, is_weighted);
 
-    struct sl_topology *topology = (*result)->topology;
+    struct sl_topology *topology = made->topology;
     for (size_t i = 0, sources = 0, dests = 0; i < own.count; i++) {
         const struct sl_edge_end *end = &own.ends[i];
         size_t place = end->is_incoming ? sources++ : dests++;
@@ -123,7 +122,7 @@ static sl_status adopt_ends(const struct sl_comm *parent, uint64_t context,
             (end->is_incoming ? topology->weights.sources : topology->weights.dests)[place] =
                 end->weight;
     }
-    return SL_OK;
+    return sl_comm_hand_out(made, info, result);
 }
 
 sl_status sl_dist_graph_create(struct sl_comm *comm, int source_count, const int *sources,
@@ -181,15 +180,15 @@ sl_status sl_dist_graph_create_adjacent(struct sl_comm *comm, int source_count, 
     if (status != SL_OK)
         return status;
 
-    *result = new_comm(comm, terms[CONTEXT], info, source_count, dest_count, is_weighted);
-    struct sl_topology *topology = (*result)->topology;
+    struct sl_comm *made = new_comm(comm, terms[CONTEXT], source_count, dest_count, is_weighted);
+    struct sl_topology *topology = made->topology;
     sl_copy_ints(topology->sources, sources, source_count);
     sl_copy_ints(topology->dests, dests, dest_count);
     if (is_weighted) {
         sl_copy_ints(topology->weights.sources, source_weights, source_count);
         sl_copy_ints(topology->weights.dests, dest_weights, dest_count);
     }
-    return SL_OK;
+    return sl_comm_hand_out(made, info, result);
 }
 
 sl_status sl_dist_graph_neighbors_count(struct sl_comm *comm, int *source_count, int *dest_count,

@@ -5,9 +5,9 @@
 #include "mpi/comm/from_groups.h"
 
 #include "mpi/comm/bridge.h"
+#include "mpi/comm/comm.h"
 #include "mpi/comm/create.h"
 #include "mpi/comm/group_code.h"
-#include "mpi/comm/hints.h"
 
 #include <sodium.h>
 #include <stdlib.h>
@@ -46,19 +46,6 @@ static sl_status open_meeting(struct sl_group *group, const char *tag,
     return sl_set_errhandler(&(*meeting)->errors, handler);
 }
 
-/* Ends a call that went as `status` says. */
-static sl_status close_meeting(struct sl_comm *meeting, sl_status status, struct sl_comm *made,
-                               const struct sl_info *info, struct sl_comm **result)
-{
-    if (meeting)
-        sl_comm_release(meeting);
-    if (made)
-        sl_comm_set_info(made, info);
-    if (status == SL_OK)
-        *result = made;
-    return status;
-}
-
 sl_status sl_comm_create_from_group(struct sl_group *group, const char *tag,
                                     const struct sl_info *info, struct sl_errhandler *handler,
                                     struct sl_comm **result)
@@ -67,7 +54,9 @@ sl_status sl_comm_create_from_group(struct sl_group *group, const char *tag,
     sl_status status = open_meeting(group, tag, handler, &meeting);
     if (status == SL_OK && meeting)
         status = sl_comm_clone(meeting, &made);
-    return close_meeting(meeting, status, made, info, result);
+    if (meeting)
+        sl_comm_release(meeting);
+    return status == SL_OK ? sl_comm_hand_out(made, info, result) : status;
 }
 
 /* The leaders meet on a context that is the same from either side. */
@@ -93,5 +82,7 @@ sl_status sl_intercomm_create_from_groups(struct sl_group *local, int leader,
     }
     if (bridge)
         sl_comm_release(bridge);
-    return close_meeting(meeting, status, made, info, result);
+    if (meeting)
+        sl_comm_release(meeting);
+    return status == SL_OK ? sl_comm_hand_out(made, info, result) : status;
 }

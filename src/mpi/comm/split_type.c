@@ -5,9 +5,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "mpi/coll/coll.h"
+#include "mpi/comm/comm.h"
 #include "mpi/comm/create.h"
 #include "mpi/comm/hardware.h"
-#include "mpi/comm/hints.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/runtime/session.h"
 #include "transport/shm/region.h"
@@ -123,13 +123,12 @@ sl_status sl_comm_split_type(struct sl_comm *comm, enum sl_split_type type, int 
     sl_status status = find_color(sl_comm_all(comm), type, &wish, &color);
     if (wish.process_set)
         sl_group_release(wish.process_set);
+    struct sl_comm *made = NULL;
     if (status == SL_OK)
-        status = sl_comm_split(comm, color, key, result);
-    if (status != SL_OK || !*result)
-        return status == SL_OK ? wished : status;
-
-    sl_comm_set_info(*result, info);
-    if (type == SL_SPLIT_HW_UNGUIDED && info && info != SL_INFO_ENV)
+        status = sl_comm_split(comm, color, key, &made);
+    if (status == SL_OK)
+        status = wished == SL_OK ? sl_comm_hand_out(made, info, result) : wished;
+    if (status == SL_OK && made && type == SL_SPLIT_HW_UNGUIDED && info && info != SL_INFO_ENV)
         sl_info_put(info, resource_key, sl_resource_name(wish.resource));
-    return SL_OK;
+    return status;
 }

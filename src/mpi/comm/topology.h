@@ -53,14 +53,15 @@ void sl_topology_release(struct sl_topology *topology);
 /* Fails with SL_ERR_TOPOLOGY unless the communicator has a topology of this kind. */
 sl_status sl_require_topology(const struct sl_comm *comm, enum sl_topology_kind kind);
 
+/* Fails likewise unless it has one of any kind. `name` is the parameter's. */
+sl_status sl_require_neighbors(const char *name, const struct sl_comm *comm);
+
 /* Each fails with SL_ERR_RANK for a rank in the array `name` that is not from 0 to size - 1. */
 sl_status sl_require_nodes(const char *name, const int *ranks, int count, int size);
 sl_status sl_refuse_node(const char *name, int index, int rank, int size);
 
 /* Unlike memcpy, it takes NULL for an empty array. */
 void sl_copy_ints(int *to, const int *from, int count);
-/* Fails likewise unless it has one of any kind. `name` is the parameter's. */
-sl_status sl_require_neighbors(const char *name, const struct sl_comm *comm);
 
 sl_status sl_topo_test(struct sl_comm *comm, enum sl_topology_kind *kind);
 

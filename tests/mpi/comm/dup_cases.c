@@ -95,3 +95,22 @@ JOB_TEST(a_copy_callback_that_fails_on_some_ranks_hangs_no_other)
     check_and_free(parent, every(1, 0));
     MPI_Comm_free_keyval(&keyval);
 }
+
+JOB_TEST(every_constructor_refuses_a_wrong_hint)
+{
+    job_return_errors();
+    MPI_Comm comm;
+    MPI_Request request;
+    MPI_Group world = group_of(every(1, 0));
+    MPI_Info info = info_with("sluice_algorithm", "no such thing");
+    int codes[5];
+    codes[0] = MPI_Comm_dup_with_info(WORLD, info, &comm);
+    codes[1] = MPI_Comm_idup_with_info(WORLD, info, &comm, &request);
+    codes[2] = MPI_Comm_split_type(WORLD, MPI_COMM_TYPE_SHARED, 0, info, &comm);
+    codes[3] = MPI_Comm_create_from_group(world, "hint", info, MPI_ERRORS_RETURN, &comm);
+    codes[4] = MPI_Dist_graph_create(WORLD, 0, NULL, NULL, NULL, MPI_UNWEIGHTED, info, 0, &comm);
+    for (int i = 0; i < 5; i++)
+        CHECK_ERROR(codes[i], MPI_ERR_INFO_VALUE, "sluice_algorithm");
+    MPI_Info_free(&info);
+    MPI_Group_free(&world);
+}
