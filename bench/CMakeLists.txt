@@ -1,5 +1,5 @@
 # `sluice bench` runs this under mpiexec.
-add_executable(sluice-bench collectives.c credits.c layers.c main.c measure.c pair.c)
+add_executable(sluice-bench collectives.c credits.c files.c layers.c main.c measure.c pair.c)
 target_link_libraries(sluice-bench PRIVATE mpi)
 set_target_properties(sluice-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)

@@ -44,6 +44,7 @@ void bench_latency(void);
 void bench_bandwidth(void);
 void bench_rate(void);
 void bench_collectives(void);
+void bench_files(void);
 void bench_layers(void);
 void bench_credits(void);
 

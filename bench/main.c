@@ -12,7 +12,8 @@ static const struct {
     void (*run)(void);
 } BENCHMARKS[] = {{"latency", bench_latency}, {"bandwidth", bench_bandwidth},
                   {"rate", bench_rate},       {"collectives", bench_collectives},
-                  {"layers", bench_layers},   {"credits", bench_credits}};
+                  {"files", bench_files},     {"layers", bench_layers},
+                  {"credits", bench_credits}};
 
 int main(int argc, char **argv)
 {

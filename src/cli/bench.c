@@ -20,9 +20,9 @@ enum {
     MOST_WORDS = 16
 };
 
-enum benchmark { LATENCY, BANDWIDTH, RATE, COLLECTIVES, LAYERS, CREDITS, BENCHMARK_COUNT };
-static const char *const NAMES[] = {"latency", "bandwidth", "rate", "collectives",
-                                    "layers",  "credits",   NULL};
+enum benchmark { LATENCY, BANDWIDTH, RATE, COLLECTIVES, FILES, LAYERS, CREDITS, BENCHMARK_COUNT };
+static const char *const NAMES[] = {"latency", "bandwidth", "rate",    "collectives",
+                                    "files",   "layers",    "credits", NULL};
 
 struct programs {
     char mpiexec[PATH_MAX], bench[PATH_MAX];
@@ -135,7 +135,7 @@ static sl_status bench(int count, char **words)
     if (status == SL_OK)
         status = sl_installed_path("libexec/sluice-bench", programs.bench);
     for (enum benchmark benchmark = 0; benchmark < BENCHMARK_COUNT && status == SL_OK; benchmark++)
-        if (chosen ? chosen >> benchmark & 1 : benchmark != CREDITS)
+        if (chosen ? chosen >> benchmark & 1 : benchmark != CREDITS && benchmark != FILES)
             status = run_benchmark(&programs, benchmark, (int)ranks);
     return status;
 }
@@ -148,10 +148,11 @@ const struct sl_command sl_bench_command = {
             "  bandwidth    of a stream of nonblocking sends\n"
             "  rate         short messages a second\n"
             "  collectives  microseconds a call, on all ranks\n"
+            "  files        collective strided writes and reads, in the working directory\n"
             "  layers       MPI's bandwidth over that of the stream layer under it\n"
             "  credits      one pair's bandwidth as the job grows to RANKS (256), with credits on\n"
             "               demand and split evenly, and a rank's memory; it takes minutes\n\n"
-            "With none named, it runs all but credits. RANKS is 2 unless given.\n\n"
+            "With none named, it runs all but files and credits. RANKS is 2 unless given.\n\n"
             "Example: sluice bench collectives -n 8\n",
     .run = bench,
 };

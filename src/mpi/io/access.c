@@ -1,0 +1,202 @@
+#include "mpi/io/access.h"
+
+#include "base/memory.h"
+#include "stream/owner.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static sl_status check_fit(const struct sl_view *view, enum sl_way way, sl_count bytes)
+{
+    if (bytes % view->etype_bytes != 0)
+        return sl_fail(SL_ERR_TYPE,
+                       "the data's %" PRId64 " bytes are not a whole number of etypes of %" PRId64,
+                       bytes, view->etype_bytes);
+    if (bytes > 0 && view->map.type->size == 0 && way == SL_WRITING)
+        return sl_fail(SL_ERR_TYPE, "the filetype is empty, so the view has no room for data");
+    return SL_OK;
+}
+
+void sl_access_open(struct sl_access *access, struct sl_file *file, struct sl_file_data data)
+{
+    *access = (struct sl_access){.file = file, .is_at_end = file->view.map.type->size == 0};
+    sl_failure_keep(&access->failure, sl_stage_open(&access->stage, data, file->view.datarep));
+    sl_failure_keep(&access->failure, check_fit(&file->view, data.way, access->stage.bytes));
+    if (data.way == SL_WRITING)
+        sl_disk_learn_limit(&file->disk);
+}
+
+void sl_access_close(struct sl_access *access)
+{
+    sl_stage_close(&access->stage);
+    free(access->pieces.items);
+    free(access->sieve);
+}
+
+void sl_access_place(struct sl_access *access, sl_count offset)
+{
+    const struct sl_view *view = &access->file->view;
+    sl_status status = SL_OK;
+    if (offset < 0)
+        status = sl_fail(SL_ERR_ARG, "offset is %" PRId64 ", which is negative", offset);
+    else if (!sl_access_is_over(access) &&
+             (__builtin_mul_overflow(offset, view->etype_bytes, &access->start) ||
+              !sl_map_span(&view->map, access->start, access->stage.bytes, &access->span)))
+        status = sl_fail(SL_ERR_ARG, "%" PRId64 " bytes at offset %" PRId64 " lie outside any file",
+                         access->stage.bytes, offset);
+    sl_failure_keep(&access->failure, status);
+}
+
+struct sl_outcome sl_access_outcome(const struct sl_access *access)
+{
+    return (struct sl_outcome){.bytes = sl_stage_moved(&access->stage),
+                               .source = access->file->comm->rank};
+}
+
+static bool may_sieve(const struct sl_file *file, enum sl_way way)
+{
+    return file->hints.sieves[way] != SL_DISABLED && file->disk.is_regular &&
+           (way == SL_READING || file->disk.can_lock);
+}
+
+bool sl_should_sieve(const struct sl_file *file, enum sl_way way, sl_count runs,
+                     sl_count span_bytes)
+{
+    return runs > 1 && may_sieve(file, way) && file->disk.can_read &&
+           (file->hints.sieves[way] == SL_ENABLED || sl_sieving_pays(way, runs, span_bytes));
+}
+
+/* Whoever sieves may have opened the file apart, with any view: so even a plain write locks. */
+static bool locks_each_range(const struct sl_access *access)
+{
+    return access->stage.data.way == SL_WRITING && !access->file->is_atomic &&
+           may_sieve(access->file, SL_WRITING);
+}
+
+sl_status sl_access_lock(struct sl_access *access, struct sl_range range, bool is_sieved)
+{
+    return locks_each_range(access) ? sl_disk_lock(&access->file->disk, range, is_sieved) : SL_OK;
+}
+
+void sl_access_unlock(struct sl_access *access)
+{
+    if (locks_each_range(access))
+        sl_disk_unlock(&access->file->disk);
+}
+
+sl_status sl_access_sieve(struct sl_access *access, struct sl_range range, sl_count *found)
+{
+    sl_count bytes = range.end - range.first;
+    if (bytes > access->sieve_bytes) {
+        free(access->sieve);
+        access->sieve = sl_alloc((size_t)bytes);
+        access->sieve_bytes = bytes;
+    }
+    sl_status status =
+        sl_disk_move(&access->file->disk, SL_READING, range.first, access->sieve, bytes, found);
+    memset(access->sieve + *found, 0, (size_t)(bytes - *found));
+    return status;
+}
+
+static struct sl_share list(struct sl_access *access, sl_count bytes, struct sl_range window)
+{
+    access->pieces.count = 0;
+    return sl_map_list(&access->file->view.map, sl_access_position(access), bytes, window,
+                       &access->pieces);
+}
+
+/* These two move the listed pieces, which span `range` and hold `bytes`. */
+static sl_status move_sieved(struct sl_access *access, struct sl_range range, char *data,
+                             sl_count bytes, sl_count *moved)
+{
+    enum sl_way way = access->stage.data.way;
+    sl_count span_bytes = range.end - range.first, found, written;
+    sl_status status = sl_access_sieve(access, range, &found);
+    if (status != SL_OK)
+        return status;
+    if (way == SL_READING && found < span_bytes)
+        bytes = list(access, bytes, (struct sl_range){range.first, range.first + found}).bytes;
+    sl_pieces_copy(access->pieces.items, access->pieces.count, way, access->sieve, data);
+    if (way == SL_WRITING)
+        status = sl_disk_move(&access->file->disk, way, range.first, access->sieve, span_bytes,
+                              &written);
+    *moved = status == SL_OK ? bytes : 0;
+    return status;
+}
+
+static sl_status move_each_run(struct sl_access *access, struct sl_range range, char *data,
+                               sl_count *moved)
+{
+    for (uint32_t i = 0; i < access->pieces.count; i++) {
+        struct sl_piece piece = access->pieces.items[i];
+        for (sl_count run = 0; run < piece.count; run++) {
+            sl_count offset = range.first + piece.offset + run * piece.stride, part;
+            sl_status status = sl_disk_move(&access->file->disk, access->stage.data.way, offset,
+                                            data + *moved, piece.bytes, &part);
+            *moved += part;
+            if (part < piece.bytes)
+                return status;
+        }
+    }
+    return SL_OK;
+}
+
+/* Moves what one buffer's length of the file holds, or without gaps, up to `most_bytes`. */
+static void move_stretch(struct sl_access *access, sl_count most_bytes)
+{
+    const struct sl_file *file = access->file;
+    struct sl_stage *stage = &access->stage;
+    sl_count buffer_bytes = file->hints.sieve_bytes[stage->data.way];
+    sl_count first = sl_map_offset(&file->view.map, sl_access_position(access));
+    sl_count window_bytes = file->view.map.type->dense ? SL_WINDOW_LIMIT : buffer_bytes;
+    struct sl_range range = {first, first + SL_MIN(window_bytes, INT64_MAX - first)};
+    struct sl_share share =
+        list(access, SL_MIN(sl_stage_reach(stage, buffer_bytes), most_bytes), range);
+    range.end = first + share.end;
+
+    bool is_sieved = sl_should_sieve(file, stage->data.way, share.runs, share.end);
+    char *data;
+    sl_count moved = 0;
+    sl_status status = sl_stage_begin(stage, share.bytes, &data);
+    if (status == SL_OK)
+        status = sl_access_lock(access, range, is_sieved);
+    if (status == SL_OK) {
+        status = is_sieved ? move_sieved(access, range, data, share.bytes, &moved)
+                           : move_each_run(access, range, data, &moved);
+        sl_access_unlock(access);
+    }
+    sl_failure_keep(&access->failure, status);
+    sl_failure_keep(&access->failure, sl_stage_end(stage, moved));
+    access->is_at_end = moved < share.bytes;
+}
+
+static void move_up_to(struct sl_access *access, sl_count bytes)
+{
+    sl_count end = access->stage.done + SL_MIN(bytes, access->stage.bytes - access->stage.done);
+    while (access->stage.done < end && !sl_access_is_over(access))
+        move_stretch(access, end - access->stage.done);
+}
+
+static void move_atomically(struct sl_access *access)
+{
+    struct sl_disk *disk = &access->file->disk;
+    sl_status status = sl_disk_lock(disk, access->span, access->stage.data.way == SL_WRITING);
+    sl_failure_keep(&access->failure, status);
+    if (status == SL_OK) {
+        move_up_to(access, INT64_MAX);
+        sl_disk_unlock(disk);
+    }
+}
+
+void sl_access_advance(struct sl_access *access, sl_count bytes)
+{
+    if (sl_access_is_over(access))
+        return;
+    unsigned depth = sl_engine_step_out();
+    if (access->file->is_atomic)
+        move_atomically(access);
+    else
+        move_up_to(access, bytes);
+    sl_engine_step_in(depth);
+}
