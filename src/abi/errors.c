@@ -140,7 +140,7 @@ int abi_raise(const char *call, sl_status failure, abi_blame *blame, uint32_t bi
     given.number = MPI_SUCCESS;
     if (blame)
         blame(bits);
-    sl_raise(code, message);
+    code = sl_raise(code, message);
     sl_engine_leave();
     return code;
 }

@@ -83,7 +83,7 @@ static _Noreturn void end_job(const char *message)
     sl_end_job(EXIT_FAILURE);
 }
 
-static void run_handler(const struct blame *blame, int code, const char *message)
+static void run_handler(const struct blame *blame, int *code, const char *message)
 {
     if (blame->handler == SL_ERRORS_RETURN)
         return;
@@ -96,7 +96,7 @@ static void run_handler(const struct blame *blame, int code, const char *message
     sl_engine_enter();
 }
 
-void sl_raise(int code, const char *message)
+int sl_raise(int code, const char *message)
 {
     if (sl_phase != SL_RUNNING && !blamed.is_lasting)
         end_job(message);
@@ -105,10 +105,11 @@ void sl_raise(int code, const char *message)
     sl_blame(self_has_own_handler ? SL_COMM_SELF : SL_COMM_WORLD);
     struct blame blame = blamed;
     blamed = (struct blame){0};
-    run_handler(&blame, code, message);
+    run_handler(&blame, &code, message);
     release(blame.handler);
     if (blame.comm)
         sl_comm_release(blame.comm);
+    return code;
 }
 
 sl_status sl_create_errhandler(struct sl_error_callback callback, struct sl_errhandler **handler)

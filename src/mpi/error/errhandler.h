@@ -7,7 +7,7 @@
 /* A user's function, and the ABI's way to call it: `invoke` makes the handle of `object`, which is
  * NULL for the null handle. */
 struct sl_error_callback {
-    void (*invoke)(void (*function)(void), const struct sl_object *object, int code);
+    void (*invoke)(void (*function)(void), const struct sl_object *object, int *code);
     void (*function)(void);
     enum sl_object_kind kind;
 };
@@ -58,8 +58,9 @@ SL_COLD void sl_blame(struct sl_comm *comm);
 /* Hands a failed call's code to the handler of the blamed object. With none, MPI_COMM_SELF's gets
  * it if the program has set one, and otherwise MPI_COMM_WORLD's. While the library is not running,
  * only a session's failure is not fatal. A user's function runs without the engine, so it may throw
- * or jump. `message` is what a fatal handler prints. */
-void sl_raise(int code, const char *message);
+ * or jump. `message` is what a fatal handler prints. Returns the code as the handler has left it.
+ */
+int sl_raise(int code, const char *message);
 
 /* MPI's calls, each for all four kinds of object. */
 sl_status sl_create_errhandler(struct sl_error_callback callback, struct sl_errhandler **handler);

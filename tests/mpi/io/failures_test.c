@@ -206,9 +206,9 @@ JOB_TEST(a_conversion_that_fails_on_one_rank_fails_the_collective)
 static MPI_File blamed;
 static int handled;
 
-static void note_failure(MPI_File *file, int *code, ...) // NOLINT(readability-non-const-parameter)
+static void excuse(MPI_File *file, int *code, ...)
 {
-    (void)code;
+    *code = MPI_SUCCESS;
     blamed = *file;
     handled++;
 }
@@ -216,9 +216,9 @@ static void note_failure(MPI_File *file, int *code, ...) // NOLINT(readability-n
 JOB_TEST(a_file_inherits_the_null_files_handler_and_its_requests_use_it)
 {
     MPI_Errhandler handler;
-    MPI_File_create_errhandler(note_failure, &handler);
+    MPI_File_create_errhandler(excuse, &handler);
     MPI_File_set_errhandler(MPI_FILE_NULL, handler);
-    MPI_File_delete("absent", MPI_INFO_NULL);
+    CHECK_EQUAL(MPI_File_delete("absent", MPI_INFO_NULL), MPI_SUCCESS);
     CHECK(handled == 1 && blamed == MPI_FILE_NULL);
 
     MPI_File file;
