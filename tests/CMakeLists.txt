@@ -12,12 +12,15 @@ function(sluice_unit_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endfunction()
 
+add_custom_target(threaded_tests)
+add_dependencies(threaded_tests mpiexec)
+
 # sluice_mpi_test(NAME SOURCES file... RANKS count... [ENVIRONMENT name=value...] [BOTH_ABIS]
-#                 [TCP_RANKS count...]):
+#                 [TCP_RANKS count...] [THREADED]):
 # an MPI program that uses support/job.h, run by mpiexec on each number of ranks; for
-# TCP_RANKS, with TCP between all of them.
+# TCP_RANKS, with TCP between all of them. THREADED adds it to what the tsan preset builds and runs.
 function(sluice_mpi_test name)
-    cmake_parse_arguments(PARSE_ARGV 1 test "BOTH_ABIS" "" "SOURCES;RANKS;TCP_RANKS;ENVIRONMENT")
+    cmake_parse_arguments(PARSE_ARGV 1 test "BOTH_ABIS;THREADED" "" "SOURCES;RANKS;TCP_RANKS;ENVIRONMENT")
     set(libraries mpi)
     if(test_BOTH_ABIS)
         list(APPEND libraries mpi_abi)
@@ -37,10 +40,16 @@ function(sluice_mpi_test name)
         set_tests_properties(${name}.tcp.${ranks} PROPERTIES
                              TIMEOUT 120 ENVIRONMENT "${test_ENVIRONMENT};SLUICE_TRANSPORT=tcp")
     endforeach()
+    if(test_THREADED)
+        add_dependencies(threaded_tests ${name})
+        list(TRANSFORM test_RANKS PREPEND ${name}.)
+        list(TRANSFORM test_TCP_RANKS PREPEND ${name}.tcp.)
+        set_tests_properties(${test_RANKS} ${test_TCP_RANKS} PROPERTIES LABELS threaded)
+    endif()
 endfunction()
 
 foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute mpi/error mpi/environment mpi/comm
-             mpi/p2p mpi/coll mpi/io mpi/runtime abi launch cli cluster install)
+             mpi/p2p mpi/coll mpi/io mpi/runtime mpi/tools abi launch cli cluster install)
     add_subdirectory(${part})
 endforeach()
 if(SLUICE_SANITIZE MATCHES fuzzer)

@@ -108,7 +108,9 @@ class Binding:
         for parameter in self.parameters:
             lines += self.declaration(parameter)
         if not self.function.flags & {"anytime", "pure"}:
-            lines += ["if ((failure = abi_require_running()))", "    return failure;"]
+            is_tool = "tool" in self.function.flags
+            require = "sl_tools_require_initialized" if is_tool else "abi_require_running"
+            lines += [f"if ((failure = {require}()))", "    return failure;"]
         for parameter in self.in_checking_order():
             lines += self.checks(parameter)
         lines += [f"failure = {self.call()};", *self.results(), "return failure;"]
@@ -131,6 +133,8 @@ class Binding:
         if "on_null_file" in self.function.flags:
             blames = ["abi_blame_null_file, 0"]
         raise_it = f'abi_raise("MPI_{name}", failure, {blames[0] if blames else "NULL, 0"})'
+        if "tool" in self.function.flags:
+            raise_it = "abi_tool_error(failure)"
         return [*lines, f"return SL_LIKELY(!failure) ? MPI_SUCCESS : {raise_it};"]
 
     def text(self) -> str:

@@ -18,6 +18,7 @@ FLAGS = (
     "mpich_only",
     "on_null_file",
     "pure",
+    "tool",
     "x_twin",
 )
 

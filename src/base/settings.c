@@ -1,10 +1,13 @@
 #include "base/settings.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define PREFIX "SLUICE_"
@@ -20,6 +23,7 @@ const struct sl_setting sl_setting_table[] = {
      .help = "Algorithms that collectives use wherever they can, in place of the rules' choice."},
     {.name = "SLUICE_BUDGET",
      .type = SL_SETTING_BYTES,
+     .override = SL_OVERRIDE_AT_START,
      .value = &sl_settings.budget_bytes,
      .default_text = "16M",
      .least = INT64_C(64) << 10,
@@ -27,6 +31,7 @@ const struct sl_setting sl_setting_table[] = {
      .help = "Payload that a rank holds for messages that it has not asked for yet."},
     {.name = "SLUICE_BUDGET_CEILING",
      .type = SL_SETTING_BYTES,
+     .override = SL_OVERRIDE_ANY_TIME,
      .value = &sl_settings.budget_ceiling_bytes,
      .default_text = "256M",
      .least = INT64_C(64) << 10,
@@ -35,6 +40,7 @@ const struct sl_setting sl_setting_table[] = {
              "growing."},
     {.name = "SLUICE_CREDITS",
      .type = SL_SETTING_CHOICE,
+     .override = SL_OVERRIDE_AT_START_ALIKE,
      .value = &sl_settings.credits,
      .default_text = "on-demand",
      .choices = (const char *const[]){"on-demand", "static", NULL},
@@ -42,12 +48,14 @@ const struct sl_setting sl_setting_table[] = {
              "among all ranks (for comparison)."},
     {.name = "SLUICE_INTERFACES",
      .type = SL_SETTING_TEXT,
+     .override = SL_OVERRIDE_AT_START,
      .text = &sl_settings.interfaces,
      .default_text = "all",
      .takes = "all, or names and subnets such as eth0,10.1.0.0/16",
      .help = "The network interfaces on which a rank may be reached from other hosts."},
     {.name = "SLUICE_OFFLOAD",
      .type = SL_SETTING_CHOICE,
+     .override = SL_OVERRIDE_AT_START,
      .value = &sl_settings.offload,
      .default_text = "all",
      .choices = (const char *const[]){"none", "all", NULL},
@@ -71,6 +79,7 @@ const struct sl_setting sl_setting_table[] = {
      .help = "Whether mpiexec loads Sluice in place of the MPICH that a program was linked with."},
     {.name = "SLUICE_TRANSPORT",
      .type = SL_SETTING_CHOICE,
+     .override = SL_OVERRIDE_AT_START_ALIKE,
      .value = &sl_settings.transport,
      .default_text = "auto",
      .choices = (const char *const[]){"auto", "shm", "tcp", "fabric", NULL},
@@ -85,6 +94,8 @@ const struct sl_setting sl_setting_table[] = {
          "The tuning table for collectives. With auto, the one that sluice tune wrote, if any."},
     {.name = NULL},
 };
+
+static bool is_overridden[SL_COUNT_OF(sl_setting_table)];
 
 /* Odd positions mean on. */
 static const char *const SWITCH_WORDS[] = {"off",  "on", "no", "yes", "false",
@@ -169,6 +180,8 @@ static const char *assigned_text(const struct sl_setting *setting, const char *a
 sl_status sl_settings_load(char *const *environment)
 {
     for (const struct sl_setting *setting = sl_setting_table; setting->name; setting++) {
+        if (is_overridden[setting - sl_setting_table])
+            continue;
         const char *text = NULL;
         for (char *const *entry = environment; entry && *entry && !text; entry++)
             text = assigned_text(setting, *entry);
@@ -177,6 +190,20 @@ sl_status sl_settings_load(char *const *environment)
             return status;
     }
     return SL_OK;
+}
+
+void sl_setting_override(const struct sl_setting *setting, int64_t value)
+{
+    *setting->value = value;
+    is_overridden[setting - sl_setting_table] = true;
+}
+
+void sl_setting_override_text(const struct sl_setting *setting, const char *text)
+{
+    if (is_overridden[setting - sl_setting_table])
+        free((char *)*setting->text);
+    *setting->text = sl_copy_text(*text ? text : setting->default_text);
+    is_overridden[setting - sl_setting_table] = true;
 }
 
 static void warn_if_unknown(const char *assignment)

@@ -1,4 +1,4 @@
-/* The SLUICE_* settings: one table feeds parsing, `sluice info` and the reference page. */
+/* The SLUICE_* settings: one table feeds parsing, `sluice info`, MPI_T and the reference page. */
 #ifndef SL_BASE_SETTINGS_H
 #define SL_BASE_SETTINGS_H
 #include "base/status.h"
@@ -20,7 +20,7 @@ struct sl_settings {
     int64_t budget_ceiling_bytes;
     int64_t credits;        /* enum sl_credit_mode */
     int64_t offload;        /* enum sl_offload */
-    const char *interfaces; /* Points into the environment. */
+    const char *interfaces; /* Not to be freed. */
     int64_t peer_timeout_s;
     int64_t reproducible; /* 0 or 1 */
     const char *tuning;
@@ -39,9 +39,18 @@ enum sl_setting_type {
     SL_SETTING_TEXT
 };
 
+/* When the program itself may change a setting, through MPI_T. */
+enum sl_override {
+    SL_OVERRIDE_NEVER, /* As for all that mpiexec acts on. */
+    SL_OVERRIDE_AT_START,
+    SL_OVERRIDE_AT_START_ALIKE, /* To the same value on all ranks. */
+    SL_OVERRIDE_ANY_TIME
+};
+
 struct sl_setting {
     const char *name;
     enum sl_setting_type type;
+    enum sl_override override;
     int64_t *value;
     const char **text; /* In place of `value`, for SL_SETTING_TEXT. Its user checks it. */
     const char *takes; /* What such a text may be. */
@@ -56,6 +65,11 @@ extern const struct sl_setting sl_setting_table[];
 
 /* Sets every setting from an environment, as in `environ`, or else to its default. */
 sl_status sl_settings_load(char *const *environment);
+
+/* Each gives a setting a valid value, which later loads leave alone. A text is copied, and an empty
+ * one means the default. */
+void sl_setting_override(const struct sl_setting *setting, int64_t value);
+void sl_setting_override_text(const struct sl_setting *setting, const char *text);
 
 /* Warns of each SLUICE_ name that is no setting, and suggests the nearest that is. */
 void sl_settings_warn_unknown(char *const *environment);

@@ -71,7 +71,20 @@ typedef enum {
     SL_ERR_SESSION,
     SL_ERR_ERRHANDLER,
     SL_ERR_ABI,
-    SL_STATUS_COUNT
+    SL_STATUS_COUNT,
+
+    /* MPI_T's own, which have no text and reach no error handler. Their numbers are ours. */
+    SL_TOOL_CANNOT_INIT,
+    SL_TOOL_NOT_ACCESSIBLE,
+    SL_TOOL_NOT_INITIALIZED,
+    SL_TOOL_INVALID,
+    SL_TOOL_INVALID_INDEX,
+    SL_TOOL_INVALID_SESSION,
+    SL_TOOL_INVALID_HANDLE,
+    SL_TOOL_INVALID_NAME,
+    SL_TOOL_CVAR_SET_NEVER,
+    SL_TOOL_PVAR_NO_WRITE,
+    SL_TOOL_PVAR_NO_STARTSTOP
 } sl_status;
 
 enum { SL_FAILURE_TEXT_BYTES = 256 };

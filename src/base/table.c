@@ -23,3 +23,12 @@ void sl_table_grow(struct sl_table *table)
         sl_table_delete(table, object);
     }
 }
+
+void *sl_table_next(const struct sl_table *table, const void *previous)
+{
+    uint32_t index = previous ? ((const struct sl_object *)previous)->index + 1 : SL_TABLE_CHUNK;
+    void *object = NULL;
+    while (!object && index - SL_TABLE_CHUNK < table->made_count)
+        object = sl_table_find(table, index++);
+    return object;
+}

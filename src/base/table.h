@@ -84,6 +84,10 @@ static inline void *sl_table_find(const struct sl_table *table, uint32_t index)
     return ((struct sl_object *)place)->references ? place : NULL;
 }
 
+/* The next live object that is not predefined, or NULL. `previous` is NULL at first, and may have
+ * been deleted since. */
+void *sl_table_next(const struct sl_table *table, const void *previous);
+
 static inline bool sl_object_is_predefined(const struct sl_object *object)
 {
     return object->index < SL_TABLE_CHUNK;

@@ -25,6 +25,7 @@ enum state {
 };
 
 static pthread_t thread;
+static SL_THREAD_LOCAL bool is_agent;
 /* These change only under the engine's ownership. The agent reads them at any time. */
 static _Atomic uint32_t state;
 static _Atomic uint32_t work_added, work_removed, holds;
@@ -114,7 +115,7 @@ static void park(void)
 
 static void *watch(void *unused SL_UNUSED)
 {
-    sl_visitor.is_counted = true;
+    is_agent = sl_visitor.is_counted = true;
     int64_t nap_ns = SHORTEST_NAP_NS;
     stay_parked();
     while (state != STOPPED) {
@@ -212,6 +213,11 @@ void sl_agent_remind(void)
 {
     if (peek(&state) == PARKED && has_work())
         rouse(WATCHING);
+}
+
+bool sl_agent_is_caller(void)
+{
+    return is_agent;
 }
 
 void sl_agent_reset(void)

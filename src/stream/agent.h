@@ -21,6 +21,9 @@ bool sl_agent_mind_held_bytes(bool is_holding);
 /* The application may go away again, after a sleep in which the agent had no reason to watch. */
 void sl_agent_remind(void);
 
+/* True in the agent's own thread. */
+bool sl_agent_is_caller(void);
+
 /* A stopped agent does not start again until it is reset. */
 void sl_agent_stop(void);
 void sl_agent_reset(void);

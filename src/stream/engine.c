@@ -1,5 +1,6 @@
 #include "stream/engine.h"
 
+#include "base/counters.h"
 #include "base/futex.h"
 #include "stream/agent.h"
 #include "stream/flow.h"
@@ -165,9 +166,12 @@ SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
         sl_outbox_await_space();
         return;
     }
+    int64_t asleep_at_ns = sl_now_ns();
+    sl_count_up(SL_SLEEPS, 1);
     sl_engine_sleepers++;
     sl_engine_sleep(waiter, limit_ns);
     sl_engine_sleepers--;
+    sl_count_up(SL_SLEEP_NS, (uint64_t)(sl_now_ns() - asleep_at_ns));
     sl_agent_remind();
 }
 

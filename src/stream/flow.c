@@ -1,5 +1,6 @@
 #include "stream/flow.h"
 
+#include "base/events.h"
 #include "base/futex.h"
 #include "base/memory.h"
 #include "base/settings.h"
@@ -87,6 +88,11 @@ static int64_t usual_budget(enum sl_resource resource)
     return sl_settings.budget_bytes / (resource == SL_PAYLOAD ? 1 : PAYLOAD_BYTES_PER_ENVELOPE);
 }
 
+static uint64_t payload_budget(void)
+{
+    return (uint64_t)sl_pools[SL_PAYLOAD].budget;
+}
+
 void sl_flow_start(void)
 {
     sl_handlers[SL_HANDLER_GRANT] = on_grant;
@@ -107,10 +113,13 @@ void sl_flow_start(void)
         for (int peer = 0; peer < sl_job.size; peer++)
             sl_credits[peer].of[resource] = starter;
     }
+    sl_gauges[SL_BUDGET_BYTES] = payload_budget;
+    sl_level_reach(SL_BUDGET_BYTES, payload_budget());
 }
 
 void sl_flow_stop(void)
 {
+    sl_gauges[SL_BUDGET_BYTES] = NULL;
     for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
         sl_pool_close(&sl_pools[resource]);
     free(sl_credits);
@@ -127,6 +136,8 @@ static void keep(struct sl_pool *pool, int peer, int32_t amount)
 
 void sl_flow_keep(int peer, size_t payload_bytes)
 {
+    sl_count_up(SL_MESSAGES_RECEIVED, 1);
+    sl_count_up(SL_BYTES_RECEIVED, payload_bytes);
     keep(&sl_pools[SL_ENVELOPES], peer, 1);
     if (payload_bytes)
         keep(&sl_pools[SL_PAYLOAD], peer, (int32_t)payload_bytes);
@@ -160,11 +171,20 @@ bool sl_flow_could_hold(size_t payload_bytes)
     return (int64_t)payload_bytes <= sl_pools[SL_PAYLOAD].budget + headroom_bytes();
 }
 
+void sl_flow_note_growth(void)
+{
+    sl_level_reach(SL_BUDGET_BYTES, payload_budget());
+    sl_event_raise((struct sl_event){SL_EVENT_BUDGET_RAISED,
+                                     {sl_pools[SL_PAYLOAD].budget, sl_pools[SL_ENVELOPES].budget}});
+}
+
 /* Returns false at the ceiling. */
 static bool grow(enum sl_resource resource)
 {
     int64_t amount = SL_MIN(usual_budget(resource), headroom_bytes() / cost_bytes(resource));
     sl_pool_raise(&sl_pools[resource], amount);
+    if (amount > 0)
+        sl_flow_note_growth();
     return amount > 0;
 }
 

@@ -5,7 +5,7 @@
  * this carries them between ranks, and lets a stalled rank's budgets grow. */
 #ifndef SL_STREAM_FLOW_H
 #define SL_STREAM_FLOW_H
-#include "base/compiler.h"
+#include "base/counters.h"
 #include "policy/credit.h"
 
 enum sl_resource { SL_PAYLOAD, SL_ENVELOPES, SL_RESOURCE_COUNT };
@@ -33,6 +33,8 @@ static inline bool sl_flow_allows(int peer, size_t payload_bytes)
 
 static inline void sl_flow_spend(int peer, size_t payload_bytes)
 {
+    sl_count_up(SL_MESSAGES_SENT, 1);
+    sl_count_up(SL_BYTES_SENT, payload_bytes);
     sl_credits[peer].of[SL_ENVELOPES]--;
     sl_credits[peer].of[SL_PAYLOAD] -= (int32_t)payload_bytes;
 }
@@ -40,6 +42,8 @@ static inline void sl_flow_spend(int peer, size_t payload_bytes)
 /* A message has arrived, and was used at once. */
 SL_INLINE void sl_flow_consume(int peer, size_t payload_bytes)
 {
+    sl_count_up(SL_MESSAGES_RECEIVED, 1);
+    sl_count_up(SL_BYTES_RECEIVED, payload_bytes);
     if (SL_UNLIKELY(sl_pool_charge(&sl_pools[SL_ENVELOPES], peer, 1)))
         sl_pool_settle(&sl_pools[SL_ENVELOPES], peer, 0);
     if (SL_UNLIKELY(sl_pool_charge(&sl_pools[SL_PAYLOAD], peer, (int32_t)payload_bytes)))
@@ -61,6 +65,9 @@ enum sl_want {
  * waiting and next to nothing was received, up to the ceiling. Returns as sl_engine_on_stall does.
  */
 int64_t sl_flow_stalled(enum sl_want want);
+
+/* Tells counters and tools that a budget has grown. */
+void sl_flow_note_growth(void);
 
 /* True if the budget can ever grow to hold this. */
 bool sl_flow_could_hold(size_t payload_bytes);

@@ -21,9 +21,9 @@ struct search {
 static bool has_come(void *argument)
 {
     struct search *search = argument;
-    if (search->arrivals != sl_unexpected_arrivals)
+    if (search->arrivals != sl_counters[SL_UNEXPECTED_ARRIVALS])
         search->found = sl_unexpected_find(search->key);
-    search->arrivals = sl_unexpected_arrivals;
+    search->arrivals = sl_counters[SL_UNEXPECTED_ARRIVALS];
     return search->found;
 }
 
@@ -53,7 +53,8 @@ static struct sl_message *set_aside(struct sl_unexpected *found, struct sl_comm 
 static sl_status probe(int source, int tag, struct sl_comm *comm, int *found,
                        struct sl_message **message, struct sl_outcome *outcome)
 {
-    struct search search = {{comm->context, source, tag}, NULL, sl_unexpected_arrivals - 1};
+    struct search search = {
+        {comm->context, source, tag}, NULL, sl_counters[SL_UNEXPECTED_ARRIVALS] - 1};
     if (found)
         *found = source == SL_PROC_NULL || sl_engine_test(has_come, &search);
     else if (source != SL_PROC_NULL)

@@ -96,6 +96,7 @@ void sl_receive_accept(struct sl_request *request, int peer, uint32_t send)
 {
     struct sl_answer answer = {send, request->object.index, (uint64_t)request->outcome.bytes};
     sl_outbox_send_urgent(peer, SL_HANDLER_ACCEPT, &answer, sizeof answer);
+    sl_count_up(SL_BYTES_RECEIVED, answer.bytes);
     if (answer.bytes == 0)
         sl_request_complete(request);
     else
@@ -176,6 +177,7 @@ static SL_NOTE_HANDLER(on_cancel)
 
 void sl_receives_start(void)
 {
+    sl_gauges[SL_POSTED_RECEIVES] = sl_posted_count;
     sl_handlers[SL_HANDLER_EAGER] = on_eager;
     sl_handlers[SL_HANDLER_OFFER] = on_offer;
     sl_handlers[SL_HANDLER_DATA] = on_data;

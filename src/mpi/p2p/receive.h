@@ -8,6 +8,11 @@
 
 extern struct sl_posted sl_posted_receives;
 
+static inline uint64_t sl_posted_count(void)
+{
+    return sl_posted_receives.exact.count + sl_posted_receives.wild.count;
+}
+
 void sl_receives_start(void);
 void sl_receives_stop(void);
 
@@ -59,6 +64,7 @@ SL_INLINE void sl_receive_begin(struct sl_request *request)
     } else {
         request->state = SL_POSTED;
         sl_posted_add(&sl_posted_receives, &request->receive.entry);
+        sl_level_reach(SL_POSTED_RECEIVES, sl_posted_count());
     }
 }
 

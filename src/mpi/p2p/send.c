@@ -1,5 +1,6 @@
 #include "mpi/p2p/send.h"
 
+#include "base/events.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/p2p/stall.h"
@@ -65,6 +66,8 @@ static void send_offer(struct sl_request *request)
     struct sl_offer offer = offer_of(request);
     struct sl_body body = sl_request_body(request, request->bytes, pack);
     request->state = SL_OFFERED;
+    sl_count_up(SL_MESSAGES_OFFERED, 1);
+    sl_event_of_message(SL_EVENT_MESSAGE_OFFERED, peer, offer.key.tag, request->bytes);
     /* Only a body that goes whole may ride along, or its answer could come before its end. */
     if (!body.move && sl_flow_allows(peer, body.bytes) &&
         sl_outbox_try_send(peer, SL_HANDLER_OFFER, &offer, sizeof offer, body.start, body.bytes)) {
@@ -130,6 +133,8 @@ void sl_send_begin(struct sl_request *request)
         dispatch(request);
     } else {
         request->state = SL_QUEUED;
+        sl_count_up(SL_SENDS_DELAYED, 1);
+        sl_event_of_message(SL_EVENT_SEND_DELAYED, peer, request->send.key.tag, request->bytes);
         sl_list_append(&queued[peer], &request->send.parcel.link);
     }
 }
@@ -138,6 +143,7 @@ static SL_NOTE_HANDLER(on_accept)
 {
     const struct sl_answer *answer = head;
     struct sl_request *request = sl_request_named(peer, answer->send);
+    sl_count_up(SL_BYTES_SENT, answer->bytes);
     if (answer->bytes == 0)
         note_gone(request);
     else

@@ -107,7 +107,10 @@ static void overdraw(enum sl_resource resource, int peer, size_t amount)
     struct sl_pool *pool = &sl_pools[resource];
     int64_t budget_before = pool->budget;
     sl_pool_overdraw(pool, peer, (int64_t)amount);
-    if (pool->budget > budget_before && !has_warned) {
+    if (pool->budget <= budget_before)
+        return;
+    sl_flow_note_growth();
+    if (!has_warned) {
         has_warned = true;
         sl_warn("going past SLUICE_BUDGET: this rank waits for a message from rank %d, which "
                 "cannot send it until its earlier ones have been buffered here",

@@ -1,6 +1,7 @@
 #include "mpi/p2p/unexpected.h"
 
 #include "base/copy.h"
+#include "base/events.h"
 #include "base/memory.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/stall.h"
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 
 struct sl_queue sl_unexpected_messages;
-uint64_t sl_unexpected_arrivals;
 
 /* A body that came with its message is allocated with it. */
 static char *attached_body(struct sl_unexpected *message)
@@ -24,9 +24,16 @@ static void free_message(struct sl_unexpected *message)
     free(message);
 }
 
+static void announce(enum sl_event_type type, const struct sl_unexpected *message)
+{
+    sl_event_of_message(type, message->peer, message->entry.key.tag, message->bytes);
+}
+
 static void discard(struct sl_unexpected *message)
 {
-    sl_flow_release(message->peer, message->state == SL_BODY_AT_SENDER ? 0 : message->bytes);
+    size_t held_bytes = message->state == SL_BODY_AT_SENDER ? 0 : message->bytes;
+    sl_flow_release(message->peer, held_bytes);
+    sl_level_lower(SL_UNEXPECTED_BYTES, held_bytes);
     free_message(message);
 }
 
@@ -65,8 +72,11 @@ SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *o
                                       .send = offer->send,
                                       .kind = (uint8_t)offer->kind};
     sl_queue_append(&sl_unexpected_messages, &message->entry);
-    sl_unexpected_arrivals++;
     sl_flow_keep(peer, body_bytes);
+    sl_count_up(SL_UNEXPECTED_ARRIVALS, 1);
+    sl_level_raise(SL_UNEXPECTED_MESSAGES, 1);
+    sl_level_raise(SL_UNEXPECTED_BYTES, body_bytes);
+    announce(SL_EVENT_MESSAGE_KEPT, message);
     if (body_bytes != offer->bytes) {
         message->state = SL_BODY_AT_SENDER;
         sl_stall_remember(message);
@@ -83,6 +93,8 @@ SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *o
 void sl_unexpected_claim(struct sl_unexpected *message)
 {
     sl_queue_remove(&sl_unexpected_messages, &message->entry);
+    sl_level_lower(SL_UNEXPECTED_MESSAGES, 1);
+    announce(SL_EVENT_MESSAGE_CLAIMED, message);
 }
 
 void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *request)
@@ -108,6 +120,9 @@ void sl_unexpected_pull(struct sl_unexpected *message)
 {
     uint32_t send = message->send;
     message->send = 0;
+    sl_count_up(SL_BODIES_PULLED, 1);
+    sl_level_raise(SL_UNEXPECTED_BYTES, message->bytes);
+    announce(SL_EVENT_BODY_PULLED, message);
     sl_stall_forget(message);
     sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send);
 }
@@ -151,4 +166,5 @@ void sl_unexpected_stop(void)
         if (queue->entries[place])
             free_message(SL_CONTAINER_OF(queue->entries[place], struct sl_unexpected, entry));
     sl_queue_clear(queue);
+    sl_counters[SL_UNEXPECTED_MESSAGES] = sl_counters[SL_UNEXPECTED_BYTES] = 0;
 }

@@ -24,7 +24,6 @@ struct sl_unexpected {
 };
 
 extern struct sl_queue sl_unexpected_messages;
-extern uint64_t sl_unexpected_arrivals;
 
 SL_INLINE struct sl_unexpected *sl_unexpected_find(struct sl_key key)
 {
