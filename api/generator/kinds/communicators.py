@@ -27,8 +27,9 @@ CONVERTED = {
         "int *{x}", "enum sl_topology_kind", "*{x} = abi_topology_kind_out({our})"
     ),
     "node": Kind("int {x}", checks=("abi_require_member({name}, {x}, {comm})",)),
-    "weights": Kind("const int {x}[]", argument="abi_weights_in({x})"),
-    "out weights": Kind("int {x}[]", argument="abi_weights_in({x})"),
+    # Declared as arrays, they would make gcc warn of every call with MPI_UNWEIGHTED.
+    "weights": Kind("const int *{x}", argument="abi_weights_in({x})"),
+    "out weights": Kind("int *{x}", argument="abi_weights_in({x})"),
 }
 KINDS = {
     "intracomm": comm_that_passes("sl_require_intracomm({name}, {our})"),
