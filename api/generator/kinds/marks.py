@@ -16,7 +16,7 @@ MARKS = {
     "apart_from": Mark(check="abi_require_apart({name}, {our}, {0})"),
     **{
         f"or_{noun}_null": Mark(f"{{x}} != MPI_{noun.upper()}_NULL")
-        for noun in ("comm", "datatype", "file", "win")
+        for noun in ("comm", "datatype", "win")
     },
     "if": Mark(written="*{0}"),
 }

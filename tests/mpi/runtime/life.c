@@ -55,6 +55,18 @@ static MPI_Comm comm_of(const char *process_set)
     return comm;
 }
 
+static void pass_through_window(MPI_Comm comm, int own, int size)
+{
+    MPI_Win win;
+    int *cell, next = (own + 1) % size;
+    MPI_Win_allocate(sizeof *cell, sizeof *cell, MPI_INFO_NULL, comm, &cell, &win);
+    MPI_Win_fence(0, win);
+    MPI_Put(&next, 1, MPI_INT, next, 0, 1, MPI_INT, win);
+    MPI_Win_fence(0, win);
+    require(*cell == own, "put");
+    MPI_Win_free(&win);
+}
+
 /* Enough traffic for rings, boards, loans of credit and the agent. */
 static void exercise(MPI_Comm comm)
 {
@@ -72,6 +84,7 @@ static void exercise(MPI_Comm comm)
         MPI_Allreduce(&in[count - 1], &sum, 1, MPI_INT, MPI_SUM, comm);
         require(sum == round * size, "sum");
     }
+    pass_through_window(comm, own, size);
 }
 
 static void talk_in_world(void)
@@ -114,9 +127,18 @@ static void close_with_freed_requests(void)
     numbers[LONG_INTS - 1] = -1;
 }
 
+static pid_t child = -1;
+
+/* The last exit handler. LeakSanitizer would come next, and miss the parent's threads. */
+static void end_child(void)
+{
+    if (child == 0)
+        _exit(EXIT_SUCCESS);
+}
+
 static void fork_and_exit(void)
 {
-    pid_t child = fork();
+    child = fork();
     if (child == 0)
         exit(EXIT_SUCCESS);
     int ending;
@@ -193,6 +215,7 @@ int main(int argc, char **argv)
 {
     const char *rank_text = getenv("PMI_RANK");
     rank = rank_text ? (int)strtol(rank_text, NULL, 10) : 0;
+    atexit(end_child);
     for (int i = 1; i < argc; i++) {
         if (strncmp(argv[i], "0:", 2) != 0)
             take(argv[i]);

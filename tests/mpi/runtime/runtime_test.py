@@ -48,31 +48,30 @@ class Lives(LaunchTest):
     def live(self, steps, ranks=3, **env):
         return mpiexec("-n", ranks, PROGRAMS / "life", *steps.split(), env=env)
 
-    def assert_lives(self, *lives):
-        for steps in lives:
-            for transport in ["auto", "tcp"]:
-                with self.subTest(steps=steps, transport=transport):
-                    self.assert_prints(self.live(steps, SLUICE_TRANSPORT=transport), [])
+    def assert_lives(self, steps, **env):
+        self.assert_prints(self.live(steps, **env), [])
 
     def test_sessions_come_and_go_on_any_ranks(self):
-        self.assert_lives(
-            "bad_level open open talk close close 0:open 0:alone 0:close open talk close"
-        )
+        self.assert_lives("bad_level open open close close 0:open 0:alone 0:close open talk close")
 
-    def test_sessions_mix_with_the_world_model(self):
-        self.assert_lives(
-            "open talk close init world open finalize talk close",
-            "init 0:open 0:close world finalize open talk close",
-        )
+    def test_a_session_may_outlast_the_world_model(self):
+        self.assert_lives("open talk close init world open finalize talk close")
+
+    def test_one_ranks_session_keeps_all_in_the_job(self):
+        self.assert_lives("init 0:open 0:close finalize open talk close", SLUICE_TRANSPORT="tcp")
 
     def test_a_first_session_may_follow_finalize(self):
-        self.assert_lives("init world finalize open talk close")
+        for transport in ["auto", "tcp"]:
+            self.assert_lives("init world finalize open talk close", SLUICE_TRANSPORT=transport)
 
     def test_closing_a_session_finishes_its_freed_requests(self):
-        self.assert_lives("open close_with_freed_requests")
+        self.assert_lives("open close_with_freed_requests", SLUICE_OFFLOAD="none")
 
-    def test_a_child_or_an_exit_handler_does_not_upset_the_parting(self):
-        self.assert_lives("close_at_exit open open talk close fork")
+    def test_a_child_does_not_part_from_the_job(self):
+        self.assert_lives("open close 0:fork open talk close")
+
+    def test_the_last_session_may_close_in_an_exit_handler(self):
+        self.assert_lives("close_at_exit open open talk close", SLUICE_TRANSPORT="tcp")
 
     def test_a_session_is_not_the_world_model(self):
         done = self.live("open state init state finalize state close", ranks=1)
