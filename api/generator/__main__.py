@@ -9,7 +9,7 @@ from pathlib import Path
 from .bindings import bindings
 from .constants import ABIS, read_constants
 from .functions import read_functions
-from .headers import conversion_lists, public_header
+from .headers import conversion_lists, extensions_header, public_header
 from .rows import TableError
 
 
@@ -35,6 +35,9 @@ def main() -> None:
         header = public_header(options.tables / "templates", options.abi, families, functions)
         outputs = {
             options.include / "mpi.h": header,
+            options.include / "mpi-ext.h": extensions_header(
+                options.tables / "templates", functions
+            ),
             options.source / "constants.h": conversion_lists(families),
             options.source / "hot_bindings.c": bindings(functions, hot=True),
             **{options.source / f"{name}_bindings.c": bindings(tables[name]) for name in tables},

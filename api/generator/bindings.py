@@ -29,7 +29,7 @@ class Binding:
             x=parameter.name,
             our=self.value(parameter.name),
             name=f'"{parameter.name}"',
-            call=f'"MPI_{self.function.name}"',
+            call=f'"{self.function.public_name}"',
             large=str(self.function.is_large).lower(),
             **{name: self.value(name) for name in ("comm", "root") if name in self.by_name},
         )
@@ -72,11 +72,13 @@ class Binding:
     def checks(self, parameter: Parameter) -> list[str]:
         guards = [f"({text})" for text in self.of_marks("significant", self.ruler(parameter))]
         calls = [self.of_kind(check, parameter) for check in parameter.kind.checks]
+        tellers = [p for p in self.parameters if p.kind.refusal and p is not parameter]
+        refusal = self.of_kind(tellers[0].kind.refusal, tellers[0]) if tellers else "failure"
         lines = []
         for call in calls + self.of_marks("check", parameter):
             lines += [
                 f"if ({' && '.join([*guards, f'(failure = {call})'])})",
-                "    return failure;",
+                f"    return {refusal};",
             ]
         return lines
 
@@ -132,20 +134,21 @@ class Binding:
         blames = [self.of_kind(p.kind.blame, p) for p in self.parameters if p.kind.blame]
         if "on_null_file" in self.function.flags:
             blames = ["abi_blame_null_file, 0"]
-        raise_it = f'abi_raise("MPI_{name}", failure, {blames[0] if blames else "NULL, 0"})'
+        blame = blames[0] if blames else "NULL, 0"
+        raise_it = f'abi_raise("{self.function.public_name}", failure, {blame})'
         if "tool" in self.function.flags:
             raise_it = "abi_tool_error(failure)"
         return [*lines, f"return SL_LIKELY(!failure) ? MPI_SUCCESS : {raise_it};"]
 
     def text(self) -> str:
         function = self.function
-        head = prototype(function, "PMPI_")
+        head = prototype(function, "P")
         if function.returns:
             parts = [c_function(head, [f"return ({function.returns}){self.call()};"])]
         else:
             parts = [self.inner(), c_function(head, self.outer_body())]
-        alias = f'__attribute__((weak, alias("PMPI_{function.name}")))'
-        return "\n\n".join([*parts, f"{prototype(function, 'MPI_')} {alias};"])
+        alias = f'__attribute__((weak, alias("P{function.public_name}")))'
+        return "\n\n".join([*parts, f"{prototype(function)} {alias};"])
 
 
 def c_function(head: str, lines: list[str]) -> str:

@@ -14,6 +14,7 @@ FLAGS = (
     "anytime",
     "collective",
     "completes",
+    "extension",
     "hot",
     "mpich_only",
     "on_null_file",
@@ -55,7 +56,7 @@ class Parameter:
 @dataclass(frozen=True)
 class Function:
     row: Row
-    name: str  # Without "MPI_".
+    name: str  # Without its prefix.
     parameters: tuple[Parameter, ...]
     returns: str  # Empty if it returns an error code.
     flags: frozenset[str]
@@ -64,6 +65,10 @@ class Function:
     is_large: bool = False
     # If set, this function gets the first so many arguments, and the implementation its result.
     description: tuple[str, int] | None = None
+
+    @property
+    def public_name(self) -> str:
+        return f"{'MPIX' if 'extension' in self.flags else 'MPI'}_{self.name}"
 
 
 def fields(meaning: Kind | Mark) -> list[str]:

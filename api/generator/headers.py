@@ -1,4 +1,4 @@
-"""Writes the public mpi.h, and the lists of constants that src/abi/ converts."""
+"""Writes the public mpi.h and mpi-ext.h, and the lists of constants that src/abi/ converts."""
 
 from __future__ import annotations
 
@@ -19,12 +19,21 @@ def parameter_list(function: Function) -> str:
     return ", ".join(declarations) or "void"
 
 
-def prototype(function: Function, prefix: str) -> str:
-    name = prefix + function.name
+def prototype(function: Function, prefix: str = "") -> str:
+    name = prefix + function.public_name
     # MPICH's ABI has macros of these names too, which parentheses keep from expanding.
     if function.returns and name.endswith(("_c2f", "_f2c")):
         name = f"({name})"
     return f"{function.returns or 'int'} {name}({parameter_list(function)})"
+
+
+def prototypes(functions: list[Function], *, extensions: bool) -> dict[str, str]:
+    """What a header's template calls $functions and $profiling_functions."""
+    chosen = [function for function in functions if ("extension" in function.flags) == extensions]
+    return {
+        field: "\n".join(f"{prototype(function, prefix)};" for function in chosen)
+        for field, prefix in (("functions", ""), ("profiling_functions", "P"))
+    }
 
 
 def define_family(family: Family) -> str:
@@ -41,16 +50,16 @@ def define_family(family: Family) -> str:
 def public_header(
     templates: Path, abi: str, families: list[Family], functions: list[Function]
 ) -> str:
-    prototypes = {
-        prefix: "\n".join(f"{prototype(function, prefix)};" for function in functions)
-        for prefix in ("MPI_", "PMPI_")
-    }
     return Template((templates / "mpi.h.in").read_text(encoding="utf-8")).substitute(
         types=(templates / f"{abi}.h.in").read_text(encoding="utf-8").strip(),
         constants="\n\n".join(define_family(family) for family in families if family.constants),
-        functions=prototypes["MPI_"],
-        profiling_functions=prototypes["PMPI_"],
+        **prototypes(functions, extensions=False),
     )
+
+
+def extensions_header(templates: Path, functions: list[Function]) -> str:
+    template = Template((templates / "mpi-ext.h.in").read_text(encoding="utf-8"))
+    return template.substitute(prototypes(functions, extensions=True))
 
 
 def conversion_lists(families: list[Family]) -> str:

@@ -11,7 +11,8 @@ function(add_abi_library target abi soversion include)
     set(public ${PROJECT_BINARY_DIR}/${include})
     set(private ${CMAKE_CURRENT_BINARY_DIR}/${abi})
     list(TRANSFORM bindings PREPEND ${private}/)
-    set(generated ${public}/mpi.h ${private}/constants.h ${private}/hot_bindings.c ${bindings})
+    set(headers ${public}/mpi.h ${public}/mpi-ext.h)
+    set(generated ${headers} ${private}/constants.h ${private}/hot_bindings.c ${bindings})
     add_custom_command(
         OUTPUT ${generated}
         COMMAND Python3::Interpreter -B -m generator ${abi} ${api} ${public} ${private}
@@ -38,7 +39,7 @@ function(add_abi_library target abi soversion include)
                                                INSTALL_RPATH "")
 
     install(TARGETS ${target} LIBRARY DESTINATION lib)
-    install(FILES ${public}/mpi.h DESTINATION ${include})
+    install(FILES ${headers} DESTINATION ${include})
 endfunction()
 
 add_abi_library(mpi mpich 12 include mpich/extras.c mpich/symbols.c)

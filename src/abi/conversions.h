@@ -14,4 +14,6 @@
 #include "abi/values.h"
 #include "stream/owner.h"
 
+#include <mpi-ext.h>
+
 #endif

@@ -127,11 +127,11 @@ class InstallTest(unittest.TestCase):
 
     def test_each_library_exports_exactly_what_its_headers_declare(self):
         both = self.folder / "both.c"
-        both.write_text("#include <mpi.h>\n#include <sluice.h>\n")
+        both.write_text("#include <mpi-ext.h>\n#include <sluice.h>\n")
         for wrapper, library in ("mpicc", "libmpi.so.12"), ("mpicc_abi", "libmpi_abi.so.1"):
             text = run(self.bin / wrapper, "-E", "-P", both)
             statements = [part for part in text.split(";") if "typedef" not in part]
-            pattern = r"\b((?:P?MPIR?|sluice)_\w+)\(|extern .*\b(MPI_\w+)$"
+            pattern = r"\b((?:P?MPI[RX]?|sluice)_\w+)\(|extern .*\b(MPI_\w+)$"
             matches = [re.search(pattern, statement) for statement in statements]
             declared = {match[1] or match[2] for match in matches if match}
 

@@ -13,6 +13,7 @@ MARKS = {
     "past_rank_0_or_for": Mark("{comm}->rank != 0 || {0}.address == SL_IN_PLACE"),
     "where_equal": Mark("{0} == {1}"),
     "unless_no_op": Mark("op != MPI_NO_OP"),
+    "unless_in_place": Mark("{0}.address != SL_IN_PLACE"),
     "apart_from": Mark(check="abi_require_apart({name}, {our}, {0})"),
     **{
         f"or_{noun}_null": Mark(f"{{x}} != MPI_{noun.upper()}_NULL")

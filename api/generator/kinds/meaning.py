@@ -23,6 +23,7 @@ class Kind:
     argument: str = "{our}"  # What the implementation gets, if anything.
     result: str = ""  # Hands an output to the caller.
     blame: str = ""  # For abi_raise: the object whose error handler gets a failure.
+    refusal: str = ""  # Tells the other ranks of `failure` in another parameter, and gives it.
     is_buffer: bool = False
     header: str = ""  # Declares its conversions, unless abi/conversions.h does.
 

@@ -6,6 +6,7 @@
 #include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
 #include "mpi/info/info.h"
+#include "mpi/ordered/ordered.h"
 #include "mpi/p2p/attached.h"
 
 #define PREDEFINED_COMM(index)                             \
@@ -118,6 +119,8 @@ void sl_comm_destroy(struct sl_comm *comm)
     sl_plan_forget(comm);
     if (comm->board)
         sl_board_close(comm->board);
+    if (comm->sequence)
+        sl_sequence_close(comm);
     sl_errors_close(&comm->errors);
     sl_name_free(&comm->name);
     sl_info_release(comm->hints);

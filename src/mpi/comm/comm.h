@@ -24,6 +24,7 @@ struct sl_comm {
     struct sl_comm_plan *plan;    /* See mpi/coll/plan.h. */
     struct sl_board *board;       /* For direct collectives; NULL until the members agree on one. */
     uint64_t board_misses; /* Collectives that would have used a board, had there been one. */
+    struct sl_sequence *sequence; /* Of its ordered broadcasts, or NULL. */
     struct sl_errors errors;
     /* While set, its failures are those of the window or file that it is private to. */
     const struct sl_errors *acts_for;

@@ -1,4 +1,4 @@
-add_library(sluice_op STATIC avx2.c baseline.c location.c op.c)
+add_library(sluice_op STATIC avx2.c baseline.c identity.c location.c op.c)
 target_link_libraries(sluice_op PUBLIC sluice_datatype)
 
 # A result must not depend on whether the processor fuses a multiply with an add, and a quiet

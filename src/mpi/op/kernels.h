@@ -47,6 +47,9 @@ enum sl_number {
     SL_NUMBERS
 };
 
+/* For a type to which some predefined operation applies. */
+enum sl_number sl_number_of(const struct sl_datatype *type);
+
 /* out[i] = left[i] op right[i], over `bytes` of data, not counting the padding of pairs. `out` may
  * be either input. */
 typedef void sl_kernel(const void *left, const void *right, void *out, sl_count bytes);

@@ -117,6 +117,11 @@ static const struct arithmetic {
     [SL_TYPE_2DOUBLE_PRECISION] = {SL_DOUBLE_DOUBLE, PAIR},
 };
 
+enum sl_number sl_number_of(const struct sl_datatype *type)
+{
+    return arithmetic_of[type->basic].number;
+}
+
 static SL_COLD sl_status check_unusual(const struct sl_op *op, const struct sl_datatype *type)
 {
     if (op->object.index == SL_OP_REPLACE || op->object.index == SL_OP_NO_OP)

@@ -40,6 +40,8 @@ enum {
     SL_HANDLER_RMA_PIECE, /* These three are in mpi/rma/protocol.h. */
     SL_HANDLER_RMA_REPLY,
     SL_HANDLER_RMA_NOTE,
+    SL_HANDLER_ASK_NUMBERS, /* For these two, see mpi/ordered/ordered.h. */
+    SL_HANDLER_NUMBERS,
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 

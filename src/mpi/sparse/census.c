@@ -1,0 +1,139 @@
+#include "mpi/sparse/census.h"
+
+#include "base/settings.h"
+#include "mpi/coll/coll.h"
+#include "mpi/comm/comm.h"
+#include "mpi/datatype/datatype.h"
+#include "mpi/op/op.h"
+#include "transport/transport.h"
+
+#include <stdio.h>
+
+enum { SKETCH_BUCKETS = 32 };
+
+/* Counts the distinct indices of all ranks, to about a fifth: the more hashes fall in a bucket,
+ * the closer the highest of them comes to the top. */
+struct sketch {
+    int64_t most_of_one;
+    int64_t highest[SKETCH_BUCKETS];
+};
+
+/* Shows whether a number is the same on all ranks. */
+struct range {
+    int64_t most, minus_least;
+};
+
+/* All of it is numbers, of which the ranks find the maxima. */
+struct census {
+    int64_t refuser; /* The size less the lowest rank that refuses, or zero. */
+    struct range value_bytes, op, basic_type, degrees;
+    int64_t has_network, is_crowded, is_reproducible;
+    struct sketch given, wanted;
+};
+
+struct refusal {
+    sl_status failure;
+    char text[SL_FAILURE_TEXT_BYTES];
+};
+
+static struct sketch sketch_of(const struct sl_index_set *set)
+{
+    struct sketch sketch = {.most_of_one = (int64_t)set->count};
+    for (size_t i = 0; i < set->count; i++) {
+        uint64_t hash = sl_index_hash(set->indices[i]);
+        int64_t *highest = &sketch.highest[hash % SKETCH_BUCKETS];
+        *highest = SL_MAX(*highest, (int64_t)(hash >> 32));
+    }
+    return sketch;
+}
+
+static struct sl_density density_of(const struct sketch *sketch)
+{
+    static const int64_t top = INT64_C(1) << 32;
+    int64_t gaps = 0;
+    for (int i = 0; i < SKETCH_BUCKETS; i++)
+        gaps += top - sketch->highest[i];
+    return (struct sl_density){sketch->most_of_one,
+                               top * SKETCH_BUCKETS * (SKETCH_BUCKETS - 1) / gaps};
+}
+
+static struct range range_of(int64_t number)
+{
+    return (struct range){number, -number};
+}
+
+static bool differs(struct range range)
+{
+    return range.most != -range.minus_least;
+}
+
+static int64_t digest_of(const struct sl_shape *shape)
+{
+    int64_t digest = 0;
+    for (int depth = 0; depth < shape->layer_count; depth++)
+        digest = (int64_t)(sl_index_hash(digest ^ shape->degrees[depth]) >> 1);
+    return digest;
+}
+
+/* If any rank refuses, `refusal` goes from the lowest that does to all the others. */
+static sl_status pool(struct census *census, struct refusal *refusal, struct sl_comm *comm)
+{
+    sl_status status = sl_allreduce(SL_IN_PLACE, census, sizeof *census / sizeof(int64_t),
+                                    &sl_predefined_datatypes[SL_TYPE_INT64_T],
+                                    &sl_predefined_ops[SL_OP_MAX], comm);
+    if (status != SL_OK || census->refuser == 0)
+        return status;
+    int refuser = comm->size - (int)census->refuser;
+    status = sl_bcast(refusal, sizeof *refusal, SL_BYTE, refuser, comm);
+    return status != SL_OK ? status
+                           : sl_fail(refusal->failure, "on rank %d, %s", refuser, refusal->text);
+}
+
+static sl_status require_agreement(const struct census *census)
+{
+    if (differs(census->op))
+        return sl_fail(SL_ERR_OP, "the ranks give different operations");
+    if (differs(census->value_bytes) || differs(census->basic_type))
+        return sl_fail(SL_ERR_TYPE, "the ranks give datatypes that do not match");
+    if (differs(census->degrees))
+        return sl_fail(SL_ERR_NOT_SAME, "the ranks give different values of " SL_DEGREES_KEY);
+    return SL_OK;
+}
+
+sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index_set *wanted,
+                         const struct sl_datatype *type, const struct sl_op *op,
+                         struct sl_comm *comm, struct sl_shape *shape)
+{
+    bool is_predefined = sl_object_is_predefined(&op->object);
+    struct census census = {.value_bytes = range_of(type->size),
+                            .op = range_of(is_predefined ? op->object.index : SL_PREDEFINED_OPS),
+                            .basic_type = range_of(is_predefined && type->size ? type->basic : 0),
+                            .degrees = range_of(digest_of(shape)),
+                            .has_network = sl_job_has_network(),
+                            .is_crowded = sl_host_is_crowded(),
+                            .is_reproducible = sl_settings.reproducible,
+                            .given = sketch_of(given),
+                            .wanted = sketch_of(wanted)};
+    sl_status status = pool(&census, &(struct refusal){0}, comm);
+    if (status == SL_OK)
+        status = require_agreement(&census);
+    if (status != SL_OK)
+        return status;
+
+    struct sl_load load = {density_of(&census.given), density_of(&census.wanted), type->size,
+                           census.has_network, census.is_crowded};
+    if (census.is_reproducible)
+        *shape = sl_shape_for_size(comm->size);
+    else if (shape->layer_count == 0)
+        *shape = sl_shape_for_load(&load, comm->size);
+    return SL_OK;
+}
+
+sl_status sl_census_refuse(sl_status failure, struct sl_comm *comm)
+{
+    struct refusal own = {.failure = failure};
+    snprintf(own.text, sizeof own.text, "%s", sl_failure_text());
+    struct refusal lowest = own;
+    pool(&(struct census){.refuser = comm->size - comm->rank}, &lowest, comm);
+    return sl_fail(failure, "%s", own.text);
+}
