@@ -5,3 +5,5 @@ target_link_libraries(halo PRIVATE mpi m)
 
 add_executable(streams streams.c)
 target_link_libraries(streams PRIVATE mpi)
+
+add_subdirectory(pagerank)
