@@ -15,6 +15,9 @@ extern MPI_Comm pair;
 /* Ends the job, with `what` and the meaning of errno, unless it holds. */
 void require(bool holds, const char *what);
 
+/* As calloc, but it ends the job if there is no memory. */
+void *zeroed(int count, size_t item_bytes);
+
 /* BUFFER_BYTES each, after touch_buffers. */
 extern char *out, *in;
 void touch_buffers(void);
@@ -47,5 +50,6 @@ void bench_collectives(void);
 void bench_files(void);
 void bench_layers(void);
 void bench_credits(void);
+void bench_sparse(void);
 
 #endif

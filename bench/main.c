@@ -13,7 +13,7 @@ static const struct {
 } BENCHMARKS[] = {{"latency", bench_latency}, {"bandwidth", bench_bandwidth},
                   {"rate", bench_rate},       {"collectives", bench_collectives},
                   {"files", bench_files},     {"layers", bench_layers},
-                  {"credits", bench_credits}};
+                  {"credits", bench_credits}, {"sparse", bench_sparse}};
 
 int main(int argc, char **argv)
 {

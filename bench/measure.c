@@ -17,6 +17,13 @@ void require(bool holds, const char *what)
     exit(EXIT_FAILURE);
 }
 
+void *zeroed(int count, size_t item_bytes)
+{
+    void *memory = calloc((size_t)count + 1, item_bytes);
+    require(memory, "memory for the benchmark");
+    return memory;
+}
+
 void touch_buffers(void)
 {
     out = malloc(BUFFER_BYTES);

@@ -14,15 +14,26 @@
 
 enum {
     MOST_RANKS = 65535,
+    SPARSE_RANKS = 16,
     CREDIT_RANKS = 256,
     CREDIT_ROUNDS = 5,
     CREDIT_SIZES = 16, /* Powers of two up to MOST_RANKS. */
     MOST_WORDS = 16
 };
 
-enum benchmark { LATENCY, BANDWIDTH, RATE, COLLECTIVES, FILES, LAYERS, CREDITS, BENCHMARK_COUNT };
-static const char *const NAMES[] = {"latency", "bandwidth", "rate",    "collectives",
-                                    "files",   "layers",    "credits", NULL};
+enum benchmark {
+    LATENCY,
+    BANDWIDTH,
+    RATE,
+    COLLECTIVES,
+    LAYERS,
+    FILES,
+    CREDITS,
+    SPARSE,
+    BENCHMARK_COUNT
+};
+static const char *const NAMES[] = {"latency", "bandwidth", "rate",   "collectives", "layers",
+                                    "files",   "credits",   "sparse", NULL};
 
 struct programs {
     char mpiexec[PATH_MAX], bench[PATH_MAX];
@@ -105,7 +116,9 @@ static sl_status run_benchmark(const struct programs *programs, enum benchmark b
     printf("# %s\n", NAMES[benchmark]);
     if (benchmark == CREDITS)
         return run_credits(programs, ranks ? ranks : CREDIT_RANKS);
-    return run_job(programs, benchmark, ranks ? ranks : 2, (const char *[]){NULL}, STDOUT_FILENO);
+    if (ranks == 0)
+        ranks = benchmark == SPARSE ? SPARSE_RANKS : 2;
+    return run_job(programs, benchmark, ranks, (const char *[]){NULL}, STDOUT_FILENO);
 }
 
 static sl_status read_words(int count, char **words, unsigned *chosen, int64_t *ranks)
@@ -135,7 +148,7 @@ static sl_status bench(int count, char **words)
     if (status == SL_OK)
         status = sl_installed_path("libexec/sluice-bench", programs.bench);
     for (enum benchmark benchmark = 0; benchmark < BENCHMARK_COUNT && status == SL_OK; benchmark++)
-        if (chosen ? chosen >> benchmark & 1 : benchmark != CREDITS && benchmark != FILES)
+        if (chosen ? chosen >> benchmark & 1 : benchmark < FILES)
             status = run_benchmark(&programs, benchmark, (int)ranks);
     return status;
 }
@@ -143,16 +156,18 @@ static sl_status bench(int count, char **words)
 const struct sl_command sl_bench_command = {
     .name = "bench",
     .summary = "Measure this machine: latency, bandwidth, message rate, collectives",
-    .help = "Usage: sluice bench [BENCHMARK...] [-n RANKS]\n\n"
-            "  latency      one way between two ranks, by message length\n"
-            "  bandwidth    of a stream of nonblocking sends\n"
-            "  rate         short messages a second\n"
-            "  collectives  microseconds a call, on all ranks\n"
-            "  files        collective strided writes and reads, in the working directory\n"
-            "  layers       MPI's bandwidth over that of the stream layer under it\n"
-            "  credits      one pair's bandwidth as the job grows to RANKS (256), with credits on\n"
-            "               demand and split evenly, and a rank's memory; it takes minutes\n\n"
-            "With none named, it runs all but files and credits. RANKS is 2 unless given.\n\n"
-            "Example: sluice bench collectives -n 8\n",
+    .help =
+        "Usage: sluice bench [BENCHMARK...] [-n RANKS]\n\n"
+        "  latency      one way between two ranks, by message length\n"
+        "  bandwidth    of a stream of nonblocking sends\n"
+        "  rate         short messages a second\n"
+        "  collectives  microseconds a call, on all ranks\n"
+        "  files        collective strided writes and reads, in the working directory\n"
+        "  layers       MPI's bandwidth over that of the stream layer under it\n"
+        "  credits      one pair's bandwidth as the job grows to RANKS (256), with credits on\n"
+        "               demand and split evenly, and a rank's memory; it takes minutes\n"
+        "  sparse       the sparse allreduce on RANKS (16), against its alternatives\n\n"
+        "With none named, it runs all but files, credits and sparse. RANKS is 2 unless given.\n\n"
+        "Example: sluice bench collectives -n 8\n",
     .run = bench,
 };
