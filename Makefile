@@ -4,7 +4,7 @@ PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 BUILD := build/$(PRESET)
 
-.PHONY: all demo test install lint clean packages configure
+.PHONY: all demo test test-threads install lint clean packages configure
 .NOTPARALLEL:
 
 all: configure
@@ -16,6 +16,10 @@ demo: packages configure
 
 test: packages all
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
+
+test-threads: packages configure
+	cmake --build $(BUILD) --parallel $(JOBS) --target threaded_tests
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS) --label-regex threaded
 
 # Exported, so that the shell takes any prefix as text.
 export PREFIX
