@@ -26,9 +26,10 @@ function(add_abi_library target abi soversion include)
                                          PRIVATE ${abi} ${private})
     # A canary would cost every call that has an outcome or scratch on its stack.
     target_compile_options(${target} PRIVATE -fno-stack-protector)
-    # Nothing in the library refers to the public sluice_ functions of the stream layer.
-    target_link_libraries(${target} PRIVATE -Wl,--whole-archive sluice_stream
-                                            -Wl,--no-whole-archive sluice_mpi)
+    # Whole, since nothing in the library refers to the stream layer's public sluice_ functions, and
+    # since the linker would otherwise take the first of two definitions without a word.
+    target_link_libraries(${target} PRIVATE -Wl,--whole-archive sluice_mpi sluice_stream
+                                            -Wl,--no-whole-archive)
 
     # The library may have a thread running, so dlclose must leave it mapped. It calls no MPI_ name,
     # so binding its own calls early hides nothing from a profiler.

@@ -179,7 +179,8 @@ static void note_piece_here(struct sl_sink *sink)
     free(piece);
 }
 
-struct sl_sink *sl_on_piece(int peer, const void *head, const void *whole_body, size_t body_bytes)
+struct sl_sink *sl_on_partition(int peer, const void *head, const void *whole_body,
+                                size_t body_bytes)
 {
     const struct sl_piece_head *place = head;
     struct sl_request *task = sl_request_named(peer, (uint32_t)place->receive);

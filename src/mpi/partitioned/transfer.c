@@ -51,7 +51,7 @@ void sl_partitioned_start(void)
 {
     sl_handlers[SL_HANDLER_INTRODUCE] = sl_on_introduce;
     sl_handlers[SL_HANDLER_CLEAR] = sl_on_clear;
-    sl_handlers[SL_HANDLER_PIECE] = sl_on_piece;
+    sl_handlers[SL_HANDLER_PIECE] = sl_on_partition;
 }
 
 void sl_partitioned_stop(void)

@@ -43,7 +43,7 @@ struct sl_body sl_piece_body(const struct sl_request *task, size_t offset, size_
 
 SL_COLD sl_status sl_partitions_fail_no_memory(int count);
 
-sl_handler sl_on_introduce, sl_on_clear, sl_on_piece;
+sl_handler sl_on_introduce, sl_on_clear, sl_on_partition;
 void sl_partitioned_receives_stop(void);
 
 #endif
