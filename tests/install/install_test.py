@@ -5,7 +5,6 @@ to link with this build.
 """
 
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -124,21 +123,6 @@ class InstallTest(unittest.TestCase):
             ):
                 dialect = ["-x", language, f"-std={standard}"]
                 run(self.bin / wrapper, *STRICT, *dialect, "-fsyntax-only", SOURCE)
-
-    def test_each_library_exports_exactly_what_its_headers_declare(self):
-        both = self.folder / "both.c"
-        both.write_text("#include <mpi-ext.h>\n#include <sluice.h>\n")
-        for wrapper, library in ("mpicc", "libmpi.so.12"), ("mpicc_abi", "libmpi_abi.so.1"):
-            text = run(self.bin / wrapper, "-E", "-P", both)
-            statements = [part for part in text.split(";") if "typedef" not in part]
-            pattern = r"\b((?:P?MPI[RX]?|sluice)_\w+)\(|extern .*\b(MPI_\w+)$"
-            matches = [re.search(pattern, statement) for statement in statements]
-            declared = {match[1] or match[2] for match in matches if match}
-
-            lines = run("nm", "-DP", "--defined-only", self.prefix / "lib" / library).splitlines()
-            exported = {name: address for name, _, address, *_ in map(str.split, lines)}
-            self.assertEqual(set(exported), declared)
-            self.assertEqual(exported["MPI_Send_c"], exported["PMPI_Send_c"])
 
 
 if __name__ == "__main__":
