@@ -70,7 +70,7 @@ struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES] = {
     BASIC(UNSIGNED, unsigned),
     BASIC(LONG, long),
     BASIC(UNSIGNED_LONG, unsigned long),
-    BASIC(LONG_LONG, long long),
+    BASIC(LONG_LONG_INT, long long),
     BASIC(UNSIGNED_LONG_LONG, unsigned long long),
     BASIC(INT8_T, int8_t),
     BASIC(INT16_T, int16_t),
@@ -84,7 +84,7 @@ struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES] = {
     BASIC(DOUBLE, double),
     BASIC(LONG_DOUBLE, long double),
     BASIC(C_BOOL, bool),
-    BASIC(C_FLOAT_COMPLEX, float _Complex),
+    BASIC(C_COMPLEX, float _Complex),
     BASIC(C_DOUBLE_COMPLEX, double _Complex),
     BASIC(C_LONG_DOUBLE_COMPLEX, long double _Complex),
 

@@ -221,6 +221,8 @@ JOB_TEST(names_are_trimmed_cut_and_not_inherited)
     CHECK_NAME(MPI_Comm_get_name, WORLD, "MPI_COMM_WORLD");
     CHECK_NAME(MPI_Comm_get_name, MPI_COMM_NULL, "MPI_COMM_NULL");
     CHECK_NAME(MPI_Type_get_name, MPI_DOUBLE_INT, "MPI_DOUBLE_INT");
+    CHECK_NAME(MPI_Type_get_name, MPI_C_FLOAT_COMPLEX, "MPI_C_COMPLEX");
+    CHECK_NAME(MPI_Type_get_name, MPI_LONG_LONG, "MPI_LONG_LONG_INT");
     CHECK_NAME(MPI_Type_get_name, MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL");
     MPI_Comm_set_name(MPI_COMM_SELF, " all alone  ");
     CHECK_NAME(MPI_Comm_get_name, MPI_COMM_SELF, " all alone");
