@@ -48,6 +48,7 @@ void bench_bandwidth(void);
 void bench_rate(void);
 void bench_collectives(void);
 void bench_files(void);
+void bench_one_sided(void);
 void bench_layers(void);
 void bench_credits(void);
 void bench_sparse(void);

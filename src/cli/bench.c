@@ -26,14 +26,15 @@ enum benchmark {
     BANDWIDTH,
     RATE,
     COLLECTIVES,
+    ONE_SIDED,
     LAYERS,
     FILES,
     CREDITS,
     SPARSE,
     BENCHMARK_COUNT
 };
-static const char *const NAMES[] = {"latency", "bandwidth", "rate",   "collectives", "layers",
-                                    "files",   "credits",   "sparse", NULL};
+static const char *const NAMES[] = {"latency", "bandwidth", "rate",    "collectives", "one-sided",
+                                    "layers",  "files",     "credits", "sparse",      NULL};
 
 struct programs {
     char mpiexec[PATH_MAX], bench[PATH_MAX];
@@ -162,6 +163,7 @@ const struct sl_command sl_bench_command = {
         "  bandwidth    of a stream of nonblocking sends\n"
         "  rate         short messages a second\n"
         "  collectives  microseconds a call, on all ranks\n"
+        "  one-sided    put, get and fetch-and-add, on allocated memory and on malloc's\n"
         "  files        collective strided writes and reads, in the working directory\n"
         "  layers       MPI's bandwidth over that of the stream layer under it\n"
         "  credits      one pair's bandwidth as the job grows to RANKS (256), with credits on\n"

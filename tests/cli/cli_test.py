@@ -82,6 +82,9 @@ class Bench(LaunchTest):
     def test_collectives(self):
         self.check(["collectives"], [8**power for power in range(1, 8)])
 
+    def test_one_sided(self):
+        self.check(["one-sided"], [8 * 64**power for power in range(4)])
+
     def test_layers(self):
         self.check(["layers"], [4**power for power in range(2, 12)])
 

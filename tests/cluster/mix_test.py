@@ -43,6 +43,9 @@ class Mix(LaunchTest):
     def test_constructors(self):
         self.assert_holds("constructors_test", BLOCKS)
 
+    def test_windows(self):
+        self.assert_holds("rma_test", ["-hosts", "host0:2,host1:2", "-n", 4])
+
     def test_collectives(self):
         self.assert_holds("collectives_test", BLOCKS)
 
