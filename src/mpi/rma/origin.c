@@ -189,8 +189,8 @@ static void note_replied(struct sl_sink *sink)
     pump(channel);
 }
 
-struct sl_sink *sl_on_reply(int peer, const void *head, const void *whole_body SL_UNUSED,
-                            size_t body_bytes)
+struct sl_sink *sl_on_rma_reply(int peer, const void *head, const void *whole_body SL_UNUSED,
+                                size_t body_bytes)
 {
     const struct sl_reply *reply = head;
     struct sl_target *target;

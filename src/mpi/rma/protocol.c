@@ -38,7 +38,7 @@ static SL_NOTE_HANDLER(on_note)
 
 void sl_rma_start(void)
 {
-    sl_handlers[SL_HANDLER_RMA_PIECE] = sl_on_piece;
-    sl_handlers[SL_HANDLER_RMA_REPLY] = sl_on_reply;
+    sl_handlers[SL_HANDLER_RMA_PIECE] = sl_on_rma_piece;
+    sl_handlers[SL_HANDLER_RMA_REPLY] = sl_on_rma_reply;
     sl_handlers[SL_HANDLER_RMA_NOTE] = on_note;
 }

@@ -82,7 +82,7 @@ struct sl_win *sl_win_named(int peer, uint32_t index, struct sl_target **sender)
 void sl_send_rma_note(const struct sl_target *target, enum sl_rma_note note);
 
 /* What the handlers do. */
-sl_handler sl_on_piece, sl_on_reply;
+sl_handler sl_on_rma_piece, sl_on_rma_reply;
 void sl_on_lock_note(struct sl_win *win, struct sl_target *sender, enum sl_rma_note note);
 
 /* Releases this rank's own lock, for an origin that took it by message. */

@@ -171,7 +171,8 @@ static bool is_well_formed(const struct sl_piece *piece, size_t body_bytes)
            body_bytes == piece->map_bytes + copies * (size_t)piece->bytes;
 }
 
-struct sl_sink *sl_on_piece(int peer, const void *head, const void *whole_body, size_t body_bytes)
+struct sl_sink *sl_on_rma_piece(int peer, const void *head, const void *whole_body,
+                                size_t body_bytes)
 {
     const struct sl_piece *piece = head;
     struct sl_target *origin;
