@@ -7,7 +7,8 @@
 #include <stdbool.h>
 
 struct sl_chore {
-    /* It does not wait, and may free the chore. No other chore runs meanwhile. */
+    /* It waits for no message, and may free the chore. No other chore runs meanwhile, unless this
+     * one steps out of the engine, as it does to read or write a file. */
     void (*run)(struct sl_chore *chore);
     bool calls_program; /* The agent leaves it to one of the program's threads. */
     bool is_due;

@@ -13,28 +13,28 @@ static sl_status check_fit(const struct sl_view *view, enum sl_way way, sl_count
         return sl_fail(SL_ERR_TYPE,
                        "the data's %" PRId64 " bytes are not a whole number of etypes of %" PRId64,
                        bytes, view->etype_bytes);
-    if (bytes > 0 && view->map.type->size == 0 && way == SL_WRITING)
+    if (bytes > 0 && view->tiling.type->size == 0 && way == SL_WRITING)
         return sl_fail(SL_ERR_TYPE, "the filetype is empty, so the view has no room for data");
     return SL_OK;
 }
 
-void sl_access_open(struct sl_access *access, struct sl_file *file, struct sl_file_data data)
+void sl_access_open(struct sl_file_access *access, struct sl_file *file, struct sl_file_data data)
 {
-    *access = (struct sl_access){.file = file, .is_at_end = file->view.map.type->size == 0};
+    *access = (struct sl_file_access){.file = file, .is_at_end = file->view.tiling.type->size == 0};
     sl_failure_keep(&access->failure, sl_stage_open(&access->stage, data, file->view.datarep));
     sl_failure_keep(&access->failure, check_fit(&file->view, data.way, access->stage.bytes));
     if (data.way == SL_WRITING)
         sl_disk_learn_limit(&file->disk);
 }
 
-void sl_access_close(struct sl_access *access)
+void sl_access_close(struct sl_file_access *access)
 {
     sl_stage_close(&access->stage);
     free(access->pieces.items);
     free(access->sieve);
 }
 
-void sl_access_place(struct sl_access *access, sl_count offset)
+void sl_access_place(struct sl_file_access *access, sl_count offset)
 {
     const struct sl_view *view = &access->file->view;
     sl_status status = SL_OK;
@@ -42,13 +42,13 @@ void sl_access_place(struct sl_access *access, sl_count offset)
         status = sl_fail(SL_ERR_ARG, "offset is %" PRId64 ", which is negative", offset);
     else if (!sl_access_is_over(access) &&
              (__builtin_mul_overflow(offset, view->etype_bytes, &access->start) ||
-              !sl_map_span(&view->map, access->start, access->stage.bytes, &access->span)))
+              !sl_tiling_span(&view->tiling, access->start, access->stage.bytes, &access->span)))
         status = sl_fail(SL_ERR_ARG, "%" PRId64 " bytes at offset %" PRId64 " lie outside any file",
                          access->stage.bytes, offset);
     sl_failure_keep(&access->failure, status);
 }
 
-struct sl_outcome sl_access_outcome(const struct sl_access *access)
+struct sl_outcome sl_access_outcome(const struct sl_file_access *access)
 {
     return (struct sl_outcome){.bytes = sl_stage_moved(&access->stage),
                                .source = access->file->comm->rank};
@@ -68,24 +68,25 @@ bool sl_should_sieve(const struct sl_file *file, enum sl_way way, sl_count runs,
 }
 
 /* Whoever sieves may have opened the file apart, with any view: so even a plain write locks. */
-static bool locks_each_range(const struct sl_access *access)
+static bool locks_each_range(const struct sl_file_access *access)
 {
     return access->stage.data.way == SL_WRITING && !access->file->is_atomic &&
            may_sieve(access->file, SL_WRITING);
 }
 
-sl_status sl_access_lock(struct sl_access *access, struct sl_range range, bool is_sieved)
+sl_status sl_access_lock(struct sl_file_access *access, struct sl_file_range range, bool is_sieved)
 {
     return locks_each_range(access) ? sl_disk_lock(&access->file->disk, range, is_sieved) : SL_OK;
 }
 
-void sl_access_unlock(struct sl_access *access)
+void sl_access_unlock(struct sl_file_access *access)
 {
     if (locks_each_range(access))
         sl_disk_unlock(&access->file->disk);
 }
 
-sl_status sl_access_sieve(struct sl_access *access, struct sl_range range, sl_count *found)
+sl_status sl_access_sieve(struct sl_file_access *access, struct sl_file_range range,
+                          sl_count *found)
 {
     sl_count bytes = range.end - range.first;
     if (bytes > access->sieve_bytes) {
@@ -99,15 +100,16 @@ sl_status sl_access_sieve(struct sl_access *access, struct sl_range range, sl_co
     return status;
 }
 
-static struct sl_share list(struct sl_access *access, sl_count bytes, struct sl_range window)
+static struct sl_share list(struct sl_file_access *access, sl_count bytes,
+                            struct sl_file_range window)
 {
     access->pieces.count = 0;
-    return sl_map_list(&access->file->view.map, sl_access_position(access), bytes, window,
-                       &access->pieces);
+    return sl_tiling_list(&access->file->view.tiling, sl_access_position(access), bytes, window,
+                          &access->pieces);
 }
 
 /* These two move the listed pieces, which span `range` and hold `bytes`. */
-static sl_status move_sieved(struct sl_access *access, struct sl_range range, char *data,
+static sl_status move_sieved(struct sl_file_access *access, struct sl_file_range range, char *data,
                              sl_count bytes, sl_count *moved)
 {
     enum sl_way way = access->stage.data.way;
@@ -116,7 +118,7 @@ static sl_status move_sieved(struct sl_access *access, struct sl_range range, ch
     if (status != SL_OK)
         return status;
     if (way == SL_READING && found < span_bytes)
-        bytes = list(access, bytes, (struct sl_range){range.first, range.first + found}).bytes;
+        bytes = list(access, bytes, (struct sl_file_range){range.first, range.first + found}).bytes;
     sl_pieces_copy(access->pieces.items, access->pieces.count, way, access->sieve, data);
     if (way == SL_WRITING)
         status = sl_disk_move(&access->file->disk, way, range.first, access->sieve, span_bytes,
@@ -125,11 +127,11 @@ static sl_status move_sieved(struct sl_access *access, struct sl_range range, ch
     return status;
 }
 
-static sl_status move_each_run(struct sl_access *access, struct sl_range range, char *data,
-                               sl_count *moved)
+static sl_status move_each_run(struct sl_file_access *access, struct sl_file_range range,
+                               char *data, sl_count *moved)
 {
     for (uint32_t i = 0; i < access->pieces.count; i++) {
-        struct sl_piece piece = access->pieces.items[i];
+        struct sl_file_piece piece = access->pieces.items[i];
         for (sl_count run = 0; run < piece.count; run++) {
             sl_count offset = range.first + piece.offset + run * piece.stride, part;
             sl_status status = sl_disk_move(&access->file->disk, access->stage.data.way, offset,
@@ -143,14 +145,14 @@ static sl_status move_each_run(struct sl_access *access, struct sl_range range, 
 }
 
 /* Moves what one buffer's length of the file holds, or without gaps, up to `most_bytes`. */
-static void move_stretch(struct sl_access *access, sl_count most_bytes)
+static void move_stretch(struct sl_file_access *access, sl_count most_bytes)
 {
     const struct sl_file *file = access->file;
-    struct sl_stage *stage = &access->stage;
+    struct sl_file_stage *stage = &access->stage;
     sl_count buffer_bytes = file->hints.sieve_bytes[stage->data.way];
-    sl_count first = sl_map_offset(&file->view.map, sl_access_position(access));
-    sl_count window_bytes = file->view.map.type->dense ? SL_WINDOW_LIMIT : buffer_bytes;
-    struct sl_range range = {first, first + SL_MIN(window_bytes, INT64_MAX - first)};
+    sl_count first = sl_tiling_offset(&file->view.tiling, sl_access_position(access));
+    sl_count window_bytes = file->view.tiling.type->dense ? SL_WINDOW_LIMIT : buffer_bytes;
+    struct sl_file_range range = {first, first + SL_MIN(window_bytes, INT64_MAX - first)};
     struct sl_share share =
         list(access, SL_MIN(sl_stage_reach(stage, buffer_bytes), most_bytes), range);
     range.end = first + share.end;
@@ -171,14 +173,14 @@ static void move_stretch(struct sl_access *access, sl_count most_bytes)
     access->is_at_end = moved < share.bytes;
 }
 
-static void move_up_to(struct sl_access *access, sl_count bytes)
+static void move_up_to(struct sl_file_access *access, sl_count bytes)
 {
     sl_count end = access->stage.done + SL_MIN(bytes, access->stage.bytes - access->stage.done);
     while (access->stage.done < end && !sl_access_is_over(access))
         move_stretch(access, end - access->stage.done);
 }
 
-static void move_atomically(struct sl_access *access)
+static void move_atomically(struct sl_file_access *access)
 {
     struct sl_disk *disk = &access->file->disk;
     sl_status status = sl_disk_lock(disk, access->span, access->stage.data.way == SL_WRITING);
@@ -189,7 +191,7 @@ static void move_atomically(struct sl_access *access)
     }
 }
 
-void sl_access_advance(struct sl_access *access, sl_count bytes)
+void sl_access_advance(struct sl_file_access *access, sl_count bytes)
 {
     if (sl_access_is_over(access))
         return;

@@ -94,7 +94,7 @@ sl_status sl_file_sync(struct sl_file *file)
     sl_status status = sl_disk_flush(&file->disk);
     /* Taking a lock is what makes an NFS client drop the data that it has cached. */
     if (status == SL_OK && file->disk.can_lock) {
-        status = sl_disk_lock(&file->disk, (struct sl_range){0, INT64_MAX}, false);
+        status = sl_disk_lock(&file->disk, (struct sl_file_range){0, INT64_MAX}, false);
         if (status == SL_OK)
             sl_disk_unlock(&file->disk);
     }

@@ -65,8 +65,8 @@ static sl_status fail_at_limit(const struct sl_disk *disk)
 
 const char *sl_disk_path(const char *name)
 {
-    static const char *const prefixes[] = {"gpfs:",  "lustre:", "nfs:", "panfs:",
-                                           "pvfs2:", "ufs:",    "xfs:"};
+    static const char *const prefixes[] = {
+        "gpfs:", "lustre:", "nfs:", "panfs:", "pvfs2:", "ufs:", "xfs:"};
     for (size_t i = 0; i < SL_COUNT_OF(prefixes); i++)
         if (strncasecmp(name, prefixes[i], strlen(prefixes[i])) == 0)
             return name + strlen(prefixes[i]);
@@ -95,13 +95,13 @@ sl_status sl_disk_open(const char *path, int flags, int permissions, struct sl_d
     if (fd < 0)
         return fail(errno, "open", path);
 
-    *disk = (struct sl_disk){
-        .fd = fd,
-        .path = sl_copy_text(path),
-        .is_regular = kind == S_IFREG,
-        .can_read = can_read,
-        .can_lock = fcntl(fd, F_OFD_GETLK, &(struct flock){.l_type = F_WRLCK}) == 0,
-        .mutex = PTHREAD_MUTEX_INITIALIZER};
+    *disk = (struct sl_disk){.fd = fd,
+                             .path = sl_copy_text(path),
+                             .is_regular = kind == S_IFREG,
+                             .can_read = can_read,
+                             .can_lock =
+                                 fcntl(fd, F_OFD_GETLK, &(struct flock){.l_type = F_WRLCK}) == 0,
+                             .mutex = PTHREAD_MUTEX_INITIALIZER};
     return SL_OK;
 }
 
@@ -156,7 +156,7 @@ sl_status sl_disk_move(struct sl_disk *disk, enum sl_way way, sl_count offset, c
     return SL_OK;
 }
 
-sl_status sl_disk_lock(struct sl_disk *disk, struct sl_range range, bool is_exclusive)
+sl_status sl_disk_lock(struct sl_disk *disk, struct sl_file_range range, bool is_exclusive)
 {
     /* Only a descriptor that can read may have a shared lock. */
     struct flock lock = {.l_type = is_exclusive || !disk->can_read ? F_WRLCK : F_RDLCK,

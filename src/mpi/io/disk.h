@@ -11,7 +11,7 @@
 enum sl_way { SL_READING, SL_WRITING };
 
 /* The bytes of a file from `first` up to `end`. */
-struct sl_range {
+struct sl_file_range {
     sl_count first, end;
 };
 
@@ -47,7 +47,7 @@ sl_status sl_disk_move(struct sl_disk *disk, enum sl_way way, sl_count offset, c
 
 /* Waits for a lock on a range that is not empty. The holder must not wait for another rank, nor
  * take another lock, and nobody may wait here as the engine's owner. */
-sl_status sl_disk_lock(struct sl_disk *disk, struct sl_range range, bool is_exclusive);
+sl_status sl_disk_lock(struct sl_disk *disk, struct sl_file_range range, bool is_exclusive);
 void sl_disk_unlock(struct sl_disk *disk);
 
 sl_status sl_disk_size(const struct sl_disk *disk, sl_count *size);

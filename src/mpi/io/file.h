@@ -5,7 +5,7 @@
 #include "mpi/comm/comm.h"
 #include "mpi/io/datarep.h"
 #include "mpi/io/hints.h"
-#include "mpi/io/map.h"
+#include "mpi/io/tiling.h"
 
 /* The bits of an access mode. */
 enum sl_file_mode {
@@ -29,8 +29,8 @@ struct sl_failure {
 struct sl_view {
     struct sl_datatype *etype, *filetype; /* As the program gave them. */
     const struct sl_datarep *datarep;
-    sl_count etype_bytes; /* In the file. */
-    struct sl_map map;    /* The view has a reference to its type. */
+    sl_count etype_bytes;    /* In the file. */
+    struct sl_tiling tiling; /* The view has a reference to its type. */
 };
 
 /* All members have the same mode, hints, atomicity and answer to whether locks work. */

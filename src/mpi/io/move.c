@@ -20,14 +20,13 @@ static bool is_collective(const struct call *call)
     return call->company == TOGETHER && call->file->comm->size > 1;
 }
 
-static sl_count etypes_of(const struct sl_access *access)
+static sl_count etypes_of(const struct sl_file_access *access)
 {
-    return access->failure.status == SL_OK ? access->stage.bytes / access->file->view.etype_bytes
-                                           : 0;
+    return sl_access_is_over(access) ? 0 : access->stage.bytes / access->file->view.etype_bytes;
 }
 
 /* Opens and places the access, and moves the pointer. Fails only as all members would. */
-static sl_status prepare(struct call *call, struct sl_access *access)
+static sl_status prepare(struct call *call, struct sl_file_access *access)
 {
     struct sl_file *file = call->file;
     sl_status status = sl_file_require_way(file, call->data.way);
@@ -69,7 +68,7 @@ static void clear(struct sl_outcome *outcome)
 static sl_status move(struct call call, struct sl_outcome *outcome)
 {
     clear(outcome);
-    struct sl_access access;
+    struct sl_file_access access;
     sl_status status = prepare(&call, &access);
     if (status != SL_OK)
         return status;
@@ -93,7 +92,7 @@ static sl_status move(struct call call, struct sl_outcome *outcome)
 
 static sl_status start(struct call call, struct sl_request **request)
 {
-    struct sl_access access;
+    struct sl_file_access access;
     sl_status status = prepare(&call, &access);
     if (status != SL_OK)
         return status;
@@ -135,27 +134,32 @@ sl_status sl_file_move(struct sl_file *file, struct sl_file_data data, struct sl
     return move((struct call){file, data, ALONE, AT_OWN_POINTER, 0}, outcome);
 }
 
-sl_status sl_file_move_all(struct sl_file *file, struct sl_file_data data, struct sl_outcome *outcome)
+sl_status sl_file_move_all(struct sl_file *file, struct sl_file_data data,
+                           struct sl_outcome *outcome)
 {
     return move((struct call){file, data, TOGETHER, AT_OWN_POINTER, 0}, outcome);
 }
 
-sl_status sl_file_move_at(struct sl_file *file, sl_count offset, struct sl_file_data data, struct sl_outcome *outcome)
+sl_status sl_file_move_at(struct sl_file *file, sl_count offset, struct sl_file_data data,
+                          struct sl_outcome *outcome)
 {
     return move((struct call){file, data, ALONE, AT_OFFSET, offset}, outcome);
 }
 
-sl_status sl_file_move_at_all(struct sl_file *file, sl_count offset, struct sl_file_data data, struct sl_outcome *outcome)
+sl_status sl_file_move_at_all(struct sl_file *file, sl_count offset, struct sl_file_data data,
+                              struct sl_outcome *outcome)
 {
     return move((struct call){file, data, TOGETHER, AT_OFFSET, offset}, outcome);
 }
 
-sl_status sl_file_move_shared(struct sl_file *file, struct sl_file_data data, struct sl_outcome *outcome)
+sl_status sl_file_move_shared(struct sl_file *file, struct sl_file_data data,
+                              struct sl_outcome *outcome)
 {
     return move((struct call){file, data, ALONE, AT_SHARED_POINTER, 0}, outcome);
 }
 
-sl_status sl_file_move_ordered(struct sl_file *file, struct sl_file_data data, struct sl_outcome *outcome)
+sl_status sl_file_move_ordered(struct sl_file *file, struct sl_file_data data,
+                               struct sl_outcome *outcome)
 {
     return move((struct call){file, data, TOGETHER, IN_ORDER, 0}, outcome);
 }
@@ -165,22 +169,26 @@ sl_status sl_file_imove(struct sl_file *file, struct sl_file_data data, struct s
     return start((struct call){file, data, ALONE, AT_OWN_POINTER, 0}, request);
 }
 
-sl_status sl_file_imove_all(struct sl_file *file, struct sl_file_data data, struct sl_request **request)
+sl_status sl_file_imove_all(struct sl_file *file, struct sl_file_data data,
+                            struct sl_request **request)
 {
     return start((struct call){file, data, TOGETHER, AT_OWN_POINTER, 0}, request);
 }
 
-sl_status sl_file_imove_at(struct sl_file *file, sl_count offset, struct sl_file_data data, struct sl_request **request)
+sl_status sl_file_imove_at(struct sl_file *file, sl_count offset, struct sl_file_data data,
+                           struct sl_request **request)
 {
     return start((struct call){file, data, ALONE, AT_OFFSET, offset}, request);
 }
 
-sl_status sl_file_imove_at_all(struct sl_file *file, sl_count offset, struct sl_file_data data, struct sl_request **request)
+sl_status sl_file_imove_at_all(struct sl_file *file, sl_count offset, struct sl_file_data data,
+                               struct sl_request **request)
 {
     return start((struct call){file, data, TOGETHER, AT_OFFSET, offset}, request);
 }
 
-sl_status sl_file_imove_shared(struct sl_file *file, struct sl_file_data data, struct sl_request **request)
+sl_status sl_file_imove_shared(struct sl_file *file, struct sl_file_data data,
+                               struct sl_request **request)
 {
     return start((struct call){file, data, ALONE, AT_SHARED_POINTER, 0}, request);
 }
@@ -210,8 +218,8 @@ sl_status sl_file_move_ordered_begin(struct sl_file *file, struct sl_file_data d
     return begin_split((struct call){file, data, TOGETHER, IN_ORDER, 0});
 }
 
-sl_status sl_file_move_ordered_end(struct sl_file *file, enum sl_way way, struct sl_outcome *outcome)
+sl_status sl_file_move_ordered_end(struct sl_file *file, enum sl_way way,
+                                   struct sl_outcome *outcome)
 {
     return end_split(file, split_kind(IN_ORDER, way), outcome);
 }
-

@@ -13,12 +13,12 @@ enum {
     /* An access this short is over sooner than the agent would notice it. */
     PROMPT_BYTES = 64 * SL_KIB,
     /* On one host, a longer run costs less to move with a call of its own than to trade. */
-    LOCAL_RUN_BYTES = 32 * SL_KIB
+    LOCAL_RUN_BYTES = 128 * SL_KIB
 };
 
 /* What each member tells the others before and after a collective access. */
 struct summary {
-    struct sl_range span;
+    struct sl_file_range span;
     sl_count bytes, runs;
     sl_count file_bytes; /* For a read. */
     bool is_regular, has_failed;
@@ -29,7 +29,7 @@ struct operation {
     void (*step)(struct operation *operation);
     const struct sl_batch *awaited; /* The next step follows when this is over. */
     struct sl_batch batch;
-    struct sl_access access;
+    struct sl_file_access access;
     struct sl_request *task;
     sl_count *moved;
     bool is_collective, is_reported;
@@ -49,7 +49,7 @@ static void schedule(struct operation *operation)
 
 static void finish(struct operation *operation)
 {
-    struct sl_access *access = &operation->access;
+    struct sl_file_access *access = &operation->access;
     struct sl_file *file = access->file;
     struct sl_request *task = operation->task;
     /* Data that went to an aggregator may or may not have reached the file. */
@@ -171,7 +171,7 @@ static void choose_method(struct operation *operation)
 
 static void compare_accesses(struct operation *operation)
 {
-    struct sl_access *access = &operation->access;
+    struct sl_file_access *access = &operation->access;
     const struct sl_file *file = access->file;
     struct summary *own = &operation->own;
     own->is_regular = file->disk.is_regular;
@@ -180,7 +180,7 @@ static void compare_accesses(struct operation *operation)
     if (!sl_access_is_over(access)) {
         own->span = access->span;
         own->bytes = access->stage.bytes;
-        own->runs = sl_map_runs(&file->view.map, own->bytes);
+        own->runs = sl_tiling_runs(&file->view.tiling, own->bytes);
     }
     operation->summaries = sl_alloc((size_t)file->comm->size * sizeof *own);
     share_summaries(operation, choose_method);
@@ -223,7 +223,7 @@ static sl_status carry_on(struct sl_request *task SL_UNUSED)
     return SL_OK;
 }
 
-struct sl_request *sl_file_operation_begin(const struct sl_access *access, bool is_collective,
+struct sl_request *sl_file_operation_begin(const struct sl_file_access *access, bool is_collective,
                                            sl_count *moved)
 {
     static const struct sl_task_class class = {

@@ -8,7 +8,7 @@
 
 /* Takes over a placed access, and returns its task. If `moved` is not NULL, it gets the count of
  * the view's bytes that were moved before the task is done. */
-struct sl_request *sl_file_operation_begin(const struct sl_access *access, bool is_collective,
+struct sl_request *sl_file_operation_begin(const struct sl_file_access *access, bool is_collective,
                                            sl_count *moved);
 
 #endif

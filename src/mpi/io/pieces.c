@@ -8,10 +8,10 @@
  * copies its span twice, but a short write costs twice what a short read does, and more. */
 enum { CALL_BYTES = 4 * SL_KIB, WRITE_CALL_BYTES = 8 * SL_KIB };
 
-void sl_pieces_copy(const struct sl_piece *pieces, uint32_t count, enum sl_way way, char *window,
-                    char *data)
+void sl_pieces_copy(const struct sl_file_piece *pieces, uint32_t count, enum sl_way way,
+                    char *window, char *data)
 {
-    for (const struct sl_piece *piece = pieces; piece < pieces + count; piece++) {
+    for (const struct sl_file_piece *piece = pieces; piece < pieces + count; piece++) {
         char *place = window + piece->offset;
         if (way == SL_WRITING)
             sl_move_strided(place, piece->stride, data, piece->bytes, piece->bytes, piece->count);
@@ -21,10 +21,10 @@ void sl_pieces_copy(const struct sl_piece *pieces, uint32_t count, enum sl_way w
     }
 }
 
-void sl_pieces_mark(const struct sl_piece *pieces, uint32_t count, int shift, char *marks)
+void sl_pieces_mark(const struct sl_file_piece *pieces, uint32_t count, int shift, char *marks)
 {
     static const char ones[] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
-    for (const struct sl_piece *piece = pieces; piece < pieces + count; piece++) {
+    for (const struct sl_file_piece *piece = pieces; piece < pieces + count; piece++) {
         char *first = marks + (piece->offset >> shift);
         uint32_t length = piece->bytes >> shift, stride = piece->stride >> shift;
         if (length <= sizeof ones)

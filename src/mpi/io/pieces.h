@@ -9,13 +9,13 @@
 enum { SL_WINDOW_LIMIT = 1024 * SL_MIB };
 
 /* `count` runs of `bytes` each, a stride apart, from `offset` in the window on. */
-struct sl_piece {
+struct sl_file_piece {
     uint32_t offset, bytes, stride, count;
 };
 
 /* It starts zeroed, and its owner frees `items`. */
 struct sl_pieces {
-    struct sl_piece *items;
+    struct sl_file_piece *items;
     uint32_t count, room;
 };
 
@@ -27,12 +27,12 @@ struct sl_share {
 };
 
 /* Copies the pieces' bytes from `data` into the window for a write, or back for a read. */
-void sl_pieces_copy(const struct sl_piece *pieces, uint32_t count, enum sl_way way, char *window,
-                    char *data);
+void sl_pieces_copy(const struct sl_file_piece *pieces, uint32_t count, enum sl_way way,
+                    char *window, char *data);
 
 /* Sets to 1 each mark that a piece covers. A mark stands for 2^shift bytes, and no piece has a
  * finer grain. */
-void sl_pieces_mark(const struct sl_piece *pieces, uint32_t count, int shift, char *marks);
+void sl_pieces_mark(const struct sl_file_piece *pieces, uint32_t count, int shift, char *marks);
 
 /* Whether moving a whole span, holes and all, costs less than a system call for each run. */
 bool sl_sieving_pays(enum sl_way way, sl_count runs, sl_count span_bytes);

@@ -7,20 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool converts(const struct sl_stage *stage)
+static bool converts(const struct sl_file_stage *stage)
 {
     return stage->datarep->converters[stage->data.way].invoke;
 }
 
-static bool is_in_place(const struct sl_stage *stage)
+static bool is_in_place(const struct sl_file_stage *stage)
 {
     return stage->data.type->dense && !converts(stage);
 }
 
-sl_status sl_stage_open(struct sl_stage *stage, struct sl_file_data data,
+sl_status sl_stage_open(struct sl_file_stage *stage, struct sl_file_data data,
                         const struct sl_datarep *datarep)
 {
-    *stage = (struct sl_stage){.data = data, .datarep = datarep, .scaled = SL_BYTE};
+    *stage = (struct sl_file_stage){.data = data, .datarep = datarep, .scaled = SL_BYTE};
     sl_datatype_retain(data.type);
     sl_status status = sl_datarep_scale(datarep, data.type, &stage->scaled);
     if (status != SL_OK)
@@ -36,20 +36,20 @@ sl_status sl_stage_open(struct sl_stage *stage, struct sl_file_data data,
     return SL_OK;
 }
 
-void sl_stage_close(struct sl_stage *stage)
+void sl_stage_close(struct sl_file_stage *stage)
 {
     sl_datatype_release(stage->data.type);
     sl_datatype_release(stage->scaled);
     free(stage->room);
 }
 
-sl_count sl_stage_reach(const struct sl_stage *stage, sl_count room_bytes)
+sl_count sl_stage_reach(const struct sl_file_stage *stage, sl_count room_bytes)
 {
     sl_count left = stage->bytes - stage->done;
     return is_in_place(stage) ? left : SL_MIN(left, room_bytes);
 }
 
-static void make_room(struct sl_stage *stage, sl_count bytes)
+static void make_room(struct sl_file_stage *stage, sl_count bytes)
 {
     if (bytes > stage->room_bytes) {
         stage->room = sl_resize(stage->room, (size_t)bytes, 1);
@@ -57,7 +57,7 @@ static void make_room(struct sl_stage *stage, sl_count bytes)
     }
 }
 
-static sl_count elements_within(const struct sl_stage *stage, sl_count bytes)
+static sl_count elements_within(const struct sl_file_stage *stage, sl_count bytes)
 {
     return sl_datatype_translate(stage->scaled, bytes, SL_BYTES, SL_BASIC_ELEMENTS);
 }
@@ -68,7 +68,7 @@ static sl_count bytes_of(const struct sl_datatype *type, sl_count elements)
 }
 
 /* Converts the next basic elements, up to `end`. They are `skip` bytes into the room. */
-static sl_status convert(struct sl_stage *stage, sl_count end, sl_count skip)
+static sl_status convert(struct sl_file_stage *stage, sl_count end, sl_count skip)
 {
     const struct sl_file_data *data = &stage->data;
     struct sl_converter converter = stage->datarep->converters[data->way];
@@ -83,7 +83,7 @@ static sl_status convert(struct sl_stage *stage, sl_count end, sl_count skip)
     return status;
 }
 
-static sl_status begin_converted(struct sl_stage *stage, sl_count bytes, char **stretch)
+static sl_status begin_converted(struct sl_file_stage *stage, sl_count bytes, char **stretch)
 {
     if (stage->data.way == SL_READING) {
         sl_count held = stage->done - stage->converted;
@@ -97,7 +97,7 @@ static sl_status begin_converted(struct sl_stage *stage, sl_count bytes, char **
     return convert(stage, end, stage->converted - stage->done);
 }
 
-sl_status sl_stage_begin(struct sl_stage *stage, sl_count bytes, char **stretch)
+sl_status sl_stage_begin(struct sl_file_stage *stage, sl_count bytes, char **stretch)
 {
     const struct sl_file_data *data = &stage->data;
     if (is_in_place(stage)) {
@@ -113,7 +113,7 @@ sl_status sl_stage_begin(struct sl_stage *stage, sl_count bytes, char **stretch)
     return SL_OK;
 }
 
-sl_status sl_stage_end(struct sl_stage *stage, sl_count bytes)
+sl_status sl_stage_end(struct sl_file_stage *stage, sl_count bytes)
 {
     const struct sl_file_data *data = &stage->data;
     sl_count room_start = SL_MIN(stage->done, stage->converted);
@@ -130,7 +130,7 @@ sl_status sl_stage_end(struct sl_stage *stage, sl_count bytes)
     return status;
 }
 
-sl_count sl_stage_moved(const struct sl_stage *stage)
+sl_count sl_stage_moved(const struct sl_file_stage *stage)
 {
     if (!converts(stage))
         return stage->done;

@@ -14,7 +14,7 @@ struct sl_file_data {
     struct sl_datatype *type;
 };
 
-struct sl_stage {
+struct sl_file_stage {
     struct sl_file_data data;
     const struct sl_datarep *datarep;
     struct sl_datatype *scaled; /* The data's type as it is in the file. */
@@ -25,20 +25,20 @@ struct sl_stage {
 };
 
 /* Only these two need the engine. A stage that fails to open is empty, and is closed too. */
-sl_status sl_stage_open(struct sl_stage *stage, struct sl_file_data data,
+sl_status sl_stage_open(struct sl_file_stage *stage, struct sl_file_data data,
                         const struct sl_datarep *datarep);
-void sl_stage_close(struct sl_stage *stage);
+void sl_stage_close(struct sl_file_stage *stage);
 
 /* The bytes still to come, but no more than `room_bytes` if they need room. */
-sl_count sl_stage_reach(const struct sl_stage *stage, sl_count room_bytes);
+sl_count sl_stage_reach(const struct sl_file_stage *stage, sl_count room_bytes);
 
 /* Gives the next `bytes` to be written, or the place for the next to be read. */
-sl_status sl_stage_begin(struct sl_stage *stage, sl_count bytes, char **stretch);
+sl_status sl_stage_begin(struct sl_file_stage *stage, sl_count bytes, char **stretch);
 
 /* The first `bytes` of the stretch have been moved. If that is not all, no stretch follows. */
-sl_status sl_stage_end(struct sl_stage *stage, sl_count bytes);
+sl_status sl_stage_end(struct sl_file_stage *stage, sl_count bytes);
 
 /* What has been moved, in bytes of the program's data. */
-sl_count sl_stage_moved(const struct sl_stage *stage);
+sl_count sl_stage_moved(const struct sl_file_stage *stage);
 
 #endif

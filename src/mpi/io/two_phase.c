@@ -22,7 +22,7 @@ struct note {
 
 /* Where one share's pieces and data are. */
 struct parcel {
-    struct sl_piece *pieces;
+    struct sl_file_piece *pieces;
     char *data;
 };
 
@@ -34,16 +34,16 @@ struct partner {
 struct sl_two_phase {
     void (*step)(struct sl_two_phase *run);
     struct sl_batch transfers, orders; /* Orders are the pieces that a reader asks for. */
-    struct sl_access *access;
+    struct sl_file_access *access;
     struct sl_comm *comm;
     enum sl_way way;
-    struct sl_range range; /* It begins where this round does. */
+    struct sl_file_range range; /* It begins where this round does. */
     struct note *told, *heard;
     struct partner *partners;
     char *stretch; /* This rank's data of this round. */
     sl_count stretch_bytes;
     bool has_window;
-    struct sl_window window;
+    struct sl_file_window window;
     int pieces_tag, data_tag;
     /* At distance d, a rank is the client of rank + d and the aggregator of rank - d. A group of
      * distances is traded at once, and is the same on all ranks. */
@@ -73,12 +73,12 @@ void sl_batch_operate(struct sl_batch *batch, struct sl_operation operation)
 
 static size_t pieces_bytes(struct sl_share share)
 {
-    return share.pieces * sizeof(struct sl_piece);
+    return share.pieces * sizeof(struct sl_file_piece);
 }
 
 static size_t parcel_bytes(struct sl_share share)
 {
-    return pieces_bytes(share) + SL_ROUND_UP(share.bytes, sizeof(struct sl_piece));
+    return pieces_bytes(share) + SL_ROUND_UP(share.bytes, sizeof(struct sl_file_piece));
 }
 
 static int aggregator_of(const struct sl_file *file, sl_count window)
@@ -89,7 +89,7 @@ static int aggregator_of(const struct sl_file *file, sl_count window)
 /* Lists this rank's pieces in the round's windows, and returns the offset of the next byte. */
 static sl_count list_shares(struct sl_two_phase *run)
 {
-    struct sl_access *access = run->access;
+    struct sl_file_access *access = run->access;
     const struct sl_file *file = access->file;
     sl_count window_bytes = file->hints.window_bytes;
     sl_count reach = sl_stage_reach(&access->stage, SL_MAX(STAGE_BYTES, window_bytes));
@@ -97,7 +97,8 @@ static sl_count list_shares(struct sl_two_phase *run)
     sl_count least = run->range.first / window_bytes, end = least + file->hints.aggregator_count;
     while (run->stretch_bytes < access->stage.bytes - access->stage.done) {
         sl_count position = sl_access_position(access) + run->stretch_bytes;
-        sl_count offset = sl_map_offset(&file->view.map, position), window = offset / window_bytes;
+        sl_count offset = sl_tiling_offset(&file->view.tiling, position),
+                 window = offset / window_bytes;
         if (offset >= run->range.end)
             break;
         if (window < least || window >= end || run->stretch_bytes == reach)
@@ -107,9 +108,10 @@ static sl_count list_shares(struct sl_two_phase *run)
         run->partners[aggregator].first_piece = access->pieces.count;
         run->partners[aggregator].first_byte = (uint32_t)run->stretch_bytes;
         sl_count origin = window * window_bytes;
-        struct sl_range bounds = {origin, origin + SL_MIN(window_bytes, run->range.end - origin)};
-        run->told[aggregator].share = sl_map_list(
-            &file->view.map, position, reach - run->stretch_bytes, bounds, &access->pieces);
+        struct sl_file_range bounds = {origin,
+                                       origin + SL_MIN(window_bytes, run->range.end - origin)};
+        run->told[aggregator].share = sl_tiling_list(
+            &file->view.tiling, position, reach - run->stretch_bytes, bounds, &access->pieces);
         run->stretch_bytes += run->told[aggregator].share.bytes;
         least = window + 1;
     }
@@ -118,7 +120,7 @@ static sl_count list_shares(struct sl_two_phase *run)
 
 static void write_notes(struct sl_two_phase *run)
 {
-    struct sl_access *access = run->access;
+    struct sl_file_access *access = run->access;
     memset(run->told, 0, (size_t)run->comm->size * sizeof *run->told);
     access->pieces.count = 0;
     run->stretch_bytes = 0;
@@ -183,7 +185,7 @@ static struct parcel own_parcel(const struct sl_two_phase *run, int aggregator)
 
 static void end_round(struct sl_two_phase *run)
 {
-    struct sl_access *access = run->access;
+    struct sl_file_access *access = run->access;
     unsigned depth = sl_engine_step_out();
     struct sl_share own = run->told[run->comm->rank].share;
     if (own.bytes > 0) {
@@ -240,7 +242,7 @@ static void expect_clients(struct sl_two_phase *run)
         struct sl_share share = run->heard[client].share;
         if (share.bytes == 0)
             continue;
-        struct parcel parcel = {(struct sl_piece *)place, place + pieces_bytes(share)};
+        struct parcel parcel = {(struct sl_file_piece *)place, place + pieces_bytes(share)};
         run->partners[client].parcel = parcel;
         place += parcel_bytes(share);
         sl_batch_receive(run->way == SL_READING ? &run->orders : &run->transfers, parcel.pieces,
@@ -291,7 +293,7 @@ static void begin_round(struct sl_two_phase *run)
     run->step = read_notes;
 }
 
-struct sl_two_phase *sl_two_phase_new(struct sl_access *access, struct sl_range range,
+struct sl_two_phase *sl_two_phase_new(struct sl_file_access *access, struct sl_file_range range,
                                       struct sl_chore *chore)
 {
     struct sl_two_phase *run = sl_alloc(sizeof *run);

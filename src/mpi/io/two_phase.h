@@ -18,7 +18,7 @@ struct sl_two_phase;
 
 /* All members give the same range. Nothing is wanted before it, and a read stops at its end.
  * `chore` is deferred whenever a batch of it is over. */
-struct sl_two_phase *sl_two_phase_new(struct sl_access *access, struct sl_range range,
+struct sl_two_phase *sl_two_phase_new(struct sl_file_access *access, struct sl_file_range range,
                                       struct sl_chore *chore);
 
 /* Takes one step, and returns the batch that must be over before the next. After the last, it

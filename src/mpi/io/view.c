@@ -14,25 +14,25 @@ struct sl_view sl_default_view(void)
                             .filetype = SL_BYTE,
                             .datarep = &sl_native_datarep,
                             .etype_bytes = 1,
-                            .map = {.type = SL_BYTE, .runs = 1}};
+                            .tiling = {.type = SL_BYTE, .runs = 1}};
 }
 
 void sl_view_release(struct sl_view *view)
 {
     sl_datatype_release(view->etype);
     sl_datatype_release(view->filetype);
-    sl_datatype_release(view->map.type);
+    sl_datatype_release(view->tiling.type);
 }
 
-/* On success the map has a reference to its type. */
-static sl_status map_type(const struct sl_file *file, const struct sl_datarep *datarep,
-                          const char *what, struct sl_datatype *type, struct sl_map *map)
+/* On success the tiling has a reference to its type. */
+static sl_status tile_type(const struct sl_file *file, const struct sl_datarep *datarep,
+                           const char *what, struct sl_datatype *type, struct sl_tiling *tiling)
 {
     struct sl_datatype *scaled;
     sl_status status = sl_datarep_scale(datarep, type, &scaled);
     if (status != SL_OK)
         return status;
-    status = sl_map_make(what, 0, scaled, file->mode & SL_MODE_RDONLY, map);
+    status = sl_tiling_make(what, 0, scaled, file->mode & SL_MODE_RDONLY, tiling);
     if (status != SL_OK)
         sl_datatype_release(scaled);
     return status;
@@ -48,18 +48,19 @@ static sl_status make_view(const struct sl_file *file, struct sl_datatype *etype
         return sl_fail(SL_ERR_TYPE, "the etype holds no data");
     if (filetype->size % etype->size != 0)
         return sl_fail(SL_ERR_TYPE,
-                       "the filetype's %" PRId64 " bytes are not a whole number of etypes of %" PRId64,
+                       "the filetype's %" PRId64
+                       " bytes are not a whole number of etypes of %" PRId64,
                        filetype->size, etype->size);
 
-    struct sl_map etype_map;
+    struct sl_tiling etype_tiling;
     sl_status status = sl_datarep_find(datarep, &view->datarep);
     if (status == SL_OK)
-        status = map_type(file, view->datarep, "etype", etype, &etype_map);
+        status = tile_type(file, view->datarep, "etype", etype, &etype_tiling);
     if (status != SL_OK)
         return status;
-    view->etype_bytes = etype_map.type->size;
-    sl_datatype_release(etype_map.type);
-    return map_type(file, view->datarep, "filetype", filetype, &view->map);
+    view->etype_bytes = etype_tiling.type->size;
+    sl_datatype_release(etype_tiling.type);
+    return tile_type(file, view->datarep, "filetype", filetype, &view->tiling);
 }
 
 static sl_status check_displacement(const struct sl_file *file, sl_count displacement)
@@ -67,8 +68,9 @@ static sl_status check_displacement(const struct sl_file *file, sl_count displac
     bool is_current = displacement == SL_DISPLACEMENT_CURRENT;
     if (is_current == ((file->mode & SL_MODE_SEQUENTIAL) != 0))
         return SL_OK;
-    return sl_fail(SL_ERR_ARG, "disp must %sbe MPI_DISPLACEMENT_CURRENT, as the file was %sopened "
-                               "with MPI_MODE_SEQUENTIAL",
+    return sl_fail(SL_ERR_ARG,
+                   "disp must %sbe MPI_DISPLACEMENT_CURRENT, as the file was %sopened "
+                   "with MPI_MODE_SEQUENTIAL",
                    is_current ? "not " : "", is_current ? "not " : "");
 }
 
@@ -103,7 +105,7 @@ sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct s
         sl_view_release(&view);
         return status;
     }
-    view.map.displacement = displacement;
+    view.tiling.displacement = displacement;
     sl_view_release(&file->view);
     file->view = view;
     file->pointer = 0;
@@ -114,7 +116,7 @@ sl_status sl_file_get_view(const struct sl_file *file, sl_count *displacement,
                            struct sl_datatype **etype, struct sl_datatype **filetype, char *datarep)
 {
     const struct sl_view *view = &file->view;
-    *displacement = view->map.displacement;
+    *displacement = view->tiling.displacement;
     *etype = sl_datatype_hand_out(view->etype);
     *filetype = sl_datatype_hand_out(view->filetype);
     memcpy(datarep, view->datarep->name, strlen(view->datarep->name) + 1);
@@ -136,10 +138,11 @@ sl_status sl_file_get_type_extent(const struct sl_file *file, struct sl_datatype
 sl_status sl_file_get_byte_offset(const struct sl_file *file, sl_count offset, sl_count *bytes)
 {
     const struct sl_view *view = &file->view;
-    struct sl_range byte = {.first = view->map.displacement};
+    struct sl_file_range byte = {.first = view->tiling.displacement};
     sl_count position;
-    if (view->map.type->size > 0 && (__builtin_mul_overflow(offset, view->etype_bytes, &position) ||
-                                     !sl_map_span(&view->map, position, 1, &byte)))
+    if (view->tiling.type->size > 0 &&
+        (__builtin_mul_overflow(offset, view->etype_bytes, &position) ||
+         !sl_tiling_span(&view->tiling, position, 1, &byte)))
         return sl_fail(SL_ERR_ARG, "offset %" PRId64 " lies outside any file", offset);
     *bytes = byte.first;
     return SL_OK;
@@ -150,7 +153,7 @@ static sl_status find_end(const struct sl_file *file, sl_count *offset)
 {
     sl_count size = 0, etype_bytes = file->view.etype_bytes;
     sl_status status = sl_disk_size(&file->disk, &size);
-    sl_count position = sl_map_position(&file->view.map, size);
+    sl_count position = sl_tiling_position(&file->view.tiling, size);
     *offset = position / etype_bytes + (position % etype_bytes != 0);
     return status;
 }
@@ -165,8 +168,8 @@ static sl_status seek(const struct sl_file *file, sl_count offset, enum sl_whenc
     if (status != SL_OK)
         return status;
     if (__builtin_add_overflow(base, offset, &sought) || sought < 0)
-        return sl_fail(SL_ERR_ARG, "%" PRId64 " etypes from %" PRId64 " is outside the view", offset,
-                       base);
+        return sl_fail(SL_ERR_ARG, "%" PRId64 " etypes from %" PRId64 " is outside the view",
+                       offset, base);
     *pointer = sought;
     return SL_OK;
 }

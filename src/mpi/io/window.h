@@ -4,7 +4,7 @@
 #include "mpi/io/access.h"
 
 /* It starts zeroed, and is used for one stretch after another. Failures go to the access. */
-struct sl_window {
+struct sl_file_window {
     sl_count origin;
     uint32_t first, end; /* The part that anyone touches. */
     char *bytes;
@@ -13,16 +13,16 @@ struct sl_window {
 };
 
 /* Readies the window at `origin` for the pieces that `all` sums up, and reads it if need be. */
-void sl_window_open(struct sl_window *window, struct sl_access *access, sl_count origin,
+void sl_window_open(struct sl_file_window *window, struct sl_file_access *access, sl_count origin,
                     struct sl_share all);
 
 /* Copies one rank's data into the window, or out of it. */
-void sl_window_serve(struct sl_window *window, enum sl_way way, const struct sl_piece *pieces,
-                     uint32_t count, char *data);
+void sl_window_serve(struct sl_file_window *window, enum sl_way way,
+                     const struct sl_file_piece *pieces, uint32_t count, char *data);
 
 /* Writes what has been filled, and leaves every other byte of the file as it is. */
-void sl_window_write(const struct sl_window *window, struct sl_access *access);
+void sl_window_write(const struct sl_file_window *window, struct sl_file_access *access);
 
-void sl_window_free(struct sl_window *window);
+void sl_window_free(struct sl_file_window *window);
 
 #endif

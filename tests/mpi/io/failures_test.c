@@ -106,10 +106,10 @@ JOB_TEST(the_limit_on_a_files_size_gives_a_short_write_and_no_signal)
 {
     enum { LIMIT = 1000 };
     static int data[LIMIT];
-    MPI_File file = open_returning(MPI_MODE_RDWR);
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){LIMIT, before.rlim_max});
+    MPI_File file = open_returning(MPI_MODE_RDWR);
     MPI_Status status, traded;
     int written = MPI_File_write_at(file, 400, data, LIMIT, MPI_INT, &status);
     int resized = MPI_File_set_size(file, LIMIT + 1),

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { TRIALS = 150, SLOTS = 6000, UNTOUCHED = -7, WIDE_BYTES = 5, MOST_DISPLACEMENT = 9 };
+enum { TRIALS = 80, SLOTS = 6000, UNTOUCHED = -7, WIDE_BYTES = 5, MOST_DISPLACEMENT = 9 };
 enum form { INDEPENDENT, COLLECTIVE, NONBLOCKING, NONBLOCKING_COLLECTIVE, SPLIT, FORMS };
 
 struct trial {

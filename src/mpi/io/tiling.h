@@ -2,12 +2,12 @@
  *
  * A position counts the view's bytes, and an offset the file's. Everything here walks the type's
  * layout from any position, so nothing is flattened beforehand, and nothing needs the engine. */
-#ifndef SL_MPI_IO_MAP_H
-#define SL_MPI_IO_MAP_H
+#ifndef SL_MPI_IO_TILING_H
+#define SL_MPI_IO_TILING_H
 #include "mpi/datatype/datatype.h"
 #include "mpi/io/pieces.h"
 
-struct sl_map {
+struct sl_tiling {
     sl_count displacement;
     struct sl_datatype *type; /* With the sizes that its elements have in the file. */
     sl_count runs;            /* In one tile. */
@@ -15,27 +15,27 @@ struct sl_map {
 };
 
 /* Refuses a type whose displacements are negative, go backwards or, unless `may_overlap`, name a
- * byte twice. `what` is the type's role, for the message. The map only borrows the type. */
-sl_status sl_map_make(const char *what, sl_count displacement, struct sl_datatype *type,
-                      bool may_overlap, struct sl_map *map);
+ * byte twice. `what` is the type's role, for the message. The tiling only borrows the type. */
+sl_status sl_tiling_make(const char *what, sl_count displacement, struct sl_datatype *type,
+                         bool may_overlap, struct sl_tiling *tiling);
 
 /* A range that holds `bytes`, at least one, from `position` on: the least one, unless the view
  * doubles back. Returns false if an offset would be negative or too large, or the view is empty.
  * The two calls that follow take only positions that this has passed. */
-bool sl_map_span(const struct sl_map *map, sl_count position, sl_count bytes,
-                 struct sl_range *span);
+bool sl_tiling_span(const struct sl_tiling *tiling, sl_count position, sl_count bytes,
+                    struct sl_file_range *span);
 
-sl_count sl_map_offset(const struct sl_map *map, sl_count position);
+sl_count sl_tiling_offset(const struct sl_tiling *tiling, sl_count position);
 
 /* Appends the pieces of at most `bytes` from `position` on. It stops at the first byte that is
  * outside the window, or when the list has reached a length that bounds its memory. */
-struct sl_share sl_map_list(const struct sl_map *map, sl_count position, sl_count bytes,
-                            struct sl_range window, struct sl_pieces *pieces);
+struct sl_share sl_tiling_list(const struct sl_tiling *tiling, sl_count position, sl_count bytes,
+                               struct sl_file_range window, struct sl_pieces *pieces);
 
 /* The first position that lies at this offset or beyond. */
-sl_count sl_map_position(const struct sl_map *map, sl_count offset);
+sl_count sl_tiling_position(const struct sl_tiling *tiling, sl_count offset);
 
 /* About how many runs hold this many bytes. */
-sl_count sl_map_runs(const struct sl_map *map, sl_count bytes);
+sl_count sl_tiling_runs(const struct sl_tiling *tiling, sl_count bytes);
 
 #endif

@@ -1,10 +1,10 @@
-#include "mpi/io/map.h"
+#include "mpi/io/tiling.h"
 
 #include "base/memory.h"
 
 #include <inttypes.h>
 
-enum { FIRST_ROOM = 16, PIECE_LIMIT = 4 * SL_MIB / sizeof(struct sl_piece) };
+enum { FIRST_ROOM = 16, PIECE_LIMIT = 4 * SL_MIB / sizeof(struct sl_file_piece) };
 
 /* The order of a loop's runs. Offsets are from its first byte. */
 struct survey {
@@ -56,8 +56,8 @@ static struct survey survey_list(const struct sl_loop_list *list)
     return all;
 }
 
-sl_status sl_map_make(const char *what, sl_count displacement, struct sl_datatype *type,
-                      bool may_overlap, struct sl_map *map)
+sl_status sl_tiling_make(const char *what, sl_count displacement, struct sl_datatype *type,
+                         bool may_overlap, struct sl_tiling *tiling)
 {
     const struct sl_loop *one = &type->layout.one;
     struct survey survey = {0};
@@ -72,7 +72,7 @@ sl_status sl_map_make(const char *what, sl_count displacement, struct sl_datatyp
         return sl_fail(SL_ERR_IO, "the displacements of the %s are not in rising order", what);
     if (survey.overlaps && !may_overlap)
         return sl_fail(SL_ERR_IO, "the %s overlaps itself, and the file is open for writing", what);
-    *map = (struct sl_map){displacement, type, survey.runs, survey.overlaps};
+    *tiling = (struct sl_tiling){displacement, type, survey.runs, survey.overlaps};
     return SL_OK;
 }
 
@@ -86,10 +86,10 @@ static sl_count member_holding(const struct sl_loop_list *list, sl_count positio
     return member;
 }
 
-sl_count sl_map_offset(const struct sl_map *map, sl_count position)
+sl_count sl_tiling_offset(const struct sl_tiling *tiling, sl_count position)
 {
-    const struct sl_loop *loop = &map->type->layout.many;
-    sl_count offset = map->displacement + loop->offset;
+    const struct sl_loop *loop = &tiling->type->layout.many;
+    sl_count offset = tiling->displacement + loop->offset;
     while (loop) {
         const struct sl_loop_list *list = loop->list;
         offset += position / loop->body_bytes * loop->stride;
@@ -104,14 +104,15 @@ sl_count sl_map_offset(const struct sl_map *map, sl_count position)
     return offset + position;
 }
 
-bool sl_map_span(const struct sl_map *map, sl_count position, sl_count bytes, struct sl_range *span)
+bool sl_tiling_span(const struct sl_tiling *tiling, sl_count position, sl_count bytes,
+                    struct sl_file_range *span)
 {
-    const struct sl_datatype *type = map->type;
+    const struct sl_datatype *type = tiling->type;
     sl_count last;
     if (type->size == 0 || __builtin_add_overflow(position, bytes, &last))
         return false;
     last--;
-    __int128 base = (__int128)map->displacement + type->true_lb;
+    __int128 base = (__int128)tiling->displacement + type->true_lb;
     __int128 from = base + (__int128)(position / type->size) * type->extent;
     __int128 to = base + (__int128)(last / type->size) * type->extent;
     __int128 first = SL_MIN(from, to), end = SL_MAX(from, to) + type->true_extent;
@@ -119,20 +120,21 @@ bool sl_map_span(const struct sl_map *map, sl_count position, sl_count bytes, st
         return false;
 
     bool is_one_tile = position / type->size == last / type->size;
-    if (bytes > 1 && (map->overlaps || (!is_one_tile && type->extent < type->true_extent)))
-        *span = (struct sl_range){(sl_count)first, (sl_count)end};
+    if (bytes > 1 && (tiling->overlaps || (!is_one_tile && type->extent < type->true_extent)))
+        *span = (struct sl_file_range){(sl_count)first, (sl_count)end};
     else
-        *span = (struct sl_range){sl_map_offset(map, position), sl_map_offset(map, last) + 1};
+        *span = (struct sl_file_range){sl_tiling_offset(tiling, position),
+                                       sl_tiling_offset(tiling, last) + 1};
     return true;
 }
 
-sl_count sl_map_position(const struct sl_map *map, sl_count offset)
+sl_count sl_tiling_position(const struct sl_tiling *tiling, sl_count offset)
 {
     sl_count low = 0, high = INT64_MAX;
     while (low < high) {
         sl_count middle = low + (high - low) / 2;
-        struct sl_range byte;
-        if (sl_map_span(map, middle, 1, &byte) && byte.first < offset)
+        struct sl_file_range byte;
+        if (sl_tiling_span(tiling, middle, 1, &byte) && byte.first < offset)
             low = middle + 1;
         else
             high = middle;
@@ -140,20 +142,20 @@ sl_count sl_map_position(const struct sl_map *map, sl_count offset)
     return low;
 }
 
-sl_count sl_map_runs(const struct sl_map *map, sl_count bytes)
+sl_count sl_tiling_runs(const struct sl_tiling *tiling, sl_count bytes)
 {
-    return map->type->dense ? 1 : bytes / (map->type->size / map->runs) + 1;
+    return tiling->type->dense ? 1 : bytes / (tiling->type->size / tiling->runs) + 1;
 }
 
 /* Each function that takes this returns false once the listing is over. */
 struct listing {
-    struct sl_range window;
+    struct sl_file_range window;
     sl_count bytes_left;
     struct sl_pieces *pieces;
     struct sl_share share;
 };
 
-static void append(struct sl_pieces *pieces, struct sl_piece piece)
+static void append(struct sl_pieces *pieces, struct sl_file_piece piece)
 {
     if (pieces->count == pieces->room) {
         pieces->room = SL_MAX(2 * pieces->room, FIRST_ROOM);
@@ -168,9 +170,9 @@ static bool add_runs(struct listing *listing, sl_count offset, sl_count bytes, s
 {
     struct sl_pieces *pieces = listing->pieces;
     struct sl_share *share = &listing->share;
-    struct sl_piece piece = {(uint32_t)(offset - listing->window.first), (uint32_t)bytes,
-                             (uint32_t)stride, (uint32_t)count};
-    struct sl_piece *last = share->pieces > 0 ? &pieces->items[pieces->count - 1] : NULL;
+    struct sl_file_piece piece = {(uint32_t)(offset - listing->window.first), (uint32_t)bytes,
+                                  (uint32_t)stride, (uint32_t)count};
+    struct sl_file_piece *last = share->pieces > 0 ? &pieces->items[pieces->count - 1] : NULL;
     if (last && last->count == 1 && count == 1 && last->offset + last->bytes == piece.offset) {
         last->bytes += piece.bytes;
     } else if (pieces->count == PIECE_LIMIT) {
@@ -247,12 +249,12 @@ static bool list_loop(struct listing *listing, const struct sl_loop *loop, sl_co
     return true;
 }
 
-struct sl_share sl_map_list(const struct sl_map *map, sl_count position, sl_count bytes,
-                            struct sl_range window, struct sl_pieces *pieces)
+struct sl_share sl_tiling_list(const struct sl_tiling *tiling, sl_count position, sl_count bytes,
+                               struct sl_file_range window, struct sl_pieces *pieces)
 {
     struct listing listing = {window, SL_MIN(bytes, SL_WINDOW_LIMIT), pieces, {0}};
-    struct sl_loop tiles = map->type->layout.many;
+    struct sl_loop tiles = tiling->type->layout.many;
     tiles.count = INT64_MAX;
-    list_loop(&listing, &tiles, map->displacement + tiles.offset, position);
+    list_loop(&listing, &tiles, tiling->displacement + tiles.offset, position);
     return listing.share;
 }
