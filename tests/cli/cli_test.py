@@ -38,7 +38,7 @@ class Info(LaunchTest):
 
 class CommandLine(LaunchTest):
     def test_every_help_has_an_example(self):
-        for words in [[], ["info"], ["run"], ["bench"]]:
+        for words in [[], ["info"], ["run"], ["bench"], ["tune"]]:
             self.assertIn("Example: ", run(SLUICE, *words, "--help").stdout)
 
     def test_a_mistake_is_one_line(self):

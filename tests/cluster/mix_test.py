@@ -52,6 +52,10 @@ class Mix(LaunchTest):
     def test_collectives_on_ranks_dealt_in_turn(self):
         self.assert_holds("collectives_test", DEALT)
 
+    def test_reproducible_sums_whatever_the_placement(self):
+        for layout in BLOCKS, DEALT:
+            self.assert_holds("coll_reproducible", layout, SLUICE_REPRODUCIBLE="1")
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,4 +1,11 @@
 sluice_unit_test(coll_algorithms_test SOURCES algorithms_test.c model.c slow_network.c
                  LIBRARIES sluice_mpi)
-sluice_mpi_test(collectives_test SOURCES collectives_test.c model.c trial.c RANKS 2 13 TCP_RANKS 5)
+sluice_mpi_test(collectives_test SOURCES collectives_test.c groups_test.c requests_test.c model.c
+                trial.c RANKS 2 13 TCP_RANKS 5)
 sluice_mpi_test(coll_boards_test SOURCES boards_test.c model.c trial.c RANKS 2 5)
+sluice_mpi_test(coll_reproducible SOURCES reproducible_test.c model.c trial.c RANKS 7 TCP_RANKS 6
+                ENVIRONMENT SLUICE_REPRODUCIBLE=1)
+
+add_executable(sum_order sum_order.c)
+target_link_libraries(sum_order PRIVATE mpi)
+sluice_launch_test(tuning_test)

@@ -315,3 +315,34 @@ JOB_TEST(a_rank_in_a_collective_still_receives)
     if (size > 1)
         on_both_paths(check_send_moves_during_barrier);
 }
+
+static void check_against_model(MPI_Comm comm)
+{
+    static uint64_t seed = 1;
+    for (int turn = 0; turn < 2 * COLLECTIVE_COUNT; turn++) {
+        struct trial trial = {.collective = turn / 2, .size = size, .salt = random_next(&seed)};
+        trial.root = has_root(trial.collective) ? random_below(&seed, size) : 0;
+        trial.unit_words = random_below(&seed, 50);
+        trial.in_place = random_below(&seed, 2);
+        trial.scrambled = trial.ordered = turn % 2;
+        run_trial(&trial, comm);
+    }
+}
+
+JOB_TEST(every_forced_algorithm_matches_the_model)
+{
+    on_each_method(check_against_model);
+}
+
+JOB_TEST(a_wrong_hint_is_refused)
+{
+    MPI_Comm comm;
+    MPI_Request request;
+    MPI_Info info = new_hint("Bcast = Flat; allreduce=rung");
+    job_return_errors();
+    const char *cause = "allreduce has no algorithm 'rung'; it has direct, flat, binomial, ring";
+    CHECK_ERROR(MPI_Comm_set_info(WORLD, info), MPI_ERR_INFO_VALUE, cause);
+    CHECK_ERROR(MPI_Comm_dup_with_info(WORLD, info, &comm), MPI_ERR_INFO_VALUE, cause);
+    CHECK_ERROR(MPI_Barrier_init(WORLD, info, &request), MPI_ERR_INFO_VALUE, cause);
+    MPI_Info_free(&info);
+}

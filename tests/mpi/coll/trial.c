@@ -1,6 +1,8 @@
 /* From the model's parties to MPI's arguments. Those that MPI ignores are passed as rubbish. */
 #include "mpi/coll/trial.h"
 
+#include "mpi/coll/manners.h"
+
 #include <stddef.h>
 
 enum { WORD_BYTES = sizeof(uint64_t) };
@@ -62,63 +64,81 @@ static void spoil(struct arguments *arguments)
                            .type = MPI_DATATYPE_NULL};
 }
 
-static int move(const struct trial *trial, struct arguments *from, struct arguments *to,
-                MPI_Comm comm)
+/* Half the trials block, as only those can go direct. */
+static enum manner manner_of(const struct trial *trial)
 {
+    return trial->salt % 2 == 0 ? BLOCKING : trial->salt % 4 == 1 ? NONBLOCKING : PERSISTENT;
+}
+
+static int move(const struct trial *trial, struct arguments *from, struct arguments *to,
+                MPI_Comm comm, MPI_Request *request)
+{
+    enum manner manner = manner_of(trial);
     switch (trial->collective) {
     case BCAST:
-        return MPI_Bcast(to->buffer, to->count, to->type, trial->root, comm);
+        return BEGIN(manner, request, bcast, Bcast, to->buffer, to->count, to->type, trial->root,
+                     comm);
     case GATHER:
-        return MPI_Gather(from->buffer, from->count, from->type, to->buffer, to->count, to->type,
-                          trial->root, comm);
+        return BEGIN(manner, request, gather, Gather, from->buffer, from->count, from->type,
+                     to->buffer, to->count, to->type, trial->root, comm);
     case GATHERV:
-        return MPI_Gatherv(from->buffer, from->count, from->type, to->buffer, to->counts,
-                           to->displacements, to->type, trial->root, comm);
+        return BEGIN(manner, request, gatherv, Gatherv, from->buffer, from->count, from->type,
+                     to->buffer, to->counts, to->displacements, to->type, trial->root, comm);
     case SCATTER:
-        return MPI_Scatter(from->buffer, from->count, from->type, to->buffer, to->count, to->type,
-                           trial->root, comm);
+        return BEGIN(manner, request, scatter, Scatter, from->buffer, from->count, from->type,
+                     to->buffer, to->count, to->type, trial->root, comm);
     case SCATTERV:
-        return MPI_Scatterv(from->buffer, from->counts, from->displacements, from->type, to->buffer,
-                            to->count, to->type, trial->root, comm);
+        return BEGIN(manner, request, scatterv, Scatterv, from->buffer, from->counts,
+                     from->displacements, from->type, to->buffer, to->count, to->type, trial->root,
+                     comm);
     case ALLGATHER:
-        return MPI_Allgather(from->buffer, from->count, from->type, to->buffer, to->count, to->type,
-                             comm);
+        return BEGIN(manner, request, allgather, Allgather, from->buffer, from->count, from->type,
+                     to->buffer, to->count, to->type, comm);
     case ALLGATHERV:
-        return MPI_Allgatherv(from->buffer, from->count, from->type, to->buffer, to->counts,
-                              to->displacements, to->type, comm);
+        return BEGIN(manner, request, allgatherv, Allgatherv, from->buffer, from->count, from->type,
+                     to->buffer, to->counts, to->displacements, to->type, comm);
     case ALLTOALL:
-        return MPI_Alltoall(from->buffer, from->count, from->type, to->buffer, to->count, to->type,
-                            comm);
+        return BEGIN(manner, request, alltoall, Alltoall, from->buffer, from->count, from->type,
+                     to->buffer, to->count, to->type, comm);
     case ALLTOALLV:
-        return MPI_Alltoallv(from->buffer, from->counts, from->displacements, from->type,
-                             to->buffer, to->counts, to->displacements, to->type, comm);
+        return BEGIN(manner, request, alltoallv, Alltoallv, from->buffer, from->counts,
+                     from->displacements, from->type, to->buffer, to->counts, to->displacements,
+                     to->type, comm);
     default:
-        return MPI_Alltoallw(from->buffer, from->counts, from->byte_displacements, from->types,
-                             to->buffer, to->counts, to->byte_displacements, to->types, comm);
+        return BEGIN(manner, request, alltoallw, Alltoallw, from->buffer, from->counts,
+                     from->byte_displacements, from->types, to->buffer, to->counts,
+                     to->byte_displacements, to->types, comm);
     }
 }
 
 static int reduce(const struct trial *trial, struct arguments *from, void *to, MPI_Op op,
-                  MPI_Comm comm)
+                  MPI_Comm comm, MPI_Request *request)
 {
+    enum manner manner = manner_of(trial);
     switch (trial->collective) {
     case REDUCE:
-        return MPI_Reduce(from->buffer, to, from->count, from->type, op, trial->root, comm);
+        return BEGIN(manner, request, reduce, Reduce, from->buffer, to, from->count, from->type, op,
+                     trial->root, comm);
     case ALLREDUCE:
-        return MPI_Allreduce(from->buffer, to, from->count, from->type, op, comm);
+        return BEGIN(manner, request, allreduce, Allreduce, from->buffer, to, from->count,
+                     from->type, op, comm);
     case REDUCE_SCATTER:
-        return MPI_Reduce_scatter(from->buffer, to, from->counts, from->type, op, comm);
+        return BEGIN(manner, request, reduce_scatter, Reduce_scatter, from->buffer, to,
+                     from->counts, from->type, op, comm);
     case REDUCE_SCATTER_BLOCK:
-        return MPI_Reduce_scatter_block(from->buffer, to, from->count, from->type, op, comm);
+        return BEGIN(manner, request, reduce_scatter_block, Reduce_scatter_block, from->buffer, to,
+                     from->count, from->type, op, comm);
     case SCAN:
-        return MPI_Scan(from->buffer, to, from->count, from->type, op, comm);
+        return BEGIN(manner, request, scan, Scan, from->buffer, to, from->count, from->type, op,
+                     comm);
     default:
-        return MPI_Exscan(from->buffer, to, from->count, from->type, op, comm);
+        return BEGIN(manner, request, exscan, Exscan, from->buffer, to, from->count, from->type, op,
+                     comm);
     }
 }
 
 static void call(const struct trial *trial, int own_rank, struct arguments from,
-                 struct arguments to, MPI_Comm comm)
+                 struct arguments to, MPI_Comm comm, MPI_Request *request)
 {
     const struct shape *shape = &shapes[trial->collective];
     bool is_root = own_rank == trial->root;
@@ -128,14 +148,14 @@ static void call(const struct trial *trial, int own_rank, struct arguments from,
         MPI_Op op = MPI_SUM;
         if (trial->ordered)
             MPI_Op_create(compose_words, false, &op);
-        CHECK_EQUAL(reduce(trial, &from, to.buffer, op, comm), MPI_SUCCESS);
+        CHECK_EQUAL(reduce(trial, &from, to.buffer, op, comm, request), MPI_SUCCESS);
         if (trial->ordered)
             MPI_Op_free(&op);
         return;
     }
     if (from.buffer == MPI_IN_PLACE || (shape->flow == FROM_ROOT && !is_root))
         spoil(&from);
-    CHECK_EQUAL(move(trial, &from, &to, comm), MPI_SUCCESS);
+    CHECK_EQUAL(move(trial, &from, &to, comm, request), MPI_SUCCESS);
 }
 
 void run_trial(const struct trial *trial, MPI_Comm comm)
@@ -149,15 +169,17 @@ void run_trial(const struct trial *trial, MPI_Comm comm)
     bool may_bundle = trial->scrambled && !(shapes[trial->collective].traits & REDUCES);
     describe(&from, &party.send, trial, may_bundle && own_rank % 2 == 0);
     describe(&to, &party.receive, trial, may_bundle && own_rank % 3 == 1);
-    call(trial, own_rank, from, to, comm);
-    const char *fault = party_fault(&party, trial, own_rank);
-    if (fault)
-        job_fail(__FILE__, __LINE__, "%s", fault);
-
+    /* A request outlives its operation, its types and the arrays of counts. */
+    MPI_Request request;
+    call(trial, own_rank, from, to, comm, &request);
     if (trial->scrambled) {
         MPI_Type_free(&from.type);
         MPI_Type_free(&to.type);
     }
+    finish(manner_of(trial), &request);
+    const char *fault = party_fault(&party, trial, own_rank);
+    if (fault)
+        job_fail(__FILE__, __LINE__, "%s", fault);
     party_free(&party);
 }
 
@@ -178,5 +200,30 @@ void on_each_size(void (*test)(MPI_Comm comm, int comm_size))
         }
         next += comm_size;
         comm_size = next - comm_size;
+    }
+}
+
+MPI_Info new_hint(const char *algorithms)
+{
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "sluice_algorithm", algorithms);
+    return info;
+}
+
+void on_each_method(void (*check)(MPI_Comm comm))
+{
+    static const char *const methods[] = {
+        "auto",          "direct",    "flat",    "binomial", "knomial",  "pipeline",
+        "ring",          "doubling",  "halving", "bruck",    "pairwise", "scatter_allgather",
+        "dissemination", "node_aware"};
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        MPI_Comm comm;
+        MPI_Info info = new_hint(methods[i]);
+        MPI_Comm_dup_with_info(WORLD, info, &comm);
+        warm_up(comm);
+        check(comm);
+        MPI_Comm_free(&comm);
+        MPI_Info_free(&info);
     }
 }

@@ -14,4 +14,10 @@ void warm_up(MPI_Comm comm);
  * the members in reverse order. */
 void on_each_size(void (*test)(MPI_Comm comm, int comm_size));
 
+/* An info with this value for sluice_algorithm. */
+MPI_Info new_hint(const char *algorithms);
+
+/* Calls `check` on a copy of the world for each method, which is forced on it. */
+void on_each_method(void (*check)(MPI_Comm comm));
+
 #endif
