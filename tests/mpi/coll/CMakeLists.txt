@@ -9,3 +9,4 @@ sluice_mpi_test(coll_reproducible SOURCES reproducible_test.c model.c trial.c RA
 add_executable(sum_order sum_order.c)
 target_link_libraries(sum_order PRIVATE mpi)
 sluice_launch_test(tuning_test)
+set_tests_properties(tuning_test PROPERTIES RUN_SERIAL ON)

@@ -33,7 +33,7 @@ JOB_TEST(many_may_be_under_way_among_blocking_ones)
 
 JOB_TEST(persistent_ones_start_again_and_in_any_order)
 {
-    int own, sum, largest;
+    int own = 0, sum, largest;
     MPI_Request requests[2];
     MPI_Allreduce_init(&own, &sum, 1, MPI_INT, MPI_SUM, WORLD, MPI_INFO_NULL, &requests[0]);
     MPI_Allreduce_init(&own, &largest, 1, MPI_INT, MPI_MAX, WORLD, MPI_INFO_NULL, &requests[1]);
