@@ -13,7 +13,7 @@ enum {
     /* An access this short is over sooner than the agent would notice it. */
     PROMPT_BYTES = 64 * SL_KIB,
     /* On one host, a longer run costs less to move with a call of its own than to trade. */
-    LOCAL_RUN_BYTES = 128 * SL_KIB
+    LOCAL_RUN_BYTES = 48 * SL_KIB
 };
 
 /* What each member tells the others before and after a collective access. */
