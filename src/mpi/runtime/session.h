@@ -23,7 +23,7 @@ sl_status sl_session_init(const struct sl_info *info, struct sl_errhandler *hand
                           struct sl_session **session);
 
 /* Stores NULL. */
-sl_status sl_session_finalize(struct sl_session **session);
+sl_status sl_session_finalize(struct sl_session **place);
 
 sl_status sl_session_get_info(const struct sl_session *session, struct sl_info **info);
 
