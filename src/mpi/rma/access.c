@@ -74,11 +74,8 @@ SL_INLINE void copy(const struct sl_datatype *from_type, const void *from,
 {
     if (SL_UNLIKELY(!from_type->dense || !to_type->dense))
         sl_datatype_copy(from_type, from, to_type, to, bytes);
-    else if (bytes <= SL_SHORT_COPY_BYTES)
-        sl_copy_short(sl_displace(to, to_type->true_lb), sl_displace(from, from_type->true_lb),
-                      (size_t)bytes);
     else
-        memmove(sl_displace(to, to_type->true_lb), sl_displace(from, from_type->true_lb),
+        sl_copy(sl_displace(to, to_type->true_lb), sl_displace(from, from_type->true_lb),
                 (size_t)bytes);
 }
 

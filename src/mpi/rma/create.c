@@ -29,6 +29,7 @@ struct neighbours {
     int *ranks;
     size_t *offsets; /* Of each one's memory. */
     size_t bytes, alignment;
+    bool has_gaps;
 };
 
 static bool allocates(const struct sl_win *win)
@@ -60,10 +61,10 @@ static sl_status check_cards(const struct sl_win *win, const struct card *cards)
 
 static void lay_out(const struct sl_win *win, const struct card *cards, struct neighbours *near)
 {
-    bool has_gaps = true;
+    near->has_gaps = true;
     near->alignment = SL_CACHE_LINE;
     for (int i = 0; i < near->count; i++) {
-        has_gaps &= cards[near->ranks[i]].allows_gaps;
+        near->has_gaps &= cards[near->ranks[i]].allows_gaps;
         near->alignment = SL_MAX(near->alignment, cards[near->ranks[i]].alignment);
     }
     size_t page_bytes = sl_page_bytes();
@@ -72,7 +73,7 @@ static void lay_out(const struct sl_win *win, const struct card *cards, struct n
         size_t bytes = (size_t)cards[near->ranks[i]].bytes;
         /* A page lies near the core that first touches it, so it had best have one owner. */
         size_t unit = SL_MAX(near->alignment, bytes >= page_bytes ? page_bytes : 1);
-        near->offsets[i] = has_gaps || i == 0 ? SL_ROUND_UP(near->bytes, unit) : near->bytes;
+        near->offsets[i] = near->has_gaps || i == 0 ? SL_ROUND_UP(near->bytes, unit) : near->bytes;
         near->bytes = near->offsets[i] + bytes;
     }
 }
@@ -128,7 +129,7 @@ static void settle_neighbours(struct sl_win *win, const struct neighbours *near)
     for (int i = 0; i < near->count; i++) {
         struct sl_target *target = &win->targets[near->ranks[i]];
         bool is_mappable = allocates(win) || target->place != SL_NO_PLACE || target->bytes == 0;
-        if (allocates(win))
+        if (allocates(win) && (target->bytes > 0 || !near->has_gaps))
             target->base = start + near->offsets[i];
         if (talks_by_shared_memory(target->peer)) {
             target->control = &win->controls[i];

@@ -65,7 +65,7 @@ void sl_update_combine(const struct sl_update *update, char *values, const char 
     if (update->op == SL_NO_OP || (update->compare && memcmp(values, update->compare, bytes) != 0))
         return;
     if (update->op == SL_REPLACE)
-        memmove(values, operands, bytes);
+        sl_copy(values, operands, bytes);
     else if (element->dense)
         sl_op_apply(update->op, element, operands, values, values, (sl_count)bytes / element->size);
     else

@@ -49,6 +49,22 @@ JOB_TEST(shared_memory_is_contiguous_and_loadable)
     MPI_Win_free(&win);
 }
 
+JOB_TEST(shared_memory_with_gaps_is_aligned_or_absent)
+{
+    MPI_Info info = info_of("alloc_shared_noncontig", "true");
+    MPI_Win win;
+    char *own, *base;
+    MPI_Aint bytes;
+    if (job_has_one_host()) {
+        MPI_Win_allocate_shared(rank, 1, info, WORLD, &own, &win);
+        CHECK(rank == 0 ? !own : own && (uintptr_t)own % 64 == 0);
+        MPI_Win_shared_query(win, 0, &bytes, &(int){0}, &base);
+        CHECK(bytes == 0 && !base);
+        MPI_Win_free(&win);
+    }
+    MPI_Info_free(&info);
+}
+
 static void query_the_neighbour(const struct window *w)
 {
     int *base, unit;
@@ -105,10 +121,12 @@ JOB_TEST(allocations_never_overlap)
     } blocks[BLOCKS] = {0};
     for (int step = 0; step < 5 * BLOCKS; step++) {
         int i = random_below(&seed, BLOCKS);
-        CHECK(!blocks[i].start || (blocks[i].start[0] == i && blocks[i].start[blocks[i].last] == i));
+        CHECK(!blocks[i].start ||
+              (blocks[i].start[0] == i && blocks[i].start[blocks[i].last] == i));
         MPI_Free_mem(blocks[i].start);
         blocks[i].last = random_below(&seed, 1 << (i % 2 ? 3 : random_below(&seed, 20)));
-        MPI_Alloc_mem((blocks[i].last + 1) * (MPI_Aint)sizeof(int), MPI_INFO_NULL, &blocks[i].start);
+        MPI_Alloc_mem((blocks[i].last + 1) * (MPI_Aint)sizeof(int), MPI_INFO_NULL,
+                      &blocks[i].start);
         blocks[i].start[0] = blocks[i].start[blocks[i].last] = i;
     }
     for (int i = 0; i < BLOCKS; i++)
@@ -131,8 +149,8 @@ JOB_TEST(a_limit_on_files_leaves_only_shared_windows_out)
     MPI_Win_free(&win);
     job_return_errors();
     if (has_neighbours)
-        CHECK_ERROR(MPI_Win_allocate_shared(1, 1, MPI_INFO_NULL, WORLD, &base, &win), MPI_ERR_NO_MEM,
-                    "ulimit -f");
+        CHECK_ERROR(MPI_Win_allocate_shared(1, 1, MPI_INFO_NULL, WORLD, &base, &win),
+                    MPI_ERR_NO_MEM, "ulimit -f");
     setrlimit(RLIMIT_FSIZE, &before);
 }
 
