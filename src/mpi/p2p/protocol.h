@@ -59,7 +59,7 @@ struct sl_answer {
 };
 
 struct sl_cancellation {
-    struct sl_key key;
+    struct sl_key key; /* With SL_ANY_TAG if the sender no longer knows it. */
     uint32_t number, send;
     uint64_t has_gone; /* The body too, so the sender awaits nothing but the verdict. */
 };

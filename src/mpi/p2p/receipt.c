@@ -13,7 +13,7 @@ bool sl_receipts_grow(void)
         return false;
     receipt_count++;
     struct sl_request *receipt =
-        sl_send_new(SL_RECEIPT, NULL, 0, SL_BYTE, SL_PROC_NULL, 0, SL_COMM_SELF);
+        sl_send_new(SL_RECEIPT, NULL, 0, SL_BYTE, SL_PROC_NULL, SL_ANY_TAG, SL_COMM_SELF);
     receipt->state = SL_DONE;
     receipt->outcome = SL_EMPTY_OUTCOME;
     sl_receipt_destroy(receipt);

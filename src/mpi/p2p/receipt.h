@@ -1,8 +1,9 @@
 /* Receipts: the requests of short sends that went at once.
  *
- * Such a send is over, but the program may still cancel it, so its receipt names the message.
- * Spare receipts are kept ready but for that name. Their number is bounded, because some programs
- * never wait for a short send; past it, sends share sl_finished_send and cannot be cancelled. */
+ * Such a send is over, but the program may still cancel it, so its receipt has the message's peer
+ * and number. It has no key, as each store slows a stream of sends, and spare receipts are kept
+ * ready. There are only so many, because some programs never wait for a short send; past that,
+ * sends share sl_finished_send and cannot be cancelled. */
 #ifndef SL_MPI_P2P_RECEIPT_H
 #define SL_MPI_P2P_RECEIPT_H
 #include "mpi/p2p/protocol.h"
@@ -14,7 +15,7 @@ extern struct sl_request *sl_spare_receipts;
 SL_COLD bool sl_receipts_grow(void);
 
 /* For the latest message that went to the peer. */
-SL_INLINE struct sl_request *sl_receipt_new(int peer, struct sl_key key)
+SL_INLINE struct sl_request *sl_receipt_new(int peer)
 {
     if (SL_UNLIKELY(!sl_spare_receipts) && !sl_receipts_grow())
         return &sl_finished_send;
@@ -22,7 +23,6 @@ SL_INLINE struct sl_request *sl_receipt_new(int peer, struct sl_key key)
     sl_spare_receipts = receipt->owner;
     receipt->object.references = 1;
     receipt->peer = peer;
-    receipt->send.key = key;
     receipt->send.number = sl_tallies[peer].sent;
     return receipt;
 }

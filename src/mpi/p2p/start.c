@@ -48,8 +48,7 @@ SL_HOT sl_status sl_isend(const void *buffer, sl_count count, struct sl_datatype
 {
     if (SL_UNLIKELY(!sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
         return begin_send(SL_STANDARD_SEND, buffer, count, type, dest, tag, comm, request);
-    *request = sl_receipt_new(sl_group_peer(comm->remote, dest),
-                              (struct sl_key){comm->context, comm->rank, tag});
+    *request = sl_receipt_new(sl_group_peer(comm->remote, dest));
     return SL_OK;
 }
 

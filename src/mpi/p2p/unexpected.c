@@ -128,7 +128,7 @@ void sl_unexpected_pull(struct sl_unexpected *message)
 }
 
 /* From both ends at once, as programs cancel either their oldest sends or their newest. */
-static struct sl_unexpected *find_numbered(int peer, struct sl_key key, uint32_t number)
+static struct sl_unexpected *find_by_key(int peer, struct sl_key key, uint32_t number)
 {
     struct sl_entry *old = sl_queue_circle(&sl_unexpected_messages, key);
     if (!old)
@@ -145,9 +145,26 @@ static struct sl_unexpected *find_numbered(int peer, struct sl_key key, uint32_t
     }
 }
 
+/* From the newest back, until the peer's numbers are below the one that is sought. */
+static struct sl_unexpected *find_by_number(int peer, uint32_t number)
+{
+    const struct sl_queue *queue = &sl_unexpected_messages;
+    for (uint32_t place = queue->end; place-- > queue->first;) {
+        if (!queue->entries[place])
+            continue;
+        struct sl_unexpected *message =
+            SL_CONTAINER_OF(queue->entries[place], struct sl_unexpected, entry);
+        if (message->peer == peer && (int32_t)(message->number - number) <= 0)
+            return message->number == number ? message : NULL;
+    }
+    return NULL;
+}
+
 bool sl_unexpected_withdraw(int peer, const struct sl_cancellation *cancellation)
 {
-    struct sl_unexpected *message = find_numbered(peer, cancellation->key, cancellation->number);
+    struct sl_unexpected *message = sl_key_is_exact(cancellation->key)
+                                        ? find_by_key(peer, cancellation->key, cancellation->number)
+                                        : find_by_number(peer, cancellation->number);
     if (!message || (!message->send && !cancellation->has_gone))
         return false;
     sl_stall_forget(message);
