@@ -9,10 +9,10 @@ enum { SL_DISPLACEMENT_CURRENT = -1 };
 
 /* `mode` is made of enum sl_file_mode. */
 sl_status sl_file_open(struct sl_comm *comm, const char *name, int mode, const struct sl_info *info,
-                       struct sl_file **file);
+                       struct sl_file **opened);
 
 /* Stores NULL even on failure, as the file is closed all the same. It does not flush. */
-sl_status sl_file_close(struct sl_file **file);
+sl_status sl_file_close(struct sl_file **handle);
 sl_status sl_file_delete(const char *name, const struct sl_info *info);
 
 sl_status sl_file_set_size(struct sl_file *file, sl_count size);
