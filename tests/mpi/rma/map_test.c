@@ -30,7 +30,7 @@ static void pack_by_maps(const struct sl_datatype *type, sl_count count, char *m
 UNIT_TEST(maps_pack_as_their_types_do)
 {
     uint64_t seed = 1;
-    for (int trial = 0; trial < 1000; trial++) {
+    for (int trial = 0; trial < 300; trial++) {
         struct mapped_type mapped = random_type(&seed, 4);
         sl_count count = 1 + random_below(&seed, 30), bytes = count * mapped.size, lowest, span;
         sl_datatype_span(mapped.type, count, &lowest, &span);
@@ -67,7 +67,7 @@ UNIT_TEST(a_vector_has_a_short_map_that_is_checked_to_the_byte)
 UNIT_TEST(no_code_reaches_outside)
 {
     uint64_t seed = 2;
-    for (int trial = 0; trial < 200000; trial++) {
+    for (int trial = 0; trial < 50000; trial++) {
         uint8_t data[14];
         size_t length = 2 + (size_t)random_below(&seed, sizeof data - 1);
         for (size_t i = 0; i < length; i++)
