@@ -13,7 +13,7 @@
 
 #define WORLD MPI_COMM_WORLD
 
-enum { LENGTH = 1 << 20, SWEEP_LENGTH = 1 << 18, ROUNDS = 9, MOST_METHODS = 12, NAME_BYTES = 64 };
+enum { LENGTH = 1 << 20, SWEEP_LENGTH = 1 << 18, ROUNDS = 7, MOST_METHODS = 12, NAME_BYTES = 64 };
 
 static int length;
 static struct sparse_vector given, wanted;
@@ -204,10 +204,11 @@ static void compare_methods(bool is_sorted)
 {
     begin_trial(LENGTH, 0.01, is_sorted);
     by_owners = owner_computes_new(&given, &wanted, length);
-    if (!is_sorted)
-        add_degrees();
     add_method("owner computes", owner_computes);
-    add_method("blocking", blocking);
+    if (!is_sorted) {
+        add_method("blocking", blocking);
+        add_degrees();
+    }
     time_methods();
     if (rank == 0)
         printf("%d ranks, 1%% of %d doubles each, %s\n%34s %12s %16s\n", size, length,
@@ -219,7 +220,7 @@ static void compare_methods(bool is_sorted)
 
 static void sweep_density(void)
 {
-    static const double percents[] = {0.1, 1, 5, 10, 20, 30, 40, 50, 70, 100};
+    static const double percents[] = {1, 10, 20, 30, 50, 70, 100};
     if (rank == 0)
         printf("by density, of %d doubles\n%10s %12s %14s\n", SWEEP_LENGTH, "%", "dense us",
                "persistent us");
@@ -237,6 +238,7 @@ static void sweep_density(void)
 
 void bench_sparse(void)
 {
+    setlinebuf(stdout);
     out = zeroed(LENGTH, sizeof(double));
     in = zeroed(LENGTH, sizeof(double));
     compare_methods(false);

@@ -71,11 +71,13 @@ struct prices {
     int64_t message, round;
 };
 
+/* On a crowded host a round costs little, because other ranks work while this one waits. */
 static struct prices prices_for(const struct sl_load *load)
 {
     if (load->has_network)
-        return (struct prices){.message = 20000, .round = 40000};
-    return (struct prices){.message = 1500, .round = load->is_crowded ? 10000 : 2000};
+        return (struct prices){.message = 25000, .round = load->is_crowded ? 1000 : 40000};
+    return load->is_crowded ? (struct prices){.message = 4500, .round = 1000}
+                            : (struct prices){.message = 3000, .round = 3000};
 }
 
 enum { WHOLE = 1 << 10 }; /* The denominator of fractions. */
