@@ -24,7 +24,7 @@ __attribute__((format(printf, 2, 3))) static bool fail(struct edge_list *list, c
     return false;
 }
 
-/* Gives a line without its comment and its end, which is LF, CRLF or CR. */
+/* Gives a line without its end, which is LF, CRLF or CR. Only a comment may be cut short. */
 static bool read_line(struct edge_list *list, char line[LINE_BYTES])
 {
     int length = 0, c = getc_unlocked(list->file);
@@ -38,7 +38,7 @@ static bool read_line(struct edge_list *list, char line[LINE_BYTES])
         in_comment |= c == '#';
         if (!in_comment && length == LINE_BYTES - 1)
             return fail(list, "the line is longer than %d bytes", LINE_BYTES - 1);
-        if (!in_comment)
+        if (length < LINE_BYTES - 1)
             line[length++] = (char)c;
     }
     if (c == '\r' && (c = getc_unlocked(list->file)) != '\n')
@@ -102,14 +102,34 @@ static int find_column(const struct row *row, const char *const *words)
     return -1;
 }
 
-/* Only the last heading counts, as those above it are titles. */
+/* The last heading that names both ends of an edge counts. */
 static void read_heading(struct edge_list *list, const struct row *row)
 {
     int source = find_column(row, (const char *[]){"source", "src", "from", NULL});
     int target = find_column(row, (const char *[]){"target", "dst", "dest", "to", NULL});
-    list->named_count = source >= 0 && target >= 0 ? row->count : 0;
+    if (source < 0 || target < 0)
+        return;
+    list->named_count = row->count;
     list->source_column = source;
     list->target_column = target;
+}
+
+/* Cuts the comment off a line. SNAP's heading is one, and a spreadsheet's error looks like one. */
+static bool cut_comment(struct edge_list *list, char *line)
+{
+    char *comment = strchr(line, '#');
+    if (!comment)
+        return true;
+    *comment++ = '\0';
+    int word = (int)strspn(comment, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+    if (strncmp(comment, "N/A", 3) == 0 ||
+        (word > 2 && comment[word] && strchr("!?", comment[word])))
+        return fail(list, "'#%.*s' is a spreadsheet's error, not a page", word, comment);
+    if (list->column_count == 0 && !*line) {
+        struct row row = split(comment);
+        read_heading(list, &row);
+    }
+    return true;
 }
 
 static void fix_columns(struct edge_list *list, const struct row *row)
@@ -131,6 +151,9 @@ static bool read_page(struct edge_list *list, const struct row *row, int column,
     char *end;
     errno = 0;
     *page = strtoll(row->fields[column], &end, 10);
+    /* Tables of floating-point numbers write 7 as 7.0. But 7.000 could be seven thousand. */
+    if (end > row->fields[column] && strcmp(end, ".0") == 0)
+        end += 2;
     if (*end || errno || *page < 0)
         return fail(list, "'%.40s' is not a page: that is a whole number from 0 to 2^63 - 1",
                     row->fields[column]);
@@ -145,6 +168,8 @@ bool read_edge(struct edge_list *list, struct edge *edge)
         char *text = line + (list->line == 1 ? strspn(line, byte_order_mark) : 0);
         if (strncasecmp(text, matrix_banner, strlen(matrix_banner)) == 0)
             return fail(list, "this is a Matrix Market file, not a list of edges");
+        if (!cut_comment(list, text))
+            return false;
         struct row row = split(text);
         if (first_filled(&row) == row.count || *row.fields[first_filled(&row)] == '%')
             continue;

@@ -78,6 +78,7 @@ class PagerankTest(LaunchTest):
             "\ufeff" + lines("{},{}\r"),
             "Links from one page to another\n\n% sym\n" + lines("  {}   {} # why\n\n"),
             '"Target node";"Source node"\n;\n' + lines('"{1}"; {0}\n'),
+            "# ToNodeId FromNodeId\n" + lines("{1}.0 {0}.0\n"),
             ",src,dst,weight\n" + lines("7,{},{},0.5\n"),
         ):
             with self.subTest(text):
@@ -91,6 +92,7 @@ class PagerankTest(LaunchTest):
             ("1,234;5\n", ":1: '1,234' is not a page"),
             ("1,2\n3,\n", ":2: an edge needs two pages"),
             ("1 2\n3 4 5\n", ":2: the line has 3 columns"),
+            ("1,2\n#DIV/0!,3\n", ":2: '#DIV/0' is a spreadsheet's error"),
             ("a b\n", "has no edges"),
             ("1" * 5000, ":1: the line is longer"),
             ("%%MatrixMarket matrix\n", "Matrix Market"),
