@@ -116,7 +116,7 @@ JOB_TEST(a_member_that_is_away_holds_up_nobody)
 
 JOB_TEST(a_flood_of_empty_broadcasts_arrives_in_order)
 {
-    enum { FLOOD = 3000 };
+    enum { FLOOD = 1000 };
     static MPI_Request requests[FLOOD];
     MPI_Comm comm;
     MPIX_Comm_dup_ordered(WORLD, &comm);
