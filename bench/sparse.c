@@ -141,7 +141,7 @@ static void time_methods(void)
 {
     static const double batch_seconds = 0.02;
     double seconds[MOST_METHODS][ROUNDS];
-    long steps[MOST_METHODS];
+    long steps[MOST_METHODS] = {0};
     for (int i = 0; i < method_count; i++)
         steps[i] = 1 + (long)(batch_seconds / time_batch(WORLD, methods[i].step, i, 2));
     for (int round = 0; round < ROUNDS; round++) {

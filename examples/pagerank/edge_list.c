@@ -122,8 +122,7 @@ static bool cut_comment(struct edge_list *list, char *line)
         return true;
     *comment++ = '\0';
     int word = (int)strspn(comment, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
-    if (strncmp(comment, "N/A", 3) == 0 ||
-        (word > 2 && comment[word] && strchr("!?", comment[word])))
+    if (strncmp(comment, "N/A", 3) == 0 || (word > 2 && strspn(comment + word, "!?") > 0))
         return fail(list, "'#%.*s' is a spreadsheet's error, not a page", word, comment);
     if (list->column_count == 0 && !*line) {
         struct row row = split(comment);
@@ -171,7 +170,8 @@ bool read_edge(struct edge_list *list, struct edge *edge)
         if (!cut_comment(list, text))
             return false;
         struct row row = split(text);
-        if (first_filled(&row) == row.count || *row.fields[first_filled(&row)] == '%')
+        int first = first_filled(&row);
+        if (first >= row.count || *row.fields[first] == '%')
             continue;
         if (list->column_count == 0 && is_heading(&row)) {
             read_heading(list, &row);

@@ -82,7 +82,7 @@ static void gather_best(struct scores *scores, size_t most)
     keep_best(scores, most);
     for (int step = 1; step < size; step *= 2) {
         if (rank & step) {
-            MPI_Send_c(scores->each, (MPI_Count)(scores->count * sizeof *scores->each), MPI_BYTE,
+            MPI_Send_c(scores->each, (MPI_Count)scores->count * sizeof *scores->each, MPI_BYTE,
                        rank - step, 0, MPI_COMM_WORLD);
             return;
         }
