@@ -119,3 +119,15 @@ void abi_explain_request_at(const char *name, int index, MPI_Request request)
 {
     abi_explain_handle(&abi_request_kind, item_name(name, index).text, ABI_BITS(request));
 }
+
+sl_status abi_infos_in(const char *name, const MPI_Info *infos, int count,
+                       struct abi_scratch *scratch, struct sl_info ***ours)
+{
+    count = SL_MAX(count, 0);
+    struct sl_info **found = abi_scratch_take(scratch, count, sizeof(struct sl_info *));
+    sl_status status = found ? abi_require_array(name, infos, count) : SL_ERR_NO_MEM;
+    for (int i = 0; i < count && status == SL_OK; i++)
+        status = abi_nullable_info_in(name, infos[i], &found[i]);
+    *ours = found;
+    return status;
+}

@@ -31,6 +31,10 @@ sl_status abi_datatypes_in(const char *name, const MPI_Datatype *types, sl_count
                            const sl_count *block_counts, struct abi_scratch *scratch,
                            struct sl_datatype ***ours);
 
+/* Each may be MPI_INFO_NULL. A count below 1 is left to the implementation. */
+sl_status abi_infos_in(const char *name, const MPI_Info *infos, int count,
+                       struct abi_scratch *scratch, struct sl_info ***ours);
+
 SL_COLD void abi_explain_request_at(const char *name, int index, MPI_Request request);
 
 ABI_INLINE sl_status abi_requests_in(const char *name, const MPI_Request *requests, int count,

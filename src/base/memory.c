@@ -27,6 +27,13 @@ void *sl_resize(void *array, size_t count, size_t item_bytes)
     return require(reallocarray(array, SL_MAX(count, 1), item_bytes), count, item_bytes);
 }
 
+void *sl_grow_zeroed(void *array, int old_count, int count, size_t item_bytes)
+{
+    char *grown = sl_resize(array, (size_t)count, item_bytes);
+    memset(grown + (size_t)old_count * item_bytes, 0, (size_t)(count - old_count) * item_bytes);
+    return grown;
+}
+
 char *sl_copy_text(const char *text)
 {
     size_t bytes = strlen(text) + 1;

@@ -10,6 +10,9 @@
 void *sl_alloc(size_t bytes) __attribute__((malloc, returns_nonnull));
 void *sl_alloc_zeroed(size_t count, size_t item_bytes) __attribute__((malloc, returns_nonnull));
 void *sl_resize(void *array, size_t count, size_t item_bytes) __attribute__((returns_nonnull));
+/* As sl_resize, for a longer array whose new items are zero. */
+void *sl_grow_zeroed(void *array, int old_count, int count, size_t item_bytes)
+    __attribute__((returns_nonnull));
 char *sl_copy_text(const char *text) __attribute__((malloc, returns_nonnull));
 
 #endif

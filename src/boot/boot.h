@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 struct sl_job {
     int rank, size;
@@ -12,6 +13,10 @@ struct sl_job {
     int universe_size; /* Processes that the launcher could run, or 0 if it does not say. */
     int host_count;
     const int *host_of; /* For each rank. Hosts are numbered in the order of their first ranks. */
+    uint64_t id;        /* Random, and not zero. It comes with the job's choice of collectives. */
+    bool is_spawned;    /* And has yet to meet its parents: see spawning.h. */
+    bool
+        has_live_store; /* A value can be read as soon as it is put, and any rank can replace it. */
 };
 
 /* Valid after sl_boot_start. */

@@ -135,6 +135,8 @@ static sl_status greet_launcher(void)
         return ask_about_job();
     sl_job.application = sl_pmi_number(&reply, "appnum", 0);
     sl_job.universe_size = sl_pmi_number(&reply, "universe_size", 0);
+    sl_job.is_spawned = sl_pmi_number(&reply, "sluice_spawned", 0);
+    sl_job.has_live_store = true;
     take_store_name(&reply);
     if (host_count == 1)
         sl_hosts_all_one();

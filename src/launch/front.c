@@ -8,6 +8,7 @@
 #include "launch/pmi_server.h"
 #include "launch/process.h"
 #include "launch/remote.h"
+#include "launch/spawned.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -30,7 +31,7 @@ enum { SAME_SIGNAL_MS = 100 };
 /* So many fit within the usual limit on open files. */
 enum { FEW_HOSTS = 64 };
 
-enum { WATCH_OUTPUT, WATCH_INPUT = SL_STREAM_COUNT, WATCH_SIGNALS, FRONT_WATCHES };
+enum { WATCH_OUTPUT, WATCH_INPUT = SL_STREAM_COUNT, WATCH_SIGNALS, WATCH_PARENT, FRONT_WATCHES };
 
 /* What listens to one host. */
 struct post {
@@ -52,6 +53,7 @@ struct front {
     struct sl_output output;
     int paused_streams;
     int signals;
+    int parent; /* The socket to the process that has spawned the job, or -1. */
     int last_signal;
     int64_t last_signal_ns, timeout_ns;
     bool ending;  /* The agents have been told to end. */
@@ -158,6 +160,14 @@ static void take_write_error(struct front *front, int error)
                         strerror(error));
 }
 
+/* In silence: whoever launched the parent tells what became of it. */
+static void lose_parent(struct front *front)
+{
+    front->parent = -1;
+    front->hurried = true;
+    sl_outcome_fail(&front->outcome, EXIT_FAILURE, "%s", "");
+}
+
 static int count_watches(const struct front *front)
 {
     return FRONT_WATCHES + front->crew.agent_count + front->post_count * SL_REMOTE_WATCHES;
@@ -171,6 +181,7 @@ static void serve_once(struct front *front, int64_t deadline_ns)
     int64_t output_ns = sl_output_watch(&front->output, &watched[WATCH_OUTPUT]);
     int64_t input_ns = sl_input_watch(&front->input, &watched[WATCH_INPUT]);
     watched[WATCH_SIGNALS] = (struct pollfd){.fd = front->signals, .events = POLLIN};
+    watched[WATCH_PARENT] = (struct pollfd){.fd = front->parent, .events = POLLIN};
     sl_crew_watch(&front->crew, of_crew);
     for (int i = 0; i < front->post_count; i++) {
         int64_t due_ns = sl_remote_watch(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
@@ -182,6 +193,8 @@ static void serve_once(struct front *front, int64_t deadline_ns)
     if (watched[WATCH_SIGNALS].revents)
         for (int signal; (signal = sl_take_signal(front->signals));)
             take_signal(front, signal);
+    if (watched[WATCH_PARENT].revents)
+        lose_parent(front);
     sl_crew_serve(&front->crew, of_crew);
     for (int i = 0; i < front->post_count; i++)
         sl_remote_serve(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
@@ -290,7 +303,7 @@ static void start_ranks(struct front *front)
     if (plan->here.count > 0) {
         if (has_other_hosts)
             front->home.name = plan->hosts[plan->host_of[plan->here.numbers[0]]].name;
-        const int ours[] = {front->input.pipe, front->signals};
+        const int ours[] = {front->input.pipe, front->signals, front->parent};
         sl_crew_start(&front->crew, &heritage, ours, SL_COUNT_OF(ours));
     }
     if (has_other_hosts)
@@ -304,6 +317,7 @@ int sl_front_run(const struct sl_plan *plan)
         .plan = plan,
         .crew = {.plan = plan, .listener = {take_message, &front.home}},
         .home.front = &front,
+        .parent = plan->parent.is_there ? plan->parent.fd : -1,
         .pmi = {.plan = plan,
                 .outcome = &front.outcome,
                 .job_id = getpid(),
@@ -328,5 +342,7 @@ int sl_front_run(const struct sl_plan *plan)
     sl_pmi_server_release(&front.pmi);
     sl_close(&front.input.pipe);
     write_remaining_output(&front);
+    if (plan->parent.is_there)
+        sl_spawned_report(plan, front.outcome.cause);
     return front.outcome.exit_status;
 }

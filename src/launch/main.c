@@ -1,4 +1,5 @@
 /* mpiexec: makes a plan from the command line, and runs it. */
+#include "boot/spawning.h"
 #include "launch/carrier.h"
 #include "launch/front.h"
 #include "launch/layout.h"
@@ -6,6 +7,7 @@
 #include "launch/output.h"
 #include "launch/program.h"
 #include "launch/relay.h"
+#include "launch/spawned.h"
 #include "launch/topology.h"
 
 #include <fcntl.h>
@@ -23,7 +25,8 @@ static void fill_closed_streams(void)
 
 static sl_status make_plan(char **words, struct sl_plan *plan)
 {
-    sl_status status = sl_options_parse(words, plan);
+    bool is_spawned = *words && strcmp(*words, SL_SPAWN_OPTION) == 0;
+    sl_status status = is_spawned ? sl_spawned_read_plan(plan) : sl_options_parse(words, plan);
     if (status != SL_OK || plan->action != SL_RUN_JOB)
         return status;
     plan->output_is_terminal = isatty(STDOUT_FILENO);
@@ -32,7 +35,11 @@ static sl_status make_plan(char **words, struct sl_plan *plan)
         status = sl_programs_prepare(plan);
     if (status == SL_OK && plan->here.count < plan->rank_count)
         status = sl_carrier_pack(plan);
-    return status == SL_OK ? sl_topology_fit(plan) : status;
+    if (status == SL_OK)
+        status = sl_topology_fit(plan);
+    if (plan->wanted_universe_size)
+        plan->universe_size = SL_MAX(plan->wanted_universe_size, plan->rank_count);
+    return status;
 }
 
 int main(int argc, char **argv)
@@ -42,6 +49,10 @@ int main(int argc, char **argv)
     if (argc == 2 && strcmp(argv[1], SL_RELAY_OPTION) == 0)
         return sl_relay_run();
     sl_status status = make_plan(argv + (argc > 0), &plan);
+    if (status != SL_OK && plan.parent.is_there) {
+        sl_spawned_report(&plan, sl_failure_text());
+        return sl_exit_status_for(status);
+    }
     if (status != SL_OK) {
         char *line = sl_output_own_line(sl_failure_text());
         fputs(line, stderr);

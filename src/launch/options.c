@@ -249,6 +249,11 @@ sl_status sl_options_parse(char **words, struct sl_plan *plan)
     parser.value = getenv(parser.spelling);
     if (parser.value && *parser.value && set_timeout(&parser) != SL_OK)
         return SL_ERR_ARG;
+    parser.spelling = "MPIEXEC_UNIVERSE_SIZE";
+    parser.value = getenv(parser.spelling);
+    if (parser.value && *parser.value &&
+        take_count(&parser, "processes", INT_MAX, &plan->wanted_universe_size) != SL_OK)
+        return SL_ERR_ARG;
     for (;;) {
         plan->programs =
             sl_resize(plan->programs, (size_t)plan->program_count + 1, sizeof *plan->programs);

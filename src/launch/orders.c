@@ -101,7 +101,13 @@ static void take_variables(struct reader *reader, struct sl_environment *environ
         sl_environment_put(environment, take_text(reader));
 }
 
-static void take_programs(struct reader *reader, struct sl_plan *plan)
+static const char *take_text_or_null(struct reader *reader)
+{
+    const char *text = take_text(reader);
+    return *text ? text : NULL;
+}
+
+static void take_programs(struct reader *reader, bool with_hosts, struct sl_plan *plan)
 {
     plan->program_count = take_count(reader, 1, SL_MAX_RANKS);
     plan->programs = sl_alloc_zeroed((size_t)plan->program_count, sizeof *plan->programs);
@@ -109,8 +115,11 @@ static void take_programs(struct reader *reader, struct sl_plan *plan)
         struct sl_program *program = &plan->programs[i];
         program->rank_count = take_number(reader, 1, SL_MAX_RANKS - plan->rank_count);
         plan->rank_count += program->rank_count;
-        const char *directory = take_text(reader);
-        program->directory = *directory ? directory : NULL;
+        program->directory = take_text_or_null(reader);
+        if (with_hosts) {
+            program->hosts = take_text_or_null(reader);
+            program->hostfile = take_text_or_null(reader);
+        }
         program->arguments = take_arguments(reader);
         take_variables(reader, &program->assignments);
     }
@@ -125,11 +134,22 @@ bool sl_orders_decode(char *bytes, size_t length, struct sl_plan *plan)
     plan->directory = take_text(&reader);
     take_variables(&reader, &plan->exported);
     take_variables(&reader, &plan->assignments);
-    take_programs(&reader, plan);
+    take_programs(&reader, false, plan);
     plan->here.count = take_count(&reader, 1, plan->rank_count);
     plan->here.numbers = sl_alloc_zeroed((size_t)plan->here.count, sizeof(int));
     for (int i = 0, rank = -1; i < plan->here.count; i++)
         plan->here.numbers[i] = rank = take_number(&reader, rank + 1, plan->rank_count - 1);
+    return !reader.faulty && reader.length == 0;
+}
+
+bool sl_spawn_orders_decode(char *bytes, size_t length, struct sl_plan *plan)
+{
+    struct reader reader = {.rest = bytes, .length = length};
+    plan->parent.port = take_text(&reader);
+    plan->wanted_universe_size = take_number(&reader, 0, INT_MAX);
+    plan->parent.cpus_pid = take_number(&reader, 0, INT_MAX);
+    take_programs(&reader, true, plan);
+    plan->rank_count = 0; /* The layout counts them. */
     return !reader.faulty && reader.length == 0;
 }
 

@@ -14,6 +14,9 @@ void sl_orders_encode(const struct sl_plan *plan, const struct sl_ranks *ranks,
  * are not orders. Release the plan either way. */
 bool sl_orders_decode(char *bytes, size_t length, struct sl_plan *plan);
 
+/* The same for the orders that boot/spawning.h describes. They give what a command line would. */
+bool sl_spawn_orders_decode(char *bytes, size_t length, struct sl_plan *plan);
+
 void sl_orders_release(struct sl_plan *plan);
 
 #endif

@@ -20,12 +20,13 @@ void sl_outcome_init(struct sl_outcome *outcome, int rank_count)
 struct sl_rank_name sl_outcome_name(const struct sl_outcome *outcome, int rank)
 {
     const struct sl_plan *plan = outcome->plan;
+    const char *kind = plan && plan->parent.is_there ? "spawned " : "";
     struct sl_rank_name name;
     if (plan && plan->here.count < plan->rank_count)
-        snprintf(name.text, sizeof name.text, "rank %d on %s", rank,
+        snprintf(name.text, sizeof name.text, "%srank %d on %s", kind, rank,
                  plan->hosts[plan->host_of[rank]].name);
     else
-        snprintf(name.text, sizeof name.text, "rank %d", rank);
+        snprintf(name.text, sizeof name.text, "%srank %d", kind, rank);
     return name;
 }
 

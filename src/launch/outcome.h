@@ -28,7 +28,7 @@ struct sl_outcome {
 void sl_outcome_init(struct sl_outcome *outcome, int rank_count);
 
 struct sl_rank_name {
-    char text[sizeof "rank 16384 on " + SL_HOST_NAME_BYTES];
+    char text[sizeof "spawned rank 16384 on " + SL_HOST_NAME_BYTES];
 };
 
 /* "rank 3", or in a job that has other hosts "rank 3 on b". */

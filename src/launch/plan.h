@@ -71,6 +71,15 @@ struct sl_plan {
     bool map_by_host;
     bool output_is_terminal; /* Then so is a rank's, and its stdio flushes each line. */
 
+    int wanted_universe_size; /* 0 for as many as there are slots or CPUs. */
+
+    /* The process that has spawned this job. */
+    struct {
+        bool is_there;
+        int fd, cpus_pid;
+        const char *port;
+    } parent;
+
     int rank_count;
     int universe_size;
     struct sl_host *hosts; /* In the order of their first ranks. None, unless some were named. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "boot/pmi.h"
+#include "boot/spawning.h"
 #include "launch/buffer.h"
 #include "launch/layout.h"
 
@@ -34,11 +35,14 @@ static void serve_init(const struct request *request)
         return;
     }
     sl_outcome_on_init(server->outcome, request->rank);
+    bool meets_parents =
+        server->plan->parent.is_there && server->outcome->ranks[request->rank].init_count == 1;
     reply(request,
           "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0 sluice_hosts=%d "
-          "kvsname=sluice_%d appnum=%d universe_size=%d\n",
+          "kvsname=sluice_%d appnum=%d universe_size=%d%s\n",
           SL_MAX(server->plan->host_count, 1), server->job_id,
-          sl_plan_application(server->plan, request->rank), server->plan->universe_size);
+          sl_plan_application(server->plan, request->rank), server->plan->universe_size,
+          meets_parents ? " sluice_spawned=1" : "");
 }
 
 static void serve_maxes(const struct request *request)
@@ -115,6 +119,8 @@ static void serve_get(const struct request *request)
     const char *key = sl_pmi_text(&request->line, "key");
     if (!request->server->has_mapping)
         store_mapping(request->server);
+    if (request->server->plan->parent.is_there && strcmp(key, SL_PARENT_KEY) == 0)
+        store(request->server, key, request->server->plan->parent.port, SL_PMI_VALUE_BYTES);
     char *const *place = tfind(key, &request->server->store, compare_keys);
     if (place)
         reply(request, "cmd=get_result rc=0 value=%s\n", *place + strlen(key) + 1);

@@ -6,6 +6,6 @@ add_subdirectory(op)
 add_library(sluice_mpi STATIC)
 target_link_libraries(sluice_mpi PUBLIC sluice_op sluice_datatype sluice_stream)
 foreach(part info error environment comm p2p partitioned direct coll rma io sparse ordered
-             runtime tools)
+             dynamic runtime tools)
     add_subdirectory(${part})
 endforeach()

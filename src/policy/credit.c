@@ -15,6 +15,13 @@ enum {
     SWEEP_ACCOUNTS = 2
 };
 
+static struct sl_account new_account(const struct sl_pool *pool)
+{
+    int32_t starter = pool->terms.starter;
+    return (struct sl_account){
+        .credit = starter, .low_water = (starter + 1) / 2, .booked = starter, .window = pool->base};
+}
+
 void sl_pool_open(struct sl_pool *pool, const struct sl_pool_terms *terms)
 {
     int64_t even_share = terms->split_evenly ? terms->budget / terms->senders : 0;
@@ -30,10 +37,14 @@ void sl_pool_open(struct sl_pool *pool, const struct sl_pool_terms *terms)
         .first_waiter = NOBODY,
     };
     for (int sender = 0; sender < terms->senders; sender++)
-        pool->accounts[sender] = (struct sl_account){.credit = terms->starter,
-                                                     .low_water = (terms->starter + 1) / 2,
-                                                     .booked = terms->starter,
-                                                     .window = base};
+        pool->accounts[sender] = new_account(pool);
+}
+
+void sl_pool_grow(struct sl_pool *pool, int senders)
+{
+    pool->accounts = sl_resize(pool->accounts, (size_t)senders, sizeof *pool->accounts);
+    while (pool->terms.senders < senders)
+        pool->accounts[pool->terms.senders++] = new_account(pool);
 }
 
 void sl_pool_close(struct sl_pool *pool)
@@ -53,6 +64,17 @@ static void count_in_totals(struct sl_pool *pool, const struct sl_account *accou
     pool->lent += sign * above_base(pool, account->booked);
     pool->borrowers += sign * (account->booked > pool->base);
     pool->starved += sign * (account->booked == 0);
+}
+
+bool sl_pool_is_settled(const struct sl_pool *pool, int sender)
+{
+    return pool->accounts[sender].held == 0 && !pool->accounts[sender].waiting;
+}
+
+void sl_pool_reset(struct sl_pool *pool, int sender)
+{
+    count_in_totals(pool, &pool->accounts[sender], -1);
+    pool->accounts[sender] = new_account(pool);
 }
 
 /* Changes an account, and brings the totals up to date with it. */

@@ -53,6 +53,14 @@ struct sl_pool {
 void sl_pool_open(struct sl_pool *pool, const struct sl_pool_terms *terms);
 void sl_pool_close(struct sl_pool *pool);
 
+/* Adds senders, up to this many in all. */
+void sl_pool_grow(struct sl_pool *pool, int senders);
+
+/* If nothing is held for the sender and it waits for nothing, its account may be reset: what it
+ * has borrowed comes back, and another sender can begin with the starter. */
+bool sl_pool_is_settled(const struct sl_pool *pool, int sender);
+void sl_pool_reset(struct sl_pool *pool, int sender);
+
 /* Hot path: a message that spent `amount` has arrived. Returns true if the caller must settle the
  * account, which it does after sl_pool_hold if it keeps the message. */
 static inline bool sl_pool_charge(struct sl_pool *pool, int sender, int32_t amount)

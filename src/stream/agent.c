@@ -32,7 +32,7 @@ static _Atomic uint32_t work_added, work_removed, holds;
 static _Atomic bool naps_long;
 
 /* With a door to watch, the agent parks on that, and is roused through a descriptor. */
-static int door_fd = -1, rousing_fd = -1;
+static int door_fd = -1, other_door_fd = -1, rousing_fd = -1;
 
 static uint32_t peek(_Atomic uint32_t *word)
 {
@@ -82,11 +82,12 @@ static void stand_in(uint32_t runs)
 /* A turn that finds a caller adds work, and so ends the parking. */
 static void watch_door(void)
 {
-    struct pollfd watched[] = {{door_fd, POLLIN, 0}, {rousing_fd, POLLIN, 0}};
+    struct pollfd watched[] = {
+        {door_fd, POLLIN, 0}, {rousing_fd, POLLIN, 0}, {other_door_fd, POLLIN, 0}};
     poll(watched, SL_COUNT_OF(watched), -1);
     if (watched[1].revents) {
         eventfd_read(rousing_fd, &(eventfd_t){0});
-    } else if (watched[0].revents) {
+    } else if (watched[0].revents || watched[2].revents) {
         sl_engine_enter();
         if (state == PARKED)
             sl_engine_turn(false);
@@ -179,6 +180,19 @@ void sl_agent_mind_door(int fd)
         start(PARKED);
 }
 
+/* A running agent reads the descriptors without owning the engine, so a new one takes over. */
+void sl_agent_mind_outer_door(int fd)
+{
+    if (state == STOPPED || sl_settings.offload == SL_OFFLOAD_NONE)
+        return;
+    int inner_fd = door_fd;
+    sl_agent_stop();
+    rousing_fd = eventfd(0, EFD_CLOEXEC);
+    door_fd = rousing_fd >= 0 ? fd : -1;
+    other_door_fd = inner_fd;
+    start(WATCHING);
+}
+
 void sl_agent_add_work(void)
 {
     increment(&work_added);
@@ -236,5 +250,5 @@ void sl_agent_stop(void)
     sl_engine_step_in(depth);
     if (rousing_fd >= 0)
         close(rousing_fd);
-    door_fd = rousing_fd = -1;
+    door_fd = other_door_fd = rousing_fd = -1;
 }

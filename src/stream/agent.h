@@ -11,6 +11,10 @@
 /* Takes the result of sl_transport_open_door, and answers that door from now on. */
 void sl_agent_mind_door(int fd);
 
+/* Likewise, at any later time, for the door of outsiders. Other threads may own the engine within.
+ */
+void sl_agent_mind_outer_door(int fd);
+
 /* Bracket an operation that should go on while the program computes. */
 void sl_agent_add_work(void);
 void sl_agent_remove_work(void);

@@ -45,7 +45,7 @@ static int hasty_waits;
 
 static uint32_t usual_spins(void)
 {
-    return sl_job_has_network() ? NETWORK_SPINS : LOCAL_SPINS;
+    return sl_transport_polls_network() ? NETWORK_SPINS : LOCAL_SPINS;
 }
 
 sl_status sl_engine_start(size_t annex_bytes_each)
@@ -61,6 +61,19 @@ sl_status sl_engine_start(size_t annex_bytes_each)
     sl_public_start();
     sl_vote_start();
     sl_agent_mind_door(sl_transport_open_door());
+    return SL_OK;
+}
+
+sl_status sl_engine_open_up(void)
+{
+    if (sl_transport_is_open())
+        return SL_OK;
+    int door;
+    sl_status status = sl_transport_open_up(&door);
+    if (status != SL_OK)
+        return status;
+    sl_engine_spin_limit = SL_MIN(sl_engine_spin_limit, usual_spins());
+    sl_agent_mind_outer_door(door);
     return SL_OK;
 }
 
@@ -96,7 +109,7 @@ static bool has_several_callers(void)
  * but if it is a thread of ours, an answer that comes at once saves two switches. */
 static uint32_t contended_spins(void)
 {
-    return has_several_callers() && !sl_job_has_network() ? SIBLING_SPINS : 0;
+    return has_several_callers() && !sl_transport_polls_network() ? SIBLING_SPINS : 0;
 }
 
 /* Not as the owner: the thread that gets the CPU may be one of ours, and could only block. */

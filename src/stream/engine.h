@@ -10,6 +10,9 @@
 sl_status sl_engine_start(size_t annex_bytes_each);
 void sl_engine_stop(void);
 
+/* Readies this process, and no other, for peers from other jobs, unless it is ready. */
+sl_status sl_engine_open_up(void);
+
 /* Counts the application's runs of the engine, for the agent to see that it is attended. */
 extern _Atomic uint32_t sl_engine_runs;
 extern _Atomic int sl_engine_sleepers;

@@ -93,6 +93,12 @@ static uint64_t payload_budget(void)
     return (uint64_t)sl_pools[SL_PAYLOAD].budget;
 }
 
+static int32_t starter_in_job_of(int size, enum sl_resource resource)
+{
+    int32_t even = STARTERS[resource].in_all / size;
+    return SL_MIN(SL_MAX(even, STARTERS[resource].least), STARTERS[resource].most);
+}
+
 void sl_flow_start(void)
 {
     sl_handlers[SL_HANDLER_GRANT] = on_grant;
@@ -100,8 +106,7 @@ void sl_flow_start(void)
     sl_handlers[SL_HANDLER_GIVE_BACK] = on_give_back;
     sl_credits = sl_resize(NULL, (size_t)sl_job.size, sizeof *sl_credits);
     for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
-        int32_t even = STARTERS[resource].in_all / sl_job.size;
-        int32_t starter = SL_MIN(SL_MAX(even, STARTERS[resource].least), STARTERS[resource].most);
+        int32_t starter = starter_in_job_of(sl_job.size, resource);
         sl_pool_open(
             &sl_pools[resource],
             &(struct sl_pool_terms){.senders = sl_job.size,
@@ -124,6 +129,31 @@ void sl_flow_stop(void)
         sl_pool_close(&sl_pools[resource]);
     free(sl_credits);
     sl_credits = NULL;
+}
+
+void sl_flow_grow(int peer_limit)
+{
+    sl_credits = sl_resize(sl_credits, (size_t)peer_limit, sizeof *sl_credits);
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        sl_pool_grow(&sl_pools[resource], peer_limit);
+}
+
+void sl_flow_meet(int peer, int job_size)
+{
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        sl_credits[peer].of[resource] = starter_in_job_of(job_size, resource);
+}
+
+bool sl_flow_is_settled(int peer)
+{
+    return sl_pool_is_settled(&sl_pools[SL_PAYLOAD], peer) &&
+           sl_pool_is_settled(&sl_pools[SL_ENVELOPES], peer);
+}
+
+void sl_flow_reset(int peer)
+{
+    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        sl_pool_reset(&sl_pools[resource], peer);
 }
 
 static void keep(struct sl_pool *pool, int peer, int32_t amount)
@@ -161,7 +191,7 @@ static int64_t headroom_bytes(void)
     int64_t bytes = sl_settings.budget_ceiling_bytes;
     for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
         const struct sl_pool *pool = &sl_pools[resource];
-        bytes -= (pool->budget + (int64_t)pool->base * sl_job.size) * cost_bytes(resource);
+        bytes -= (pool->budget + (int64_t)pool->base * pool->terms.senders) * cost_bytes(resource);
     }
     return SL_MAX(bytes, 0);
 }

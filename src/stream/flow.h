@@ -24,6 +24,14 @@ extern void (*sl_flow_on_envelopes)(int peer);
 
 void sl_flow_start(void);
 void sl_flow_stop(void);
+void sl_flow_grow(int peer_limit);
+
+/* Takes the starter credit that an outsider gives, as a rank of a job of this size. */
+void sl_flow_meet(int peer, int job_size);
+
+/* As their namesakes in policy/credit.h. */
+bool sl_flow_is_settled(int peer);
+void sl_flow_reset(int peer);
 
 static inline bool sl_flow_allows(int peer, size_t payload_bytes)
 {

@@ -5,6 +5,7 @@
 #include "boot/boot.h"
 #include "stream/agent.h"
 #include "stream/engine.h"
+#include "transport/outsider.h"
 
 #include <stdlib.h>
 
@@ -24,7 +25,7 @@ void sl_outbox_start(void)
 
 void sl_outbox_stop(void)
 {
-    for (int peer = 0; peer < sl_job.size; peer++) {
+    for (int peer = 0; peer < sl_peer_limit(); peer++) {
         for (struct sl_link *link = sl_outboxes[peer].parcels.first; link;) {
             struct sl_parcel *parcel = SL_CONTAINER_OF(link, struct sl_parcel, link);
             link = link->next;
@@ -35,6 +36,16 @@ void sl_outbox_stop(void)
     free(sl_outboxes);
     sl_outboxes = NULL;
     sl_backlog = (struct sl_list){0};
+}
+
+void sl_outbox_grow(int peer_limit)
+{
+    sl_outboxes = sl_grow_zeroed(sl_outboxes, sl_peer_limit(), peer_limit, sizeof *sl_outboxes);
+    /* Its links have moved. */
+    sl_backlog = (struct sl_list){0};
+    for (int peer = 0; peer < sl_peer_limit(); peer++)
+        if (sl_outboxes[peer].parcels.first)
+            sl_list_append(&sl_backlog, &sl_outboxes[peer].link);
 }
 
 void sl_parcel_address(struct sl_parcel *parcel, uint8_t handler, const void *head,

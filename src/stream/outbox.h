@@ -36,6 +36,9 @@ extern struct sl_list sl_backlog;
 void sl_outbox_start(void);
 void sl_outbox_stop(void);
 
+/* Before sl_peer_limit rises to this. */
+void sl_outbox_grow(int peer_limit);
+
 /* Hot path: sends a short message now, or returns false. */
 SL_INLINE bool sl_outbox_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
                                   const void *body, size_t body_bytes)

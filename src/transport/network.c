@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "transport/outsider.h"
 
 #include <limits.h>
 #include <sodium.h>
@@ -114,9 +115,16 @@ void sl_network_lost(int peer, const char *format, ...)
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     nanosleep(&(struct timespec){.tv_nsec = GRACE_NS}, NULL);
-    snprintf(key, sizeof key, HOST_KEY, peer);
-    bool is_named = sl_boot_host_name(peer, host) || fetch_bytes(peer, key, host, HOST_NAME_MAX);
-    sl_warn("lost rank %d on %s: %s", peer, is_named ? host : "an unknown host", cause);
+    if (sl_is_outsider(peer)) {
+        const struct sl_card *card = sl_card_of(peer);
+        sl_warn("lost rank %d of a connected job on %s: %s", (int)card->identity.rank, card->host,
+                cause);
+    } else {
+        snprintf(key, sizeof key, HOST_KEY, peer);
+        bool is_named =
+            sl_boot_host_name(peer, host) || fetch_bytes(peer, key, host, HOST_NAME_MAX);
+        sl_warn("lost rank %d on %s: %s", peer, is_named ? host : "an unknown host", cause);
+    }
     fflush(NULL);
     sl_boot_abort(EXIT_FAILURE);
 }

@@ -4,9 +4,12 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "transport/beside.h"
+#include "transport/outsider.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/share.h"
 #include "transport/shm/shm.h"
+#include "transport/tcp/handshake.h"
 #include "transport/tcp/tcp.h"
 #ifdef SL_HAVE_FABRIC
 #include "transport/fabric/fabric.h"
@@ -22,6 +25,7 @@ struct sl_host sl_host;
 bool (*sl_transport_on_holding)(bool is_holding);
 
 static const struct sl_network *network;
+static bool job_has_network, is_open;
 static unsigned local_run; /* Zero makes the next poll ask the network. */
 
 #ifdef SL_HAVE_FABRIC
@@ -106,6 +110,7 @@ sl_status sl_transport_start(size_t annex_bytes_each)
 {
     number_host();
     sl_status status = choose_network();
+    job_has_network = network;
     if (status == SL_OK && network)
         status = sl_network_start(network);
     if (status == SL_OK)
@@ -125,6 +130,48 @@ int sl_transport_open_door(void)
     return network ? network->open_door() : -1;
 }
 
+sl_status sl_transport_open_up(int *door)
+{
+    sl_status status = sl_bell_socket < 0 ? sl_bell_open_socket() : SL_OK;
+    if (status == SL_OK)
+        status = sl_tcp_open_up(door);
+    if (status != SL_OK)
+        return status;
+    network = !network || network == &sl_tcp_network ? &sl_tcp_network : sl_tcp_beside(network);
+    is_open = true;
+    /* Threads that sleep are not watching it. */
+    sl_transport_wake();
+    return SL_OK;
+}
+
+bool sl_transport_is_open(void)
+{
+    return is_open;
+}
+
+void sl_transport_grow(int peer_limit)
+{
+    sl_host.rank_of = sl_resize(sl_host.rank_of, (size_t)peer_limit, sizeof(int));
+    for (int peer = sl_peer_limit(); peer < peer_limit; peer++)
+        sl_host.rank_of[peer] = SL_NOT_SHARED;
+    sl_connections_grow(peer_limit);
+    sl_outsiders_grow(peer_limit);
+}
+
+bool sl_transport_try_forget(int peer)
+{
+    if (!sl_connection_try_forget(peer))
+        return false;
+    sl_drop_handshakes_with(peer);
+    sl_outsider_remove(peer);
+    return true;
+}
+
+bool sl_transport_polls_network(void)
+{
+    return network;
+}
+
 bool sl_transport_is_sending(void)
 {
     return network && network->is_sending();
@@ -135,6 +182,8 @@ void sl_transport_stop(void)
     if (network)
         sl_network_stop(network);
     network = NULL;
+    job_has_network = is_open = false;
+    sl_outsiders_stop();
     sl_shm_stop();
     free(sl_host.peer_of);
     free(sl_host.rank_of);
@@ -204,7 +253,7 @@ int sl_memory_domain(int peer)
 
 bool sl_job_has_network(void)
 {
-    return network;
+    return job_has_network;
 }
 
 bool sl_job_is_crowded(void)

@@ -1,8 +1,8 @@
 /* What a transport does: it moves messages to peers, reliably and in order, and nothing more.
  *
  * A message is a short head and a body of any length. The head goes to a handler, which says where
- * the body lands. A peer is a rank of the job, this process included. The caller owns the engine,
- * except in sl_transport_sleep. */
+ * the body lands. A peer is a rank of the job, this process included, or an outsider (outsider.h).
+ * The caller owns the engine, except in sl_transport_sleep. */
 #ifndef SL_TRANSPORT_H
 #define SL_TRANSPORT_H
 #include "base/status.h"
@@ -48,6 +48,19 @@ sl_status sl_transport_start(size_t annex_bytes_each);
 /* Returns a descriptor that is readable while the network needs a poll although the program may
  * have nothing under way, as when a peer calls; or -1. Called once, when polls are allowed. */
 int sl_transport_open_door(void);
+
+/* Makes sl_own_card, and lets outsiders call from now on. Gives one more door. Called once. */
+sl_status sl_transport_open_up(int *door);
+bool sl_transport_is_open(void);
+
+/* Raises sl_peer_limit, once the transport is open. */
+void sl_transport_grow(int peer_limit);
+
+/* Frees an outsider's number, unless this process is still in touch with it. */
+bool sl_transport_try_forget(int peer);
+
+/* True if this process has a network, be it only for outsiders. */
+bool sl_transport_polls_network(void);
 
 /* From now on a peer that hangs up has merely finished first, unless it still owes this rank a
  * message, by the count that the caller keeps here. */
@@ -107,7 +120,7 @@ int sl_transport_first_sharing(int peer);
 /* True if the host has more of the job's ranks than CPUs for them. The same on all of them. */
 bool sl_host_is_crowded(void);
 
-/* A small number that two peers have in common just if shared memory carries their messages. */
+/* A small number that two ranks of the job share just if shared memory carries their messages. */
 int sl_memory_domain(int peer);
 
 /* These are the same on all ranks. A job is crowded if it has one host, and that is. */

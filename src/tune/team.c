@@ -37,7 +37,7 @@ static struct sl_spread spread_within(int hosts, int places)
     int fullest = plan->map ? 0 : plan->spread.ranks_per_host;
     for (int host = 0; plan->map && host < hosts; host++)
         fullest = SL_MAX(fullest, sl_host_size(plan->map, host));
-    return (struct sl_spread){hosts, SL_MIN(fullest, places), false};
+    return (struct sl_spread){.hosts = hosts, .ranks_per_host = SL_MIN(fullest, places)};
 }
 
 int sl_list_teams(struct sl_spread spreads[SL_MOST_TEAMS])

@@ -8,6 +8,7 @@ struct sl_spread {
     int hosts;
     int ranks_per_host; /* On the fullest. */
     bool is_crowded;    /* They all compete for too few CPUs. */
+    bool spans_jobs;    /* Whose tuning tables and settings may differ, and so are not used. */
 };
 
 /* Hosts are numbered in the order of their first ranks. */

@@ -1,6 +1,7 @@
 target_sources(sluice_mpi PRIVATE
-    attribute.c bridge.c cart.c comm.c create.c dims.c dist_graph.c dup.c edge_ends.c from_groups.c
-    graph.c group.c group_algebra.c group_code.c hardware.c hints.c split.c split_type.c topology.c)
+    acquaintance.c attribute.c bridge.c cart.c comm.c create.c dims.c dist_graph.c dup.c edge_ends.c
+    from_groups.c graph.c group.c group_algebra.c group_code.c hardware.c hints.c meeting.c
+    split.c split_type.c topology.c)
 
 # Only hwloc's headers are used here: the library is opened when a program asks about hardware.
 pkg_check_modules(HWLOC REQUIRED hwloc>=2.1)

@@ -2,6 +2,7 @@
 #include "mpi/comm/comm.h"
 
 #include "base/memory.h"
+#include "boot/boot.h"
 #include "mpi/coll/plan.h"
 #include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
@@ -20,6 +21,8 @@ struct sl_comm sl_predefined_comms[SL_PREDEFINED_COMMS] = {PREDEFINED_COMM(SL_CO
 
 struct sl_table sl_comms =
     SL_TABLE("communicators", struct sl_comm, sl_predefined_comms, SL_PREDEFINED_COMMS);
+
+struct sl_comm *sl_parent_comm;
 
 static void set_group(struct sl_comm *comm, struct sl_group *group)
 {
@@ -43,7 +46,7 @@ uint64_t sl_mint_context(void)
     static uint64_t minted_count;
     uint64_t serial =
         minted_count++ * (uint64_t)SL_COMM_WORLD->size + (uint64_t)SL_COMM_WORLD->rank;
-    return (SL_PREDEFINED_COMMS + serial) * SL_CONTEXTS_PER_COMM;
+    return (SL_PREDEFINED_COMMS + (sl_job.id >> 4) + serial) * SL_CONTEXTS_PER_COMM;
 }
 
 struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group, uint64_t context)
@@ -174,15 +177,25 @@ sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second, enum sl
     return SL_OK;
 }
 
-sl_status sl_comm_free(struct sl_comm **comm)
+sl_status sl_comm_let_go(struct sl_comm *comm)
 {
-    if (sl_object_is_predefined(&(*comm)->object))
+    if (sl_object_is_predefined(&comm->object))
         return sl_fail(SL_ERR_COMM, "%s is predefined, and cannot be freed",
-                       *comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
-    sl_status status = sl_attributes_clear(&(*comm)->attributes, *comm);
+                       comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+    sl_status status = sl_attributes_clear(&comm->attributes, comm);
     if (status != SL_OK)
         return status;
-    sl_attached_close(&(*comm)->attached);
+    sl_attached_close(&comm->attached);
+    if (comm == sl_parent_comm)
+        sl_parent_comm = NULL;
+    return SL_OK;
+}
+
+sl_status sl_comm_free(struct sl_comm **comm)
+{
+    sl_status status = sl_comm_let_go(*comm);
+    if (status != SL_OK)
+        return status;
     sl_comm_release(*comm);
     *comm = NULL;
     return SL_OK;

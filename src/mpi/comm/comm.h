@@ -32,6 +32,7 @@ struct sl_comm {
     struct sl_name name;
     struct sl_info *hints;        /* See hints.h. */
     struct sl_attached *attached; /* The buffer for its buffered sends, or NULL. */
+    bool is_disconnected;         /* It lives on only for what still refers to it. */
 };
 
 enum { SL_COMM_WORLD_INDEX, SL_COMM_SELF_INDEX, SL_PREDEFINED_COMMS };
@@ -41,6 +42,9 @@ extern struct sl_comm sl_predefined_comms[SL_PREDEFINED_COMMS];
 
 extern struct sl_table sl_comms;
 
+/* To the processes that spawned this one, until the program lets go of it; or NULL. */
+extern struct sl_comm *sl_parent_comm;
+
 /* Sets up the predefined communicators, once. Peer numbers are the ranks of the world. */
 void sl_comms_start(int world_rank, int world_size);
 
@@ -48,7 +52,8 @@ void sl_comms_start(int world_rank, int world_size);
 enum { SL_CONTEXTS_PER_COMM = 4 };
 
 /* A context that no process of the job has given out, or ever will. It needs no communication:
- * each process draws from a sequence of its own. */
+ * each process draws from a sequence of its own. A job's contexts are a run that starts at one of
+ * 2^60 places, at random, and so they meet no other job's either. */
 uint64_t sl_mint_context(void);
 #define SL_FIRST_UNMINTED_CONTEXT (UINT64_C(1) << 63)
 
@@ -109,6 +114,9 @@ sl_status sl_comm_remote_group(struct sl_comm *comm, struct sl_group **group);
 sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter);
 sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second,
                           enum sl_comparison *result);
+
+/* All of sl_comm_free but the release. */
+sl_status sl_comm_let_go(struct sl_comm *comm);
 
 /* Stores NULL. Refuses a predefined communicator. Pending operations keep this one alive. */
 sl_status sl_comm_free(struct sl_comm **comm);

@@ -8,11 +8,10 @@ struct sl_group_code {
     size_t size_bytes;
 };
 
-/* Every process gives the same bytes for the same members in the same order, and the codes of
- * two disjoint groups differ before the shorter one ends. */
+/* Every process gives the same bytes for the same members in the same order. */
 struct sl_group_code sl_group_encode(const struct sl_group *group);
 
-/* The group that any process has encoded so. */
+/* The group that any process has encoded so. See sl_peer_for, for members of other jobs. */
 struct sl_group *sl_group_decode(struct sl_group_code code);
 
 #endif

@@ -6,6 +6,7 @@
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/stall.h"
+#include "transport/outsider.h"
 
 #include <stdlib.h>
 
@@ -39,6 +40,19 @@ void sl_p2p_stop(void)
     sl_attached_stop();
     free(sl_tallies);
     sl_tallies = NULL;
+}
+
+void sl_p2p_grow(int peer_limit)
+{
+    sl_tallies = sl_grow_zeroed(sl_tallies, sl_peer_limit(), peer_limit, sizeof *sl_tallies);
+    sl_sends_grow(peer_limit);
+    sl_stall_grow(peer_limit);
+}
+
+void sl_p2p_reset(int peer)
+{
+    sl_tallies[peer] = (struct sl_tally){0};
+    sl_stall_reset(peer);
 }
 
 struct sl_request *sl_request_named(int peer, uint32_t index)

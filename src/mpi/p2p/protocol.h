@@ -73,6 +73,12 @@ extern struct sl_tally *sl_tallies;
 void sl_p2p_start(void);
 void sl_p2p_stop(void);
 
+/* Before sl_peer_limit rises to this. */
+void sl_p2p_grow(int peer_limit);
+
+/* Before a peer number passes to another process. */
+void sl_p2p_reset(int peer);
+
 /* From now on, the calls of several threads may overlap. */
 void sl_p2p_expect_threads(void);
 

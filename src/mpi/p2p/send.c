@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/p2p/stall.h"
+#include "transport/outsider.h"
 
 #include <stdlib.h>
 
@@ -184,6 +185,11 @@ void sl_sends_start(void)
     sl_flow_on_envelopes = dispatch_queued;
     sl_handlers[SL_HANDLER_ACCEPT] = on_accept;
     sl_handlers[SL_HANDLER_VERDICT] = on_verdict;
+}
+
+void sl_sends_grow(int peer_limit)
+{
+    queued = sl_grow_zeroed(queued, sl_peer_limit(), peer_limit, sizeof *queued);
 }
 
 void sl_sends_stop(void)

@@ -5,6 +5,7 @@
 #include "stream/flow.h"
 
 void sl_sends_start(void);
+void sl_sends_grow(int peer_limit);
 void sl_sends_stop(void);
 
 /* Hot path: sends a short standard-mode message with no request, or returns false. Sends queue

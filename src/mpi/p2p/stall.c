@@ -5,6 +5,7 @@
 #include "boot/boot.h"
 #include "mpi/p2p/batch.h"
 #include "stream/flow.h"
+#include "transport/outsider.h"
 
 #include <stdlib.h>
 
@@ -213,6 +214,16 @@ void sl_stall_start(void)
     peers = sl_alloc_zeroed((size_t)sl_job.size, sizeof *peers);
     sl_handlers[SL_HANDLER_BLOCKED] = on_blocked;
     sl_engine_on_stall = on_stall;
+}
+
+void sl_stall_grow(int peer_limit)
+{
+    peers = sl_grow_zeroed(peers, sl_peer_limit(), peer_limit, sizeof *peers);
+}
+
+void sl_stall_reset(int peer)
+{
+    peers[peer] = (struct peer){0};
 }
 
 void sl_stall_stop(void)

@@ -18,6 +18,8 @@ struct sl_awaited {
 extern SL_THREAD_LOCAL struct sl_awaited sl_awaited;
 
 void sl_stall_start(void);
+void sl_stall_grow(int peer_limit);
+void sl_stall_reset(int peer);
 void sl_stall_stop(void);
 
 /* Bracket the time in which a message's body is at its sender. Forgetting twice does no harm. */

@@ -3,7 +3,11 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "mpi/coll/choice/share.h"
+#include "mpi/comm/acquaintance.h"
 #include "mpi/direct/board.h"
+#include "mpi/dynamic/names.h"
+#include "mpi/dynamic/port.h"
+#include "mpi/dynamic/spawn.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/partitioned/partitioned.h"
 #include "stream/vote.h"
@@ -44,12 +48,14 @@ static sl_status start_layers(void)
     sl_partitioned_start();
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
-    return SL_OK;
+    return sl_meet_parents();
 }
 
 static sl_status stop_layers(void)
 {
     layers = STOPPING;
+    sl_names_stop();
+    sl_ports_stop();
     sl_engine_stop();
     sl_partitioned_stop();
     sl_p2p_stop();
@@ -144,6 +150,7 @@ static sl_status stay_until_exit(void)
 
 struct leftovers {
     uint64_t session;
+    bool only_between_jobs;
     uint32_t next; /* Where the search of the requests stands. */
 };
 
@@ -154,7 +161,8 @@ static bool are_over(void *argument)
         const struct sl_request *request =
             sl_table_find(&sl_requests, SL_TABLE_CHUNK + leftovers->next);
         if (request && sl_request_is_pending(request) && request->on_done &&
-            request->comm->group->session == leftovers->session)
+            request->comm->group->session == leftovers->session &&
+            (!leftovers->only_between_jobs || sl_group_has_outsiders(request->comm->remote)))
             return false;
     }
     return true;
@@ -176,6 +184,9 @@ sl_status sl_runtime_leave_session(uint64_t session)
 /* A job with no sessions and no stray receives gets by with one vote. */
 sl_status sl_runtime_leave_world(void)
 {
+    /* Other jobs take no part in the votes, and may be yet to receive what was sent to them. */
+    if (sl_transport_is_open())
+        sl_engine_wait(are_over, &(struct leftovers){.only_between_jobs = true});
     bool uses_sessions = user_count > 1 || staying_pid;
     if (!uses_sessions) {
         layers = STOPPING;

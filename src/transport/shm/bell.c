@@ -25,16 +25,25 @@ bool sl_bell_disarm(struct sl_mailbox *mailbox)
 /* The kernel gives the socket a free abstract name, which its rank puts in its mailbox. */
 enum { ADDRESS_BYTES = offsetof(struct sockaddr_un, sun_path) + SL_BELL_NAME_BYTES };
 
+static int new_socket(void)
+{
+    return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
 void sl_bell_wake(struct sl_mailbox *mailbox)
 {
     if (!sl_bell_disarm(mailbox))
         return;
     sl_futex_wake_all(&mailbox->bell);
-    if (sl_bell_socket >= 0) {
-        struct sockaddr_un address = {.sun_family = AF_UNIX};
-        memcpy(address.sun_path, mailbox->bell_name, SL_BELL_NAME_BYTES);
-        sendto(sl_bell_socket, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, ADDRESS_BYTES);
-    }
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    memcpy(address.sun_path, mailbox->bell_name, SL_BELL_NAME_BYTES);
+    if (!address.sun_path[1])
+        return;
+    /* A rank that talks to other jobs has a socket, although this one may have none. */
+    int fd = sl_bell_socket >= 0 ? sl_bell_socket : new_socket();
+    sendto(fd, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, ADDRESS_BYTES);
+    if (fd != sl_bell_socket)
+        close(fd);
 }
 
 void sl_bell_watch(int rank, int event)
@@ -59,7 +68,7 @@ void sl_bell_wake_watchers(int event)
 sl_status sl_bell_open_socket(void)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
-    sl_bell_socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    sl_bell_socket = new_socket();
     if (sl_bell_socket < 0 ||
         bind(sl_bell_socket, (struct sockaddr *)&address, sizeof address.sun_family) != 0 ||
         getsockname(sl_bell_socket, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)

@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "boot/boot.h"
+#include "transport/outsider.h"
 
 #include <arpa/inet.h>
 #include <ifaddrs.h>
@@ -162,26 +163,39 @@ static bool can_reach_other_hosts(const struct ifaddrs *interface)
     return (interface->ifa_flags & (IFF_RUNNING | IFF_LOOPBACK)) == IFF_RUNNING && !is_link_local;
 }
 
-sl_status sl_addresses_start(void)
+static sl_status choose_own(bool are_offered)
 {
-    if (getifaddrs(&interfaces) != 0)
-        return sl_fail_errno("cannot list this host's network interfaces");
     for (const struct ifaddrs *interface = interfaces; interface; interface = interface->ifa_next) {
         bool is_allowed = false;
         sl_status status = is_internet(interface) ? check_allowed(interface, &is_allowed) : SL_OK;
         if (status != SL_OK)
             return status;
-        if (is_allowed && can_reach_other_hosts(interface) && sl_job.host_count > 1)
+        if (is_allowed && can_reach_other_hosts(interface) && are_offered)
             add_candidate(&own, (struct sl_candidate){address_of(interface),
                                                       if_nametoindex(interface->ifa_name),
                                                       megabits_of(interface->ifa_name)});
     }
-    if (own.count == 0 && sl_job.host_count > 1)
+    return SL_OK;
+}
+
+sl_status sl_addresses_start(void)
+{
+    if (getifaddrs(&interfaces) != 0)
+        return sl_fail_errno("cannot list this host's network interfaces");
+    sl_status status = choose_own(sl_job.host_count > 1);
+    if (status == SL_OK && own.count == 0 && sl_job.host_count > 1)
         return sl_fail(SL_ERR_OTHER,
                        "this host has no running network interface that "
                        "SLUICE_INTERFACES=%.100s allows",
                        sl_settings.interfaces);
-    return SL_OK;
+    return status;
+}
+
+bool sl_addresses_offer(void)
+{
+    if (own.count == 0)
+        choose_own(true);
+    return own.count > 0;
 }
 
 void sl_addresses_stop(void)
@@ -200,15 +214,19 @@ bool sl_address_is_offered(const struct sockaddr *wanted)
     return false;
 }
 
-/* The value is the port, and then the addresses, with commas between. */
+void sl_contact_format(uint16_t port, char *contact, size_t room)
+{
+    char text[SL_ADDRESS_TEXT_BYTES];
+    size_t used = (size_t)snprintf(contact, room, "%u", port);
+    for (int i = 0; i < own.count; i++)
+        if (used + 1 + strlen(sl_address_text(&own.of[i].address, text)) < room)
+            used += (size_t)snprintf(contact + used, room - used, ",%s", text);
+}
+
 sl_status sl_addresses_publish(uint16_t port)
 {
-    _Static_assert((SL_MOST_ADDRESSES + 1) * SL_ADDRESS_TEXT_BYTES < SL_BOOT_VALUE_BYTES,
-                   "all fit");
-    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES], text[SL_ADDRESS_TEXT_BYTES];
-    char *end = value + sprintf(value, "%u", port);
-    for (int i = 0; i < own.count; i++)
-        end += sprintf(end, ",%s", sl_address_text(&own.of[i].address, text));
+    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES];
+    sl_contact_format(port, value, sizeof value);
     snprintf(key, sizeof key, ADDRESS_KEY, sl_job.rank);
     return sl_boot_put(key, value);
 }
@@ -233,29 +251,43 @@ static bool find_route(struct sl_candidate *candidate)
     return true;
 }
 
+static sl_status resolve(char *contact, bool is_here, struct sl_candidates *candidates)
+{
+    int64_t port;
+    if (!sl_parse_integer(strsep(&contact, ","), 1, UINT16_MAX, &port))
+        return sl_fail(SL_ERR_OTHER, "it offers no TCP port");
+    candidates->count = 0;
+    for (const char *text; !is_here && (text = strsep(&contact, ","));) {
+        struct sl_candidate candidate = {0};
+        if (!parse_address(text, &candidate.address))
+            return sl_fail(SL_ERR_OTHER, "it offers '%.64s', which is no address", text);
+        /* The port is in the same place in both families. */
+        candidate.address.v4.sin_port = htons((uint16_t)port);
+        if (find_route(&candidate))
+            add_candidate(candidates, candidate);
+    }
+    if (candidates->count == 0)
+        candidates->of[candidates->count++] =
+            (struct sl_candidate){.address.v4 = {.sin_family = AF_INET,
+                                                 .sin_port = htons((uint16_t)port),
+                                                 .sin_addr.s_addr = htonl(INADDR_LOOPBACK)}};
+    return SL_OK;
+}
+
+sl_status sl_contact_resolve(const char *contact, struct sl_candidates *candidates)
+{
+    char copy[SL_CONTACT_BYTES];
+    snprintf(copy, sizeof copy, "%s", contact);
+    return resolve(copy, false, candidates);
+}
+
 sl_status sl_addresses_of(int peer, struct sl_candidates *candidates)
 {
-    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES], loopback[] = "127.0.0.1", *rest = value;
-    int64_t port;
+    if (sl_is_outsider(peer))
+        return sl_contact_resolve(sl_card_of(peer)->contact, candidates);
+    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES];
     snprintf(key, sizeof key, ADDRESS_KEY, peer);
     if (sl_boot_get(peer, key, value) != SL_OK)
         return SL_ERR_OTHER;
-    if (!sl_parse_integer(strsep(&rest, ","), 1, UINT16_MAX, &port))
-        return sl_fail(SL_ERR_OTHER, "it offers no TCP port");
-    if (sl_job.host_of[peer] == sl_job.host_of[sl_job.rank])
-        rest = loopback;
-    struct sl_candidates shared = {0};
-    candidates->count = 0;
-    for (const char *text; (text = strsep(&rest, ","));) {
-        struct sl_candidate candidate = {0};
-        if (!parse_address(text, &candidate.address))
-            continue;
-        /* The port is in the same place in both families. */
-        candidate.address.v4.sin_port = htons((uint16_t)port);
-        bool leads_away = find_route(&candidate);
-        add_candidate(leads_away ? candidates : &shared, candidate);
-    }
-    if (candidates->count == 0)
-        *candidates = shared;
-    return candidates->count > 0 ? SL_OK : sl_fail(SL_ERR_OTHER, "it offers no TCP address");
+    return resolve(value, sl_job.host_of[peer] == sl_job.host_of[sl_job.rank], candidates);
 }

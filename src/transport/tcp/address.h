@@ -6,7 +6,7 @@
 #include <netinet/in.h>
 #include <stdbool.h>
 
-enum { SL_MOST_ADDRESSES = 12, SL_ADDRESS_TEXT_BYTES = INET6_ADDRSTRLEN };
+enum { SL_MOST_ADDRESSES = 12, SL_CONTACT_BYTES = 184, SL_ADDRESS_TEXT_BYTES = INET6_ADDRSTRLEN };
 
 union sl_address {
     struct sockaddr any;
@@ -30,12 +30,22 @@ struct sl_candidates {
 sl_status sl_addresses_start(void);
 void sl_addresses_stop(void);
 
+/* A job on one host offers no address until this. Returns false if there is none even so. */
+bool sl_addresses_offer(void);
+
+/* A contact is a TCP port and the offered addresses that fit, with commas between. */
+void sl_contact_format(uint16_t port, char *contact, size_t room);
+
+/* For the contact of a process of another job. Any text is safe. If all its addresses are this
+ * host's, the one candidate is loopback. */
+sl_status sl_contact_resolve(const char *contact, struct sl_candidates *candidates);
+
 bool sl_address_is_offered(const struct sockaddr *wanted);
 sl_status sl_addresses_publish(uint16_t port);
 
 /* A peer on this host is reached by loopback. An address that this host has too, as with a
- * container bridge, leads here and not there, and is left out, unless there is no other: the
- * launcher may know this host by two names. */
+ * container bridge, leads here and not there, and is left out. If no other remains, the
+ * peer is here after all: the launcher may know this host by two names. */
 sl_status sl_addresses_of(int peer, struct sl_candidates *candidates);
 
 /* True if both are the same IP address and port. */

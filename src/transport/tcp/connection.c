@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "transport/outsider.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,20 +27,45 @@ static void close_sockets(struct sl_connection *connection)
     }
 }
 
+void sl_connections_grow(int peer_limit)
+{
+    by_peer = sl_grow_zeroed(by_peer, sl_peer_limit(), peer_limit, sizeof(struct sl_connection *));
+}
+
+static void destroy(struct sl_connection *connection)
+{
+    if (sl_awaited_connection == connection)
+        sl_awaited_connection = NULL;
+    by_peer[connection->peer] = NULL;
+    close_sockets(connection);
+    free(connection->stripes);
+    free(connection->out.pending.data);
+    free(connection->out.later.data);
+    free(connection->in.saved.data);
+    free(connection);
+}
+
+bool sl_connection_try_forget(int peer)
+{
+    struct sl_connection *connection = by_peer[peer];
+    if (!connection)
+        return true;
+    if (!connection->has_ended || connection->dialling || connection->out.is_listed ||
+        sl_tcp_has_buffered())
+        return false;
+    sl_list_remove(&sl_connections, &connection->link);
+    destroy(connection);
+    return true;
+}
+
 void sl_connections_stop(void)
 {
     while (sl_connections.first) {
         struct sl_connection *connection = sl_connection_of(sl_connections.first);
         sl_list_remove_first(&sl_connections);
-        close_sockets(connection);
-        free(connection->stripes);
-        free(connection->out.pending.data);
-        free(connection->out.later.data);
-        free(connection->in.saved.data);
-        free(connection);
+        destroy(connection);
     }
     free(by_peer);
-    sl_awaited_connection = NULL;
 }
 
 /* Space needs no more than the wake-up: whoever wants it tries again at every turn. */
@@ -94,10 +120,15 @@ void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, b
 
 void sl_connection_end(struct sl_connection *connection, int error)
 {
-    if (error != 0 && error != ECONNRESET && error != EPIPE)
-        sl_network_lost(connection->peer, "%s",
-                        error == ETIMEDOUT ? "its host does not answer" : strerror(error));
-    sl_network_hung_up(connection->peer);
+    bool has_hung_up = error == 0 || error == ECONNRESET || error == EPIPE;
+    const char *cause = error == ETIMEDOUT ? "its host does not answer" : strerror(error);
+    if (sl_is_outsider(connection->peer))
+        sl_outsider_note_end(connection->peer,
+                             has_hung_up ? "it has ended without calling MPI_Finalize" : cause);
+    else if (has_hung_up)
+        sl_network_hung_up(connection->peer);
+    else
+        sl_network_lost(connection->peer, "%s", cause);
     connection->has_ended = true;
     close_sockets(connection);
 }

@@ -58,6 +58,12 @@ static inline struct sl_connection *sl_connection_of(struct sl_link *link)
 void sl_connections_start(void);
 void sl_connections_stop(void);
 
+/* Before sl_peer_limit rises to this. */
+void sl_connections_grow(int peer_limit);
+
+/* Returns true if there is no connection to the peer, or none any more. */
+bool sl_connection_try_forget(int peer);
+
 /* Made on first use. */
 struct sl_connection *sl_connection_to(int peer);
 
@@ -65,7 +71,7 @@ struct sl_connection *sl_connection_to(int peer);
 void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, bool is_dialled);
 
 /* The peer has hung up (`error` is zero), or the connection has failed. Ends the job, unless that
- * is ending anyway. */
+ * is ending anyway or the peer is an outsider. */
 void sl_connection_end(struct sl_connection *connection, int error);
 
 /* Returns where `bytes` more go. They count as added. */
@@ -76,6 +82,7 @@ void sl_bytes_clear(struct sl_bytes *buffer);
 bool sl_tcp_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
                      const void *body, size_t body_bytes);
 bool sl_tcp_push(int peer, struct sl_outgoing *message);
+void sl_tcp_push_farewell(struct sl_connection *connection);
 bool sl_tcp_flush(void);
 
 /* tcp/receive.c. Each takes in a bounded amount, and returns true if there was any. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "transport/outsider.h"
 #include "transport/tcp/handshake.h"
 
 #include <stdio.h>
@@ -36,7 +37,7 @@ static void end_search(struct sl_dialling *dialling)
     free(dialling);
 }
 
-static _Noreturn void give_up(const struct sl_dialling *dialling)
+static void give_up(const struct sl_dialling *dialling)
 {
     char list[2 * SL_FAILURE_TEXT_BYTES] = "", text[SL_ADDRESS_TEXT_BYTES];
     for (int i = 0; i < dialling->candidates.count; i++) {
@@ -46,8 +47,13 @@ static _Noreturn void give_up(const struct sl_dialling *dialling)
                  sl_address_text(&dialling->candidates.of[i].address, text),
                  failure ? failure : "no answer");
     }
-    sl_network_lost(dialling->connection->peer, "cannot reach its port %u at %s",
-                    ntohs(dialling->candidates.of[0].address.v4.sin_port), list);
+    char cause[sizeof list + SL_FAILURE_TEXT_BYTES];
+    snprintf(cause, sizeof cause, "cannot reach its port %u at %s",
+             ntohs(dialling->candidates.of[0].address.v4.sin_port), list);
+    if (!sl_is_outsider(dialling->connection->peer))
+        sl_network_lost(dialling->connection->peer, "%s", cause);
+    sl_outsider_note_end(dialling->connection->peer, cause);
+    sl_connection_end(dialling->connection, 0);
 }
 
 /* A candidate that has failed is tried again until patience runs out: a peer drops a caller that is
@@ -85,7 +91,8 @@ static void advance(struct sl_dialling *dialling, int64_t now_ns)
     dialling->hopeless_ns = is_hopeful(dialling) ? 0 : dialling->hopeless_ns + STAGGER_NS;
     if (dialling->hopeless_ns > sl_patience_ns())
         give_up(dialling);
-    dial_next(dialling, now_ns);
+    else
+        dial_next(dialling, now_ns);
 }
 
 void sl_seek_connection(struct sl_connection *connection)

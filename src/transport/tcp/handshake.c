@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "transport/outsider.h"
 
 #include <errno.h>
 #include <sodium.h>
@@ -26,6 +27,7 @@ struct handshake {
     struct sl_link link;
     struct sl_socket socket;
     enum stage stage;
+    int peer; /* SL_NO_PEER until a caller has said hello. */
     int64_t since_ns;
     struct sl_attempt *attempt;
     struct sl_hello hello;
@@ -34,7 +36,7 @@ struct handshake {
     size_t received_bytes; /* Of what the stage awaits. */
 };
 
-static struct sl_socket listener = {.fd = -1};
+static struct sl_socket listener = {.fd = -1}, outer_listener = {.fd = -1};
 static struct sl_list handshakes; /* Oldest first. */
 
 static struct handshake *handshake_of(struct sl_link *link)
@@ -52,9 +54,33 @@ static bool is_unproven_caller(const struct handshake *handshake)
     return handshake->stage == AWAITS_HELLO || handshake->stage == AWAITS_PROOF;
 }
 
-static int peer_of(const struct handshake *handshake)
+/* Of two peers, this is true at just one. */
+static bool is_lower_than(int peer)
 {
-    return is_dialled(handshake) ? handshake->hello.to : handshake->hello.from;
+    return sl_is_outsider(peer) ? sl_job.id < sl_identity_of(peer).job : sl_job.rank < peer;
+}
+
+static const unsigned char *secret_of(const struct handshake *handshake)
+{
+    if (!sl_is_outsider(handshake->peer))
+        return sl_secret();
+    return is_dialled(handshake) ? sl_card_of(handshake->peer)->key : sl_own_card.key;
+}
+
+/* Whom a hello claims to be from, or SL_NO_PEER if nobody could have sent it. */
+static int caller_of(const struct sl_hello *hello)
+{
+    struct sl_identity caller = {.rank = hello->from};
+    memcpy(&caller.job, hello->job, sizeof caller.job);
+    if (caller.job == 0)
+        return listener.fd >= 0 && sl_hello_is_plausible(hello, sl_job.rank, sl_job.size)
+                   ? hello->from
+                   : SL_NO_PEER;
+    if (hello->magic != SL_WIRE_MAGIC || hello->stripe > SL_MAIN_CONNECTION ||
+        caller.job == sl_job.id)
+        return SL_NO_PEER;
+    int peer = sl_peer_called(caller);
+    return peer != SL_NO_PEER && sl_card_of(peer) ? peer : SL_NO_PEER;
 }
 
 static void drop(struct handshake *handshake, const char *cause)
@@ -80,7 +106,7 @@ static void say(struct handshake *handshake, const void *bytes, size_t count, en
 
 static void finish(struct handshake *handshake)
 {
-    struct sl_connection *connection = sl_connection_to(peer_of(handshake));
+    struct sl_connection *connection = sl_connection_to(handshake->peer);
     int fd = sl_socket_release(&handshake->socket), stripe = (int)handshake->hello.stripe;
     bool was_dialled = is_dialled(handshake);
     drop(handshake, NULL);
@@ -90,7 +116,7 @@ static void finish(struct handshake *handshake)
 /* The lower rank keeps the first main connection that gets here, and says so on it. */
 static void give_verdict(struct handshake *handshake)
 {
-    const struct sl_connection *connection = sl_connection_to(peer_of(handshake));
+    const struct sl_connection *connection = sl_connection_to(handshake->peer);
     if (connection->socket.fd >= 0 || connection->has_ended) {
         drop(handshake, "another connection came first");
         return;
@@ -103,20 +129,21 @@ static bool is_proved(const struct handshake *handshake, enum sl_prover prover,
                       const unsigned char *proof)
 {
     unsigned char expected[SL_PROOF_BYTES];
-    sl_prove(sl_secret(), prover, &handshake->hello, &handshake->challenge, expected);
+    sl_prove(secret_of(handshake), prover, &handshake->hello, &handshake->challenge, expected);
     return sodium_memcmp(proof, expected, sizeof expected) == 0;
 }
 
 static void take_hello(struct handshake *handshake)
 {
     struct sl_challenge *challenge = &handshake->challenge;
-    if (!sl_hello_is_plausible(&handshake->hello, sl_job.rank, sl_job.size)) {
+    handshake->peer = caller_of(&handshake->hello);
+    if (handshake->peer == SL_NO_PEER) {
         drop(handshake, NULL);
         return;
     }
     challenge->version = SL_WIRE_VERSION;
     randombytes_buf(challenge->nonce, sizeof challenge->nonce);
-    sl_prove(sl_secret(), SL_LISTENER, &handshake->hello, challenge, challenge->proof);
+    sl_prove(secret_of(handshake), SL_LISTENER, &handshake->hello, challenge, challenge->proof);
     say(handshake, challenge, sizeof *challenge, AWAITS_PROOF);
 }
 
@@ -127,7 +154,7 @@ static void take_challenge(struct handshake *handshake)
     } else if (handshake->challenge.version != SL_WIRE_VERSION) {
         drop(handshake, "it runs a version of Sluice with another wire format");
     } else {
-        sl_prove(sl_secret(), SL_DIALER, &handshake->hello, &handshake->challenge,
+        sl_prove(secret_of(handshake), SL_DIALER, &handshake->hello, &handshake->challenge,
                  handshake->proof);
         say(handshake, handshake->proof, sizeof handshake->proof, AWAITS_WELCOME);
     }
@@ -139,7 +166,7 @@ static void take_proof(struct handshake *handshake)
     if (!is_proved(handshake, SL_DIALER, handshake->proof) ||
         handshake->hello.version != SL_WIRE_VERSION) {
         drop(handshake, NULL);
-    } else if (is_main && sl_job.rank < peer_of(handshake)) {
+    } else if (is_main && is_lower_than(handshake->peer)) {
         give_verdict(handshake);
     } else {
         say(handshake, "", 1, AWAITS_VERDICT);
@@ -150,7 +177,7 @@ static void take_proof(struct handshake *handshake)
 
 static void take_welcome(struct handshake *handshake)
 {
-    if (handshake->hello.stripe == SL_MAIN_CONNECTION && sl_job.rank < peer_of(handshake))
+    if (handshake->hello.stripe == SL_MAIN_CONNECTION && is_lower_than(handshake->peer))
         give_verdict(handshake);
     else
         finish(handshake);
@@ -205,8 +232,10 @@ static void on_ready(struct sl_socket *socket, uint32_t events SL_UNUSED)
 static struct handshake *begin(int fd, enum stage stage)
 {
     struct handshake *handshake = sl_alloc(sizeof *handshake);
-    *handshake = (struct handshake){
-        .socket = {.fd = fd, .on_ready = on_ready}, .stage = stage, .since_ns = sl_now_ns()};
+    *handshake = (struct handshake){.socket = {.fd = fd, .on_ready = on_ready},
+                                    .stage = stage,
+                                    .peer = SL_NO_PEER,
+                                    .since_ns = sl_now_ns()};
     /* The other side must not have to wait for this program's next call. */
     if (!handshakes.first)
         sl_transport_on_holding(true);
@@ -226,8 +255,14 @@ void sl_dial(int peer, const struct sl_candidate *candidate, int stripe, struct 
         fd >= 0 && (connect(fd, address, sizeof candidate->address) == 0 || errno == EINPROGRESS);
     const char *failure = strerror(errno);
     struct handshake *handshake = begin(fd, CONNECTING);
-    handshake->hello =
-        (struct sl_hello){SL_WIRE_MAGIC, SL_WIRE_VERSION, sl_job.rank, peer, (uint32_t)stripe, {0}};
+    handshake->peer = peer;
+    handshake->hello = (struct sl_hello){.magic = SL_WIRE_MAGIC,
+                                         .version = SL_WIRE_VERSION,
+                                         .from = sl_job.rank,
+                                         .to = (int32_t)sl_identity_of(peer).rank,
+                                         .stripe = (uint32_t)stripe};
+    if (sl_is_outsider(peer))
+        memcpy(handshake->hello.job, &sl_job.id, sizeof sl_job.id);
     randombytes_buf(handshake->hello.nonce, sizeof handshake->hello.nonce);
     handshake->attempt = attempt;
     if (attempt)
@@ -236,20 +271,30 @@ void sl_dial(int peer, const struct sl_candidate *candidate, int stripe, struct 
         drop(handshake, failure);
 }
 
-void sl_abandon_dials(int peer)
+static void drop_with(int peer, bool only_attempts)
 {
     for (struct sl_link *link = handshakes.first; link;) {
         struct handshake *handshake = handshake_of(link);
         link = link->next;
-        if (handshake->attempt && peer_of(handshake) == peer)
+        if (handshake->peer == peer && (handshake->attempt || !only_attempts))
             drop(handshake, NULL);
     }
+}
+
+void sl_abandon_dials(int peer)
+{
+    drop_with(peer, true);
+}
+
+void sl_drop_handshakes_with(int peer)
+{
+    drop_with(peer, false);
 }
 
 bool sl_awaits_verdict(int peer)
 {
     for (struct sl_link *link = handshakes.first; link; link = link->next)
-        if (handshake_of(link)->stage == AWAITS_VERDICT && peer_of(handshake_of(link)) == peer)
+        if (handshake_of(link)->stage == AWAITS_VERDICT && handshake_of(link)->peer == peer)
             return true;
     return false;
 }
@@ -294,32 +339,57 @@ static void on_caller(struct sl_socket *socket, uint32_t events SL_UNUSED)
         sl_die("cannot accept a peer's connection: %s (see ulimit -n)", strerror(errno));
 }
 
-/* A job on one host listens on loopback alone. Otherwise one socket takes both families. */
-static int open_listener(union sl_address *address)
+/* A wide one takes both families. */
+static int open_socket(bool is_wide, union sl_address *address)
 {
     *address = (union sl_address){.v6 = {.sin6_family = AF_INET6}};
     int flags = SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC;
-    int fd = sl_job.host_count > 1 ? socket(AF_INET6, flags, 0) : -1;
+    int fd = is_wide ? socket(AF_INET6, flags, 0) : -1;
     if (fd >= 0) {
         setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &(int){0}, sizeof(int));
         return fd;
     }
     address->v4.sin_family = AF_INET;
-    address->v4.sin_addr.s_addr = htonl(sl_job.host_count > 1 ? INADDR_ANY : INADDR_LOOPBACK);
+    address->v4.sin_addr.s_addr = htonl(is_wide ? INADDR_ANY : INADDR_LOOPBACK);
     return socket(AF_INET, flags, 0);
+}
+
+sl_status sl_open_listener(bool is_wide, int *fd, uint16_t *port)
+{
+    union sl_address address;
+    socklen_t length = sizeof address;
+    int made = open_socket(is_wide, &address);
+    if (made < 0 || bind(made, &address.any, length) != 0 || listen(made, SOMAXCONN) != 0 ||
+        getsockname(made, &address.any, &length) != 0) {
+        sl_status status = sl_fail_errno("cannot listen for TCP connections");
+        if (made >= 0)
+            close(made);
+        return status;
+    }
+    *fd = made;
+    *port = ntohs(address.v4.sin_port);
+    return SL_OK;
+}
+
+static sl_status listen_on(struct sl_socket *socket, bool is_wide, uint16_t *port)
+{
+    *socket = (struct sl_socket){.fd = -1, .on_ready = on_caller};
+    sl_status status = sl_open_listener(is_wide, &socket->fd, port);
+    if (status == SL_OK)
+        sl_socket_watch(socket, EPOLLIN);
+    return status;
 }
 
 sl_status sl_listen(uint16_t *port)
 {
-    union sl_address address;
-    socklen_t length = sizeof address;
-    listener = (struct sl_socket){.fd = open_listener(&address), .on_ready = on_caller};
-    if (listener.fd < 0 || bind(listener.fd, &address.any, length) != 0 ||
-        listen(listener.fd, SOMAXCONN) != 0 || getsockname(listener.fd, &address.any, &length) != 0)
-        return sl_fail_errno("cannot listen for TCP connections");
-    sl_socket_watch(&listener, EPOLLIN);
-    *port = ntohs(address.v4.sin_port);
-    return SL_OK;
+    return listen_on(&listener, sl_job.host_count > 1, port);
+}
+
+sl_status sl_listen_for_outsiders(int *fd, uint16_t *port)
+{
+    sl_status status = listen_on(&outer_listener, sl_addresses_offer(), port);
+    *fd = outer_listener.fd;
+    return status;
 }
 
 int sl_listener_fd(void)
@@ -330,6 +400,7 @@ int sl_listener_fd(void)
 void sl_handshakes_stop(void)
 {
     sl_socket_close(&listener);
+    sl_socket_close(&outer_listener);
     for (struct sl_link *link = handshakes.first; link;) {
         struct handshake *handshake = handshake_of(link);
         link = link->next;

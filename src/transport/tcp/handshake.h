@@ -7,6 +7,14 @@
 
 sl_status sl_listen(uint16_t *port);
 int sl_listener_fd(void);
+
+/* Opens a second listener, which is `fd`. */
+sl_status sl_listen_for_outsiders(int *fd, uint16_t *port);
+
+/* A listening socket that does not block: on every interface, or on loopback alone. */
+sl_status sl_open_listener(bool is_wide, int *fd, uint16_t *port);
+
+void sl_drop_handshakes_with(int peer);
 void sl_handshakes_stop(void);
 
 /* What has come of one try at an address. It stays put while `is_under_way`. */

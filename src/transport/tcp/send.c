@@ -2,6 +2,7 @@
  * then gathered, until there are enough or the engine runs, which the agent sees to. */
 #include "base/clock.h"
 #include "base/copy.h"
+#include "transport/outsider.h"
 #include "transport/tcp/connection.h"
 #include "transport/tcp/dial.h"
 
@@ -60,7 +61,8 @@ static size_t write_some(struct sl_connection *connection, struct sl_socket *soc
         return wanted;
     if (bytes < 0 && errno != EAGAIN) {
         /* What the peer sent before it finished is still to be read, and its end after that. */
-        if (!sl_network_is_closing || (errno != EPIPE && errno != ECONNRESET))
+        bool may_have_finished = sl_network_is_closing || sl_is_outsider(connection->peer);
+        if (!may_have_finished || (errno != EPIPE && errno != ECONNRESET))
             sl_connection_end(connection, errno);
         return wanted;
     }
@@ -250,6 +252,15 @@ bool sl_tcp_push(int peer, struct sl_outgoing *message)
         end_body(connection);
     relist(connection);
     return has_gone;
+}
+
+/* It is the last message, and so needs no space. */
+void sl_tcp_push_farewell(struct sl_connection *connection)
+{
+    if (!connection->out.is_in_body)
+        add_frame(&connection->out.pending, (struct sl_frame){.handler = SL_HANDLER_FAREWELL}, "",
+                  0);
+    relist(connection);
 }
 
 bool sl_tcp_flush(void)

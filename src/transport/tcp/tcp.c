@@ -2,12 +2,14 @@
 #include "transport/tcp/tcp.h"
 
 #include "base/clock.h"
+#include "transport/outsider.h"
 #include "transport/tcp/dial.h"
 #include "transport/tcp/handshake.h"
 
 #include <errno.h>
 #include <linux/sockios.h>
 #include <poll.h>
+#include <sodium.h>
 #include <sys/ioctl.h>
 
 enum {
@@ -16,18 +18,22 @@ enum {
     SET_PERIOD_NS = 2 * SL_NS_PER_US,
     LONE_SET_PERIOD_NS = 100 * SL_NS_PER_US,
     CHECK_PERIOD_NS = SL_NS_PER_S / 2,
-    CLOSING_TICK_MS = 100
+    CLOSING_TICK_MS = 5
 };
 
 static int64_t set_due_ns, check_due_ns;
 
+static sl_status prepare(void)
+{
+    sl_connections_start();
+    sl_status status = sl_sockets_start();
+    return status == SL_OK ? sl_addresses_start() : status;
+}
+
 static sl_status start(void)
 {
     uint16_t port;
-    sl_connections_start();
-    sl_status status = sl_sockets_start();
-    if (status == SL_OK)
-        status = sl_addresses_start();
+    sl_status status = prepare();
     if (status == SL_OK)
         status = sl_listen(&port);
     return status == SL_OK ? sl_addresses_publish(port) : status;
@@ -46,6 +52,7 @@ static void check_peers(int64_t now_ns)
 {
     check_due_ns = now_ns + CHECK_PERIOD_NS;
     sl_drop_slow_callers(now_ns);
+    sl_outsiders_check(now_ns);
     for (struct sl_link *link = sl_connections.first; link; link = link->next)
         if (sl_connection_of(link)->socket.fd >= 0 && is_unanswered(sl_connection_of(link)))
             sl_connection_end(sl_connection_of(link), ETIMEDOUT);
@@ -98,15 +105,18 @@ static int prepare_to_sleep(int64_t *limit_ns)
     return sl_epoll_fd;
 }
 
+static bool has_bytes_under_way(const struct sl_connection *connection)
+{
+    int unacknowledged = 0;
+    ioctl(connection->socket.fd, SIOCOUTQ, &unacknowledged);
+    return connection->out.is_listed || unacknowledged > 0;
+}
+
 static bool is_sending(void)
 {
-    for (struct sl_link *link = sl_connections.first; link; link = link->next) {
-        const struct sl_connection *connection = sl_connection_of(link);
-        int unacknowledged = 0;
-        ioctl(connection->socket.fd, SIOCOUTQ, &unacknowledged);
-        if (connection->out.is_listed || unacknowledged > 0)
+    for (struct sl_link *link = sl_connections.first; link; link = link->next)
+        if (has_bytes_under_way(sl_connection_of(link)))
             return true;
-    }
     return false;
 }
 
@@ -121,7 +131,8 @@ static bool discard_input(const struct sl_connection *connection)
 }
 
 /* Closing a socket that has unread input resets it, and loses what this rank has yet to get
- * through. So each side says that it is done, and reads until the other has said the same. */
+ * through. So each side says that it is done, and reads until the other has said the same. An
+ * outsider may go on for long, so it is enough that its host has everything. */
 static bool close_some(void)
 {
     bool any_is_open = false;
@@ -134,7 +145,8 @@ static bool close_some(void)
             shutdown(connection->socket.fd, SHUT_WR);
         sl_socket_watch(&connection->socket,
                         connection->out.is_listed ? EPOLLIN | EPOLLOUT : EPOLLIN);
-        if (discard_input(connection))
+        if (discard_input(connection) &&
+            (!sl_is_outsider(connection->peer) || has_bytes_under_way(connection)))
             any_is_open = true;
         else
             sl_connection_end(connection, 0);
@@ -142,8 +154,19 @@ static bool close_some(void)
     return any_is_open;
 }
 
+static void say_farewell(void)
+{
+    sl_outsiders_check(INT64_MAX);
+    for (struct sl_link *link = sl_connections.first; link; link = link->next) {
+        const struct sl_connection *connection = sl_connection_of(link);
+        if (sl_is_outsider(connection->peer) && connection->socket.fd >= 0)
+            sl_tcp_push_farewell(sl_connection_of(link));
+    }
+}
+
 static void stop(void)
 {
+    say_farewell();
     sl_stop_dialling();
     sl_handshakes_stop();
     for (int64_t deadline_ns = sl_now_ns() + sl_patience_ns();
@@ -154,6 +177,24 @@ static void stop(void)
     sl_tcp_stop_sending();
     sl_addresses_stop();
     sl_sockets_stop();
+}
+
+sl_status sl_tcp_open_up(int *door)
+{
+    if (sodium_init() < 0)
+        return sl_fail(SL_ERR_OTHER, "cannot start libsodium");
+    uint16_t port;
+    bool was_running = sl_epoll_fd >= 0;
+    sl_status status = was_running ? SL_OK : prepare();
+    if (status == SL_OK)
+        status = sl_listen_for_outsiders(door, &port);
+    if (status == SL_OK) {
+        sl_outsiders_start();
+        sl_contact_format(port, sl_own_card.contact, sizeof sl_own_card.contact);
+    } else if (!was_running) {
+        stop();
+    }
+    return status;
 }
 
 const struct sl_network sl_tcp_network = {

@@ -5,4 +5,7 @@
 
 extern const struct sl_network sl_tcp_network;
 
+/* As sl_transport_open_up. It starts the network, if the job has not. */
+sl_status sl_tcp_open_up(int *door);
+
 #endif

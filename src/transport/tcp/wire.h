@@ -8,9 +8,11 @@
  *                              <-      one byte: welcome
  *     one byte, if its rank is the lower  ->
  *
- * Several connections between two ranks may get this far at once. The lower rank sends its byte on
- * only one, and closes the others. Messages follow: a frame, the head, the body. A long body may
- * instead be dealt out over stripes, which are further connections that carry nothing else. */
+ * Between jobs, the secret is the key on the listener's card, and the lower job stands for the
+ * lower rank. Several connections between two ranks may get this far at once. The lower rank sends
+ * its byte on only one, and closes the others. Messages follow: a frame, the head, the body. A long
+ * body may instead be dealt out over stripes, which are further connections that carry nothing
+ * else. */
 #ifndef SL_TRANSPORT_TCP_WIRE_H
 #define SL_TRANSPORT_TCP_WIRE_H
 #include "transport/network.h"
@@ -31,6 +33,7 @@ struct sl_hello {
     int32_t from, to;
     uint32_t stripe;
     unsigned char nonce[SL_NONCE_BYTES];
+    unsigned char job[sizeof(uint64_t)]; /* The dialer's, if that is an outsider; or else zeros. */
 };
 
 struct sl_challenge {

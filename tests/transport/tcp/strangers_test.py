@@ -15,7 +15,7 @@ MAGIC, CHALLENGE_BYTES = 0x536C7569, 52
 
 
 def hello(version=1, sender=0):
-    return struct.pack("=IIiiI16x", MAGIC, version, sender, 1, 8)
+    return struct.pack("=IIiiI24x", MAGIC, version, sender, 1, 8)
 
 
 class Strangers(LaunchTest):

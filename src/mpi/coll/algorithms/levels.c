@@ -22,20 +22,21 @@ struct sl_levels sl_levels_open(const struct sl_call *call)
 
     const int *local_ranks = sl_host_ranks(map, host);
     int local_size = sl_host_size(map, host);
-    return (struct sl_levels){.map = map,
-                              .host = host,
-                              .leader = leaders[host],
-                              .leads = leaders[host] == call->rank,
-                              .local = {.rank = position_in(local_ranks, call->rank),
-                                        .size = local_size,
-                                        .root = position_in(local_ranks, leaders[host]),
-                                        .spread = {1, local_size, map->is_own_host_crowded}},
-                              .across = {.rank = host,
-                                         .size = map->host_count,
-                                         .root = root_host,
-                                         .spread = {map->host_count, 1, false}},
-                              .local_ranks = local_ranks,
-                              .leaders = leaders};
+    return (struct sl_levels){
+        .map = map,
+        .host = host,
+        .leader = leaders[host],
+        .leads = leaders[host] == call->rank,
+        .local = {.rank = position_in(local_ranks, call->rank),
+                  .size = local_size,
+                  .root = position_in(local_ranks, leaders[host]),
+                  .spread = {1, local_size, map->is_own_host_crowded, call->spread.spans_jobs}},
+        .across = {.rank = host,
+                   .size = map->host_count,
+                   .root = root_host,
+                   .spread = {map->host_count, 1, false, call->spread.spans_jobs}},
+        .local_ranks = local_ranks,
+        .leaders = leaders};
 }
 
 void sl_levels_close(struct sl_levels *levels)

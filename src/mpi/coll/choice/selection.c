@@ -72,12 +72,18 @@ static enum sl_method first_usable(const struct sl_rule *rule, const struct sl_c
     return SL_NO_METHOD;
 }
 
+static const struct sl_rule *tuned_rules(enum sl_collective collective, struct sl_spread spread)
+{
+    return spread.spans_jobs ? NULL : sl_tuned_rules[collective];
+}
+
 enum sl_method sl_select(const struct sl_call *call, const struct sl_op *op, enum sl_method forced)
 {
     if (forced != SL_NO_METHOD && may_use(forced, call, op))
         return forced;
     sl_count bytes = sl_call_bytes(call);
-    enum sl_method tuned = first_usable(sl_tuned_rules[call->collective], call, op, bytes);
+    enum sl_method tuned =
+        first_usable(tuned_rules(call->collective, call->spread), call, op, bytes);
     return tuned != SL_NO_METHOD
                ? tuned
                : first_usable(sl_built_in_rules[call->collective], call, op, bytes);
@@ -103,7 +109,7 @@ bool sl_prefers_direct(enum sl_collective collective, struct sl_spread spread, s
     enum sl_method method = forced;
     *same_up_to = INT64_MAX;
     if (method == SL_NO_METHOD)
-        method = first_fitting(sl_tuned_rules[collective], spread, bytes, same_up_to);
+        method = first_fitting(tuned_rules(collective, spread), spread, bytes, same_up_to);
     if (method == SL_NO_METHOD)
         method = first_fitting(sl_built_in_rules[collective], spread, bytes, same_up_to);
     return method == SL_DIRECT && spread.hosts == 1;

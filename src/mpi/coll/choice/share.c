@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define PIECE_KEY "sluice-choices-%zu"
 #define ENCODING sodium_base64_VARIANT_URLSAFE_NO_PADDING
@@ -17,6 +18,7 @@ enum { KEY_BYTES = 40, PIECE_BYTES = (SL_BOOT_VALUE_BYTES - 1) / 4 * 3 };
 
 /* Piece 0. The rules follow it. */
 static struct summary {
+    uint64_t job_id; /* It rides along, so that it costs the start nothing. */
     uint64_t rule_count;
     struct sl_forced forced;
     uint8_t is_reproducible;
@@ -71,6 +73,9 @@ static void drop_rules_for_larger_jobs(void)
 
 static sl_status read_choices(void)
 {
+    if (getentropy(&summary.job_id, sizeof summary.job_id) != 0)
+        return sl_fail_errno("cannot draw a number for the job");
+    summary.job_id |= 1;
     summary.forced = (struct sl_forced){0};
     if (sl_force(&summary.forced, sl_settings.algorithm) != SL_OK)
         return sl_fail(SL_ERR_ARG, "SLUICE_ALGORITHM: %s", sl_failure_text());
@@ -108,6 +113,7 @@ sl_status sl_choices_adopt(void)
 {
     sl_status status = sl_job.rank == 0 ? SL_OK : fetch_choices();
     if (status == SL_OK) {
+        sl_job.id = summary.job_id;
         sl_tuning_use(&tuning);
         sl_forced_by_setting = summary.forced;
         sl_settings.reproducible = summary.is_reproducible;
