@@ -132,13 +132,14 @@ static void *watch_for_sleep(void *unused)
 JOB_TEST(a_thread_may_sample_while_the_program_waits)
 {
     pthread_t sampler;
-    if (rank == 0)
+    const bool samples = rank == 0;
+    if (samples)
         CHECK(pthread_create(&sampler, NULL, watch_for_sleep, NULL) == 0);
     for (int is_over = 0; !is_over;) {
         if (rank == 1)
             usleep(10000);
         MPI_Allreduce(&(int){has_slept}, &is_over, 1, MPI_INT, MPI_LOR, WORLD);
     }
-    if (rank == 0)
+    if (samples)
         pthread_join(sampler, NULL);
 }
