@@ -73,7 +73,8 @@ static void lay_out(const struct sl_win *win, const struct card *cards, struct n
         size_t bytes = (size_t)cards[near->ranks[i]].bytes;
         /* A page lies near the core that first touches it, so it had best have one owner. */
         size_t unit = SL_MAX(near->alignment, bytes >= page_bytes ? page_bytes : 1);
-        near->offsets[i] = near->has_gaps || i == 0 ? SL_ROUND_UP(near->bytes, unit) : near->bytes;
+        near->offsets[i] =
+            near->has_gaps || i == 0 ? (near->bytes + unit - 1) & -unit : near->bytes;
         near->bytes = near->offsets[i] + bytes;
     }
 }

@@ -29,7 +29,7 @@ sl_status sl_win_create_dynamic(const struct sl_info *info, struct sl_comm *comm
                                 struct sl_win **win);
 
 /* Collective. Stores NULL. Refuses a window that has an epoch open, other than a fence's. */
-sl_status sl_win_free(struct sl_win **win);
+sl_status sl_win_free(struct sl_win **handle);
 
 sl_status sl_win_attach(struct sl_win *win, void *base, sl_count bytes);
 sl_status sl_win_detach(struct sl_win *win, const void *base);
