@@ -124,7 +124,7 @@ static bool cut_comment(struct edge_list *list, char *line)
     int word = (int)strspn(comment, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
     if (strncmp(comment, "N/A", 3) == 0 || (word > 2 && strspn(comment + word, "!?") > 0))
         return fail(list, "'#%.*s' is a spreadsheet's error, not a page", word, comment);
-    if (list->column_count == 0 && !*line) {
+    if (list->column_count == 0 && comment == line + 1) {
         struct row row = split(comment);
         read_heading(list, &row);
     }
