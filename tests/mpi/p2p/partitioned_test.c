@@ -24,19 +24,18 @@ struct side {
 
 static struct side open_side(int is_sender, int partitions, int total, int stride)
 {
-    struct side side = {partitions, total / partitions, stride, NULL, MPI_REQUEST_NULL};
-    side.values = calloc((size_t)total * stride + 1, sizeof(int));
+    int count = total / partitions, *values = calloc((size_t)total * stride + 1, sizeof(int));
+    MPI_Request request;
     MPI_Datatype type;
     MPI_Type_create_resized(MPI_INT, 0, stride * (MPI_Aint)sizeof(int), &type);
     MPI_Type_commit(&type);
     if (is_sender)
-        MPI_Psend_init(side.values, partitions, side.count, type, NEXT, 5, WORLD, MPI_INFO_NULL,
-                       &side.request);
+        MPI_Psend_init(values, partitions, count, type, NEXT, 5, WORLD, MPI_INFO_NULL, &request);
     else
-        MPI_Precv_init(side.values, partitions, side.count, type, PREVIOUS, 5, WORLD, MPI_INFO_NULL,
-                       &side.request);
+        MPI_Precv_init(values, partitions, count, type, PREVIOUS, 5, WORLD, MPI_INFO_NULL,
+                       &request);
     MPI_Type_free(&type);
-    return side;
+    return (struct side){partitions, count, stride, values, request};
 }
 
 static void close_side(struct side *side)
