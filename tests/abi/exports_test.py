@@ -1,4 +1,4 @@
-"""Each library exports exactly what its headers declare."""
+"""Each library exports exactly what its headers declare, which is all that the standard lists."""
 
 import re
 import subprocess
@@ -9,6 +9,11 @@ from pathlib import Path
 COMPILER, NM, BUILD = sys.argv[1], sys.argv[2], Path(sys.argv[3])
 LIBRARIES = {"libmpi.so.12": BUILD / "include", "libmpi_abi.so.1": BUILD / "include/mpi_abi"}
 PUBLIC_NAME = r"(?:P?MPI[RX]?|sluice)_\w+"
+
+NAMES = (Path(__file__).parent / "standard_functions.txt").read_text().splitlines()
+STANDARD = {name for name in NAMES if not name.startswith("#")}
+# The standard ABI has no MPI_Fint, and so none of these.
+FORTRAN = {name for name in STANDARD if re.search(r"_(c|f|f08)2(c|f|f08)$", name)}
 
 
 def run(*command, text=""):
@@ -49,6 +54,11 @@ class ExportsTest(unittest.TestCase):
                 self.assertIn("MPI_Send_c", plain)
                 self.assertEqual({name[1:] for name in names if name.startswith("P")}, plain)
                 self.assertEqual([n for n in plain if symbols[n][1] != symbols[f"P{n}"][1]], [])
+
+    def test_the_libraries_have_every_function_of_the_standard(self):
+        self.assertEqual(STANDARD - functions("libmpi.so.12"), set())
+        names = {name for name in functions("libmpi_abi.so.1") if name.startswith("MPI_")}
+        self.assertEqual(names, STANDARD - FORTRAN)
 
 
 if __name__ == "__main__":
