@@ -20,7 +20,7 @@ static sl_status swap(struct sl_channel *channel, const void *ours, size_t our_b
                        crossing->comm, NULL);
 }
 
-/* Merged with equal `high`, the group whose leader has the lower rank in the bridge comes first. */
+/* Merged with equal `high`, the group whose leader is earlier in the bridge comes first. */
 static bool goes_first(const struct sl_comm *bridge, int other)
 {
     return sl_comm_is_inter(bridge) ? sl_comm_is_local_first(bridge) : bridge->rank < other;

@@ -13,7 +13,7 @@ sl_status sl_comm_connect(const char *port, const struct sl_info *info, int root
 sl_status sl_comm_join(int fd, struct sl_comm **result);
 
 /* Stores NULL. From then on, this communicator no longer ties its members' fates together. */
-sl_status sl_comm_disconnect(struct sl_comm **comm);
+sl_status sl_comm_disconnect(struct sl_comm **handle);
 
 /* As sl_meet, over the root's socket to a port, which it closes. */
 sl_status sl_meet_at_port(struct sl_comm *comm, int root, sl_status opening, int fd,

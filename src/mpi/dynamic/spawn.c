@@ -76,6 +76,7 @@ static void put_number(FILE *orders, int number)
 static void put_program(FILE *orders, const struct order *order, int index)
 {
     const struct sl_info *info = order->infos[index];
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): sl_fail never returns SL_OK.
     put_number(orders, order->shares[index].granted);
     put_text(orders, sl_info_find(info, "wdir"));
     put_text(orders, sl_info_find(info, "host"));

@@ -100,7 +100,10 @@ static int megabits_of(const char *name)
     int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (fd < 0)
         return 0;
-    int megabits = ioctl(fd, SIOCETHTOOL, &request) == 0 ? (int)ethtool_cmd_speed(&link) : 0;
+    /* Not ethtool_cmd_speed, whose shift overflows for an unknown speed. */
+    int megabits = ioctl(fd, SIOCETHTOOL, &request) == 0
+                       ? (int)((uint32_t)link.speed_hi << 16 | link.speed)
+                       : 0;
     close(fd);
     return SL_MAX(megabits, 0);
 }

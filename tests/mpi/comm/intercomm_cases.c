@@ -104,8 +104,7 @@ JOB_TEST(bad_intercommunicators_are_refused_on_every_rank)
     CHECK_ERROR(MPI_Comm_create_group(both, MPI_GROUP_EMPTY, 0, &made), MPI_ERR_COMM, "an inter");
     CHECK_ERROR(MPI_Intercomm_merge(both, rank == 0, &made), MPI_ERR_ARG, "differ");
     CHECK_ERROR(MPI_Intercomm_create(WORLD, size, WORLD, 0, 0, &made), MPI_ERR_RANK, "local_lead");
-    CHECK_ERROR(MPI_Intercomm_create(WORLD, 0, WORLD, size, 0, &made),
-                rank == 0 ? MPI_ERR_RANK : MPI_ERR_OTHER, "leader");
+    CHECK_ERROR(MPI_Intercomm_create(WORLD, 0, WORLD, size, 0, &made), MPI_ERR_RANK, "leader");
     CHECK_ERROR(MPI_Intercomm_create(WORLD, 0, WORLD, 0, 0, &made), MPI_ERR_COMM, "remote one too");
     MPI_Comm_free(&both);
 }
