@@ -78,11 +78,12 @@ static void find_spread(struct sl_comm_plan *plan, const struct sl_comm *comm)
     }
 }
 
-SL_COLD static struct sl_comm_plan *make_plan(const struct sl_comm *comm)
+SL_COLD static struct sl_comm_plan *make_plan(struct sl_comm *comm)
 {
     struct sl_comm_plan *plan = sl_alloc_zeroed(1, sizeof *plan);
     find_spread(plan, comm);
-    if (!plan->spread.spans_jobs)
+    /* Both groups of an intercommunicator take part in its barrier. */
+    if (!sl_group_has_outsiders(sl_comm_all(comm)->group))
         plan->forced = sl_forced_by_setting;
     sl_force_by_info(&plan->forced, comm->hints); /* It was checked when it was given. */
     for (enum sl_collective collective = 0; comm->board && collective < SL_COLLECTIVE_COUNT;

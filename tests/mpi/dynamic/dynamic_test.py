@@ -87,6 +87,15 @@ class Connecting(LaunchTest):
         self.assert_refused(port, "it has been closed")
         self.assertIn("no port is published", run(FAMILY, "call", name).stderr)
 
+    def test_jobs_that_force_different_algorithms_work_together(self):
+        name = f"a choosy service of {os.getpid()}"
+        flat = ["-env", "SLUICE_ALGORITHM", "flat"]
+        server = self.start("-n", 2, *flat, FAMILY, "serve", name, cwd=self.folder)
+        server.stdout.readline()
+        env = {"SLUICE_ALGORITHM": "dissemination"}
+        self.assert_prints(run(FAMILY, "call", name, cwd=self.folder, env=env), [])
+        self.assert_prints(self.finish(server), [])
+
     def test_singletons_join_over_a_socket(self):
         ours, theirs = socket.socketpair()
         with ours, theirs, subprocess.Popen([FAMILY, "join"], stdin=theirs, cwd=self.folder) as one:

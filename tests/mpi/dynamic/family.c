@@ -74,6 +74,7 @@ static void work_together(MPI_Comm between, int is_high, int size)
 {
     int me, got;
     MPI_Comm all;
+    MPI_Barrier(between);
     MPI_Intercomm_merge(between, is_high, &all);
     MPI_Comm_rank(all, &me);
     MPI_Comm_size(all, &got);
