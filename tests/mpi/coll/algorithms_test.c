@@ -259,6 +259,30 @@ UNIT_TEST(reproducible_sums_have_one_order_whatever_is_forced)
     sl_settings.reproducible = false;
 }
 
+static bool allreduce_goes_direct(enum sl_method forced)
+{
+    struct sl_spread one_host = {.hosts = 1, .ranks_per_host = 4};
+    return sl_prefers_direct(SL_ALLREDUCE, one_host, 8, forced, &(sl_count){0});
+}
+
+UNIT_TEST(a_method_that_cannot_be_used_leaves_the_direct_path_open)
+{
+    const struct sl_range any = {0, INT64_MAX};
+    static struct sl_rule rules[2];
+    assert_true(allreduce_goes_direct(SL_NODE_AWARE));
+    assert_false(allreduce_goes_direct(SL_RING));
+    sl_tuned_rules[SL_ALLREDUCE] = rules;
+    rules[0] = (struct sl_rule){any, any, any, SL_CROWDED_OR_NOT, SL_NODE_AWARE};
+    assert_true(allreduce_goes_direct(SL_NO_METHOD));
+    rules[0].method = SL_RING;
+    assert_false(allreduce_goes_direct(SL_NO_METHOD));
+    sl_settings.reproducible = true;
+    assert_true(allreduce_goes_direct(SL_FLAT));
+    assert_false(allreduce_goes_direct(SL_HALVING));
+    sl_settings.reproducible = false;
+    sl_tuned_rules[SL_ALLREDUCE] = NULL;
+}
+
 /* The buffers do not exist, and their counts need 64 bits. */
 static size_t scratch_for(sl_algorithm *algorithm, const void *send_buffer, sl_count count)
 {
@@ -307,6 +331,7 @@ int main(void)
         cmocka_unit_test(barriers_wait_for_every_rank),
         cmocka_unit_test(a_node_aware_broadcast_enters_each_other_host_once),
         cmocka_unit_test(reproducible_sums_have_one_order_whatever_is_forced),
+        cmocka_unit_test(a_method_that_cannot_be_used_leaves_the_direct_path_open),
         cmocka_unit_test(scratch_memory_is_bounded),
     };
     return cmocka_run_group_tests(tests, make_word_types, NULL);

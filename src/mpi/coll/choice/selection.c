@@ -56,10 +56,14 @@ static bool is_for_spread(const struct sl_rule *rule, struct sl_spread spread)
             (rule->crowding == SL_CROWDED) == spread.is_crowded);
 }
 
+static bool is_allowed(enum sl_collective collective, enum sl_method method)
+{
+    return !sl_settings.reproducible || sl_method_is_reproducible(collective, method);
+}
+
 static bool may_use(enum sl_method method, const struct sl_call *call, const struct sl_op *op)
 {
-    return sl_method_suits(method, call, op) &&
-           (!sl_settings.reproducible || sl_method_is_reproducible(call->collective, method));
+    return sl_method_suits(method, call, op) && is_allowed(call->collective, method);
 }
 
 static enum sl_method first_usable(const struct sl_rule *rule, const struct sl_call *call,
@@ -89,11 +93,18 @@ enum sl_method sl_select(const struct sl_call *call, const struct sl_op *op, enu
                : first_usable(sl_built_in_rules[call->collective], call, op, bytes);
 }
 
-static enum sl_method first_fitting(const struct sl_rule *rule, struct sl_spread spread,
-                                    sl_count bytes, sl_count *same_up_to)
+/* Whether the method can take the calls that the direct path can. */
+static bool rivals_direct(enum sl_collective collective, enum sl_method method)
+{
+    return method != SL_NODE_AWARE && is_allowed(collective, method);
+}
+
+static enum sl_method first_fitting(const struct sl_rule *rule, enum sl_collective collective,
+                                    struct sl_spread spread, sl_count bytes, sl_count *same_up_to)
 {
     for (; rule && rule->method != SL_NO_METHOD; rule++) {
-        if (!is_for_spread(rule, spread) || rule->bytes.most < bytes)
+        if (!is_for_spread(rule, spread) || rule->bytes.most < bytes ||
+            !rivals_direct(collective, rule->method))
             continue;
         bool fits = rule->bytes.least <= bytes;
         *same_up_to = SL_MIN(*same_up_to, fits ? rule->bytes.most : rule->bytes.least - 1);
@@ -106,11 +117,15 @@ static enum sl_method first_fitting(const struct sl_rule *rule, struct sl_spread
 bool sl_prefers_direct(enum sl_collective collective, struct sl_spread spread, sl_count bytes,
                        enum sl_method forced, sl_count *same_up_to)
 {
-    enum sl_method method = forced;
     *same_up_to = INT64_MAX;
+    if (spread.hosts > 1)
+        return false;
+    enum sl_method method = rivals_direct(collective, forced) ? forced : SL_NO_METHOD;
     if (method == SL_NO_METHOD)
-        method = first_fitting(tuned_rules(collective, spread), spread, bytes, same_up_to);
+        method =
+            first_fitting(tuned_rules(collective, spread), collective, spread, bytes, same_up_to);
     if (method == SL_NO_METHOD)
-        method = first_fitting(sl_built_in_rules[collective], spread, bytes, same_up_to);
-    return method == SL_DIRECT && spread.hosts == 1;
+        method =
+            first_fitting(sl_built_in_rules[collective], collective, spread, bytes, same_up_to);
+    return method == SL_DIRECT;
 }
