@@ -90,7 +90,9 @@ class Tables(LaunchTest):
     @unittest.skipIf(os.environ["SANITIZE"], "it takes long")
     def test_tuning_covers_every_length_and_keeps_other_rules(self):
         path = self.table()
-        done = run(SLUICE, "tune", "-n", 2, "--table", path)
+        link = self.folder / "link.json"
+        link.symlink_to(path)
+        done = run(SLUICE, "tune", "-n", 2, "--table", link)
         self.assertRegex(done.stdout, r"Wrote \d+ rules to .*, and kept 5\.")
         self.assertIn("] 100%", done.stderr)
         ends = {}

@@ -114,7 +114,10 @@ static void print_table(FILE *file, const struct sl_tuning *tuning)
 
 sl_status sl_tuning_write(const char *path, const struct sl_tuning *tuning)
 {
-    char draft[PATH_MAX + SL_BYTES_TEXT];
+    /* A rename onto a symbolic link would replace the link, and leave the table that it names. */
+    char target[PATH_MAX], draft[PATH_MAX + SL_BYTES_TEXT];
+    if (realpath(path, target))
+        path = target;
     snprintf(draft, sizeof draft, "%s.%d", path, (int)getpid());
     FILE *file = fopen(draft, "wxe");
     if (!file)
