@@ -131,6 +131,7 @@ JOB_TEST(buffers)
     REFUSED(Buffer_attach, BUFFER, "buffer is NULL", NULL, 1000);
 
     REFUSED(Allreduce, BUFFER, "overlaps", out, out, 1, MPI_INT, MPI_SUM, WORLD);
+    REFUSED(Exscan, BUFFER, "overlaps", out, out, 1, MPI_INT, MPI_SUM, WORLD);
     REFUSED(Reduce_local, BUFFER, "overlaps", out, out, 1, MPI_INT, MPI_SUM);
     REFUSED(Reduce_scatter_block, BUFFER, "overlaps", out, out, 1, MPI_INT, MPI_SUM, WORLD);
     REFUSED(Allgather, BUFFER, "overlaps", &out[rank], 1, MPI_INT, out, 1, MPI_INT, WORLD);
