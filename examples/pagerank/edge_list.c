@@ -124,8 +124,11 @@ static bool cut_comment(struct edge_list *list, char *line)
     int word = (int)strspn(comment, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
     if (strncmp(comment, "N/A", 3) == 0 || (word > 2 && strspn(comment + word, "!?") > 0))
         return fail(list, "'#%.*s' is a spreadsheet's error, not a page", word, comment);
-    if (list->column_count == 0 && comment == line + 1) {
-        struct row row = split(comment);
+    /* If the columns have been moved, the mark is within the heading. */
+    if (list->column_count == 0 && !strpbrk(line, "0123456789")) {
+        char unmarked[LINE_BYTES];
+        memcpy(stpcpy(unmarked, line), comment, strlen(comment) + 1);
+        struct row row = split(unmarked);
         read_heading(list, &row);
     }
     return true;

@@ -79,6 +79,7 @@ class PagerankTest(LaunchTest):
             "Links from one page to another\n\n% sym\n" + lines("  {}   {} # why\n\n"),
             '"Target node";"Source node"\n;\n' + lines('"{1}"; {0}\n'),
             "# ToNodeId FromNodeId\n" + lines("{1}.0 {0}.0\n"),
+            "ToNodeId\t# FromNodeId\n" + lines("{1}\t{0}\n"),
             ",src,dst,weight\n" + lines("7,{},{},0.5\n"),
         ):
             with self.subTest(text):
