@@ -7,6 +7,7 @@
 #include "transport/shm/region.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 enum { SLAB_BYTES = SL_MIB, SHORT_ORDERS = 21, WORD_BITS = 64, MOST_ALIGNMENT = 1 << 30 };
@@ -14,7 +15,7 @@ enum { SLAB_BYTES = SL_MIB, SHORT_ORDERS = 21, WORD_BITS = 64, MOST_ALIGNMENT = 
 struct slab {
     struct sl_region *region;
     struct sl_list *list; /* That it is in while it has room; NULL for a long block. */
-    struct sl_link link;
+    struct sl_link link, all_link;
     size_t block_bytes, block_count, used_count;
     size_t full_words; /* At the start of `used`. */
     uint64_t used[];
@@ -22,6 +23,50 @@ struct slab {
 
 /* By the logarithm of their blocks' size. */
 static struct sl_list slabs_with_room[SHORT_ORDERS];
+
+/* Any thread may fork, and should not have to wait for the engine, so these have their own lock. */
+static struct sl_list all_slabs;
+static pthread_mutex_t all_slabs_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock_slabs(void)
+{
+    pthread_mutex_lock(&all_slabs_mutex);
+}
+
+static void unlock_slabs(void)
+{
+    pthread_mutex_unlock(&all_slabs_mutex);
+}
+
+/* Programs use this memory as they use malloc's, so a child's writes must not reach its parent.
+ * A copy would double the memory in use at every fork, even one that only leads to exec. */
+static void part_from_parent(void)
+{
+    for (struct sl_link *link = all_slabs.first; link; link = link->next)
+        sl_region_make_private(SL_CONTAINER_OF(link, struct slab, all_link)->region);
+    unlock_slabs();
+}
+
+static void list_slab(struct slab *slab)
+{
+    static bool watches_forks;
+    if (!watches_forks)
+        watches_forks = pthread_atfork(lock_slabs, unlock_slabs, part_from_parent) == 0;
+    lock_slabs();
+    sl_list_append(&all_slabs, &slab->all_link);
+    unlock_slabs();
+}
+
+static void free_slab(struct slab *slab)
+{
+    if (slab->list)
+        sl_list_remove(slab->list, &slab->link);
+    lock_slabs();
+    sl_list_remove(&all_slabs, &slab->all_link);
+    unlock_slabs();
+    sl_region_close(slab->region);
+    free(slab);
+}
 
 size_t sl_hinted_alignment(const struct sl_info *info)
 {
@@ -38,6 +83,7 @@ static struct slab *new_slab(size_t block_bytes, size_t block_count, size_t alig
     struct slab *slab = sl_alloc_zeroed(1, sizeof *slab + words * sizeof *slab->used);
     *slab = (struct slab){.region = region, .block_bytes = block_bytes, .block_count = block_count};
     region->user = slab;
+    list_slab(slab);
     return slab;
 }
 
@@ -100,13 +146,8 @@ sl_status sl_free_mem(void *base)
     struct sl_list *list = slab->list;
     if (slab->used_count-- == slab->block_count && list)
         sl_list_append(list, &slab->link);
-    /* The last slab of a size stays, so that allocating and freeing in turn makes no system call.
-     */
-    if (slab->used_count > 0 || (list && list->first == list->last))
-        return SL_OK;
-    if (list)
-        sl_list_remove(list, &slab->link);
-    sl_region_close(region);
-    free(slab);
+    /* A size's last slab stays, so that allocating and freeing in turn makes no system call. */
+    if (slab->used_count == 0 && (!list || list->first != list->last))
+        free_slab(slab);
     return SL_OK;
 }

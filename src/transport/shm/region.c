@@ -107,6 +107,20 @@ void sl_region_close(struct sl_region *region)
     free(region);
 }
 
+static bool has_place(const struct sl_region *region)
+{
+    return region->place != SL_NO_PLACE && region->file == current_file;
+}
+
+void sl_region_make_private(struct sl_region *region)
+{
+    if (!has_place(region))
+        return;
+    if (mmap(sl_region_start(region), region->range.bytes, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_FIXED | MAP_NORESERVE, sl_segment.fd, region->place) != MAP_FAILED)
+        region->place = SL_NO_PLACE;
+}
+
 struct sl_region *sl_region_at(const void *address)
 {
     struct sl_range *range = sl_ranges_find(&regions, (uintptr_t)address);
@@ -116,7 +130,7 @@ struct sl_region *sl_region_at(const void *address)
 int64_t sl_place_of(const void *address, size_t bytes)
 {
     const struct sl_region *region = sl_region_at(address);
-    if (!region || region->place == SL_NO_PLACE || region->file != current_file)
+    if (!region || !has_place(region))
         return SL_NO_PLACE;
     size_t offset = (uintptr_t)address - region->range.start;
     return bytes <= region->range.bytes - offset ? region->place + (int64_t)offset : SL_NO_PLACE;

@@ -36,6 +36,10 @@ struct sl_region *sl_region_map(int64_t place, size_t bytes, size_t alignment);
 /* Closing an original frees the memory, under whoever still maps it. Takes NULL too. */
 void sl_region_close(struct sl_region *region);
 
+/* For a child of fork, which need not own the engine: from now on, its writes stay its own. Pages
+ * that it has not written still follow the file. Does nothing once the file is closed. */
+void sl_region_make_private(struct sl_region *region);
+
 static inline char *sl_region_start(const struct sl_region *region)
 {
     return (char *)region->range.start;

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static MPI_Info info_of(const char *key, const char *value)
 {
@@ -131,6 +133,27 @@ JOB_TEST(allocations_never_overlap)
     }
     for (int i = 0; i < BLOCKS; i++)
         MPI_Free_mem(blocks[i].start);
+}
+
+/* Each generation finds its parent's number, and leaves its own. */
+static bool descendants_keep_their_writes(int *number, int generation)
+{
+    *number = generation;
+    if (generation == 3)
+        return true;
+    pid_t child = fork();
+    if (child == 0)
+        _exit(*number != generation || !descendants_keep_their_writes(number, generation + 1));
+    int status = -1;
+    return child > 0 && waitpid(child, &status, 0) == child && status == 0 && *number == generation;
+}
+
+JOB_TEST(a_forked_child_cannot_change_allocated_memory)
+{
+    int *number;
+    MPI_Alloc_mem(sizeof *number, MPI_INFO_NULL, &number);
+    CHECK(descendants_keep_their_writes(number, 1));
+    MPI_Free_mem(number);
 }
 
 JOB_TEST(a_limit_on_files_leaves_only_shared_windows_out)
