@@ -4,6 +4,7 @@
 #include "mpi/rma/passive.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { GATHERED_BYTES = 8 * SL_KIB };
 
@@ -286,6 +287,8 @@ sl_status sl_compare_and_swap(const void *origin, const void *compare, void *res
     add_source(&aim, &access, origin, 1, element);
     add_result(&aim, &access, result, 1, element);
     access.update.element = element;
-    access.update.compare = compare;
+    /* The result may go to the same buffer, and may be written first. */
+    char expected[SL_WIDEST_INTEGER];
+    access.update.compare = memcpy(expected, compare, (size_t)element->size);
     return perform(&aim, &access, NULL);
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OPERATIONS = 4096, MAP_PART = 4, WIDEST_INTEGER = 16 };
+enum { MOST_OPERATIONS = 4096, MAP_PART = 4 };
 
 struct operation {
     struct sl_link link, window_link;
@@ -18,7 +18,7 @@ struct operation {
     sl_count sent_bytes, received_bytes;
     bool is_sent, is_answered, was_refused;
     struct sl_request *task;
-    char swap_data[2 * WIDEST_INTEGER];
+    char swap_data[2 * SL_WIDEST_INTEGER];
 };
 
 /* The operations to one target. One piece at a time is on its way out, and one reply on its way

@@ -1,8 +1,7 @@
 /* One-sided operations by messages, on any transport.
  *
  *     PIECE(kind, offset, bytes) + [map] + [data]  ->
- *                                                  <-  REPLY + [data], unless it puts or
- * accumulates
+ *                                                  <-  REPLY + [data], if the kind has one
  *
  * A target serves each piece as it arrives, and replies in that order, so a reply also confirms
  * every piece before it. A contiguous put or get is one piece of any length, which moves straight

@@ -9,6 +9,9 @@
 #include "mpi/op/op.h"
 #include "mpi/rma/window.h"
 
+/* The most bytes of an element that is compared and swapped. */
+enum { SL_WIDEST_INTEGER = 16 };
+
 struct sl_update {
     const struct sl_op *op;      /* Predefined, and fit for the element. */
     struct sl_datatype *element; /* Predefined. */

@@ -2,8 +2,8 @@
 #include "windows.h"
 
 #include <pthread.h>
-#include <stdint.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { ROUNDS = 60, COUNTERS = 600, SHORT_UPDATES = 8 };
 
@@ -52,9 +52,9 @@ struct __attribute__((packed)) numbers {
     char padding[1];
 };
 
-#define ACCUMULATE(member, value, type, op)                                                   \
-    MPI_Accumulate(value, 1, type, 0, w->starts[0] + offsetof(struct numbers, member), 1, type, op, \
-                   w->win)
+#define ACCUMULATE(member, value, type, op)                                                     \
+    MPI_Accumulate(value, 1, type, 0, w->starts[0] + offsetof(struct numbers, member), 1, type, \
+                   op, w->win)
 
 static void update_each_width(const struct window *w)
 {
@@ -126,6 +126,27 @@ static void count_by_swapping(const struct window *w)
 JOB_TEST(one_swap_wins_each_value)
 {
     on_each_kind(sizeof(int), count_by_swapping);
+}
+
+/* The second element is not aligned, so the CPU's atomics cannot serve. */
+static void swap_in_place(const struct window *w)
+{
+    MPI_Win_lock_all(0, w->win);
+    for (MPI_Aint offset = 0; offset <= 5; offset += 5) {
+        for (int step = 0; step < 3; step++) {
+            int value = step == 0 ? 7 : 0;
+            MPI_Compare_and_swap(&(int){step + 1}, &value, &value, MPI_INT, w->right,
+                                 w->starts[w->right] + offset, w->win);
+            MPI_Win_flush(w->right, w->win);
+            CHECK_EQUAL(value, step == 2 ? 2 : 0);
+        }
+    }
+    MPI_Win_unlock_all(w->win);
+}
+
+JOB_TEST(a_swap_may_fetch_into_the_value_that_it_compares)
+{
+    on_each_kind(3 * sizeof(int), swap_in_place);
 }
 
 static void *draw_tickets(void *window)
