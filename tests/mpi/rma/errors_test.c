@@ -24,7 +24,8 @@ JOB_TEST(a_bad_window_is_not_made)
     MPI_Win win = MPI_WIN_NULL;
     char *base;
     job_return_errors();
-    CHECK_ERROR(MPI_Win_create(data, -1, 1, MPI_INFO_NULL, WORLD, &win), MPI_ERR_SIZE, "size is -1");
+    CHECK_ERROR(MPI_Win_create(data, -1, 1, MPI_INFO_NULL, WORLD, &win), MPI_ERR_SIZE,
+                "size is -1");
     CHECK_ERROR(MPI_Win_create(data, 1, 0, MPI_INFO_NULL, WORLD, &win), MPI_ERR_DISP, "disp_unit");
     CHECK_ERROR(MPI_Win_create(NULL, 1, 1, MPI_INFO_NULL, WORLD, &win), MPI_ERR_BASE, "NULL");
     CHECK_ERROR(MPI_Win_allocate(rank == 0 ? INTPTR_MAX : 1, 1, MPI_INFO_NULL, WORLD, &base, &win),

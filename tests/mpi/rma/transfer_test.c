@@ -60,7 +60,8 @@ static void put_and_get_back(const struct window *w)
         CHECK(own[0] == 0 && own[bytes + 1] == 0);
         CHECK(pattern_holds(own + 1, w->left + i, 0, (size_t)bytes));
         begin(epoch, w);
-        MPI_Get(in, bytes + 1, MPI_BYTE, w->right, w->starts[w->right] + 1, bytes, MPI_BYTE, w->win);
+        MPI_Get(in, bytes + 1, MPI_BYTE, w->right, w->starts[w->right] + 1, bytes, MPI_BYTE,
+                w->win);
         end(epoch, w);
         CHECK(in && memcmp(in, out, (size_t)bytes) == 0 && in[bytes] == 0);
         free(out);
@@ -80,7 +81,8 @@ static MPI_Datatype layout_of(int shape, uint64_t *seed)
 {
     static int lengths[INTS], places[INTS];
     int count = 0;
-    for (int taken = 0, place = SPREAD_INTS; shape == 2 && taken < INTS; taken += lengths[count++]) {
+    for (int taken = 0, place = SPREAD_INTS; shape == 2 && taken < INTS;
+         taken += lengths[count++]) {
         lengths[count] = 1 + random_below(seed, INTS - taken < 3 ? 1 : 3);
         places[count] = place -= lengths[count] + random_below(seed, 3);
     }
