@@ -12,10 +12,14 @@
 
 enum { GRACE_NS = SL_NS_PER_S / 2 };
 
+_Static_assert(SL_SECRET_BYTES == crypto_box_PUBLICKEYBYTES, "a card holds a key");
+_Static_assert(SL_SECRET_BYTES == crypto_box_BEFORENMBYTES, "two keys make a secret");
+
 struct outsider {
     struct sl_card card; /* First, so that an outsider compares as its identity. */
     int peer;
-    bool has_card, has_said_farewell;
+    bool has_card, has_secret, has_said_farewell;
+    unsigned char secret[SL_SECRET_BYTES];
     char *failure; /* Until it has been judged. */
     int64_t failed_ns;
 };
@@ -26,6 +30,7 @@ bool (*sl_outsider_is_needed)(int peer);
 static struct outsider **outsiders; /* By peer number, less the job's size. */
 static int room, first_free;        /* No earlier place is free. */
 static void *by_identity;
+static unsigned char private_key[crypto_box_SECRETKEYBYTES];
 
 static struct outsider *outsider_of(int peer)
 {
@@ -50,7 +55,7 @@ void sl_outsiders_start(void)
                                    .job_size = sl_job.size,
                                    .memory_domain = sl_memory_domain(sl_job.rank),
                                    .is_reproducible = sl_settings.reproducible != 0};
-    randombytes_buf(sl_own_card.key, sizeof sl_own_card.key);
+    crypto_box_keypair(sl_own_card.public_key, private_key);
     gethostname(sl_own_card.host, sizeof sl_own_card.host - 1);
     sl_handlers[SL_HANDLER_FAREWELL] = on_farewell;
 }
@@ -132,6 +137,17 @@ void sl_outsider_set_card(int peer, const struct sl_card *card)
     outsider->card.host[SL_CARD_HOST_BYTES - 1] = '\0';
     outsider->card.contact[SL_CONTACT_BYTES - 1] = '\0';
     outsider->has_card = true;
+}
+
+/* On first use, as it is slow and most pairs never talk. */
+const unsigned char *sl_secret_with(int peer)
+{
+    struct outsider *outsider = outsider_of(peer);
+    if (!outsider->has_secret &&
+        crypto_box_beforenm(outsider->secret, outsider->card.public_key, private_key) != 0)
+        sl_network_lost(peer, "its key is damaged");
+    outsider->has_secret = true;
+    return outsider->secret;
 }
 
 void sl_outsider_note_end(int peer, const char *cause)

@@ -17,12 +17,12 @@ struct sl_identity {
 
 enum { SL_CARD_HOST_BYTES = 72, SL_HANDLER_FAREWELL = SL_HANDLER_LIMIT - 1 };
 
-/* All that it takes to talk to a process. */
+/* All that it takes to talk to a process. It travels in the clear, and so holds no secret. */
 struct sl_card {
     struct sl_identity identity;
     int32_t job_size, memory_domain; /* That is a number within its own job. */
     int64_t is_reproducible;
-    unsigned char key[SL_SECRET_BYTES]; /* What a caller from another job must prove. */
+    unsigned char public_key[SL_SECRET_BYTES];
     char host[SL_CARD_HOST_BYTES];
     char contact[SL_CONTACT_BYTES];
 };
@@ -57,6 +57,9 @@ bool sl_outsider_exists(int peer);
 /* An outsider has no card at first, which gives NULL, and can neither call nor be called. */
 const struct sl_card *sl_card_of(int peer);
 void sl_outsider_set_card(int peer, const struct sl_card *card);
+
+/* What only this process and that one, which has a card, can work out. */
+const unsigned char *sl_secret_with(int peer);
 
 /* Whether this process cannot go on without that one. */
 extern bool (*sl_outsider_is_needed)(int peer);

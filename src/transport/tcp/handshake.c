@@ -62,9 +62,7 @@ static bool is_lower_than(int peer)
 
 static const unsigned char *secret_of(const struct handshake *handshake)
 {
-    if (!sl_is_outsider(handshake->peer))
-        return sl_secret();
-    return is_dialled(handshake) ? sl_card_of(handshake->peer)->key : sl_own_card.key;
+    return sl_is_outsider(handshake->peer) ? sl_secret_with(handshake->peer) : sl_secret();
 }
 
 /* Whom a hello claims to be from, or SL_NO_PEER if nobody could have sent it. */

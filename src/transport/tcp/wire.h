@@ -8,7 +8,7 @@
  *                              <-      one byte: welcome
  *     one byte, if its rank is the lower  ->
  *
- * Between jobs, the secret is the key on the listener's card, and the lower job stands for the
+ * Between jobs, the secret is one that the two processes share, and the lower job stands for the
  * lower rank. Several connections between two ranks may get this far at once. The lower rank sends
  * its byte on only one, and closes the others. Messages follow: a frame, the head, the body. A long
  * body may instead be dealt out over stripes, which are further connections that carry nothing
