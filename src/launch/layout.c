@@ -113,10 +113,10 @@ static sl_status read_hostfile(const char *path, struct sl_host_list *list)
     return status;
 }
 
-/* A job that a rank starts stays on the rank's host. */
-static bool is_to_fill_allocation(void)
+/* A job that a rank starts or spawns stays on the rank's host. */
+static bool is_to_fill_allocation(const struct sl_plan *plan)
 {
-    return sl_in_slurm_allocation() && !getenv("PMI_RANK");
+    return sl_in_slurm_allocation() && !getenv("PMI_RANK") && !plan->parent.is_there;
 }
 
 static sl_status take_hosts(struct layout *layout, const struct sl_program *program)
@@ -125,7 +125,7 @@ static sl_status take_hosts(struct layout *layout, const struct sl_program *prog
     sl_status status;
     if (program->hostfile)
         status = read_hostfile(program->hostfile, &list);
-    else if (!program->hosts && is_to_fill_allocation())
+    else if (!program->hosts && is_to_fill_allocation(layout->plan))
         status = sl_slurm_hosts(&list);
     else
         status =
@@ -202,7 +202,7 @@ static void list_ranks_of_hosts(struct sl_plan *plan)
 
 sl_status sl_layout_over_hosts(struct sl_plan *plan)
 {
-    bool wanted = plan->ranks_per_host > 0 || is_to_fill_allocation();
+    bool wanted = plan->ranks_per_host > 0 || is_to_fill_allocation(plan);
     for (int i = 0; i < plan->program_count; i++)
         wanted |= names_hosts(&plan->programs[i]);
     if (!wanted)

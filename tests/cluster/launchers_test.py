@@ -63,7 +63,13 @@ class UnderLauncher:
         self.assertEqual(done.returncode, self.abort_status, done.stderr)
 
 
-class Hydra(UnderLauncher, SwapTest):
+class Spawning(UnderLauncher):
+    def test_ranks_spawn_others(self):
+        done = self.launch(BUILD / "tests/bin/family", "several")
+        self.assertEqual((done.returncode, len(done.stdout.splitlines())), (0, 3), done.stderr)
+
+
+class Hydra(Spawning, SwapTest):
     launcher = ("mpiexec.hydra", "-hosts", "host0,host1,host2,host3", "-n", 6)
 
 
@@ -91,7 +97,7 @@ class Prrte(UnderLauncher, SwapTest):
         self.assertTrue(any("lost rank 1 on host1: " in line for line in job.stderr))
 
 
-class SlurmPmix(UnderLauncher, SwapTest):
+class SlurmPmix(Spawning, SwapTest):
     launcher = ("srun", "--mpi=pmix", "--nodes=4", "--ntasks=6", "--distribution=cyclic")
 
 

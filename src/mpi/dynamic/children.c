@@ -77,8 +77,9 @@ static void bury_kept(bool waits)
     }
 }
 
-/* A process that exits without finalizing has failed, and takes its children with it. */
-static void wait_at_exit(void)
+/* A process that exits without finalizing has failed, and takes its children with it. This is a
+ * destructor so as to follow the program's exit handlers, one of which may finalize. */
+__attribute__((destructor)) static void wait_at_exit(void)
 {
     if (getpid() != parent_pid || sl_phase == SL_RUNNING)
         return;
@@ -128,8 +129,6 @@ static void send_orders(int fd, const char *orders, uint64_t length)
 sl_status sl_children_start(const char *orders, size_t length, int *fd)
 {
     bury_kept(false);
-    if (!parent_pid && atexit(wait_at_exit) != 0)
-        return sl_fail(SL_ERR_SPAWN, "cannot register an exit handler");
     parent_pid = getpid();
     char mpiexec[PATH_MAX];
     if (find_mpiexec(mpiexec) != SL_OK)

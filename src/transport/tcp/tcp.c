@@ -132,10 +132,11 @@ static bool discard_input(const struct sl_connection *connection)
 
 /* Closing a socket that has unread input resets it, and loses what this rank has yet to get
  * through. So each side says that it is done, and reads until the other has said the same. An
- * outsider may go on for long, so it is enough that its host has everything. */
-static bool close_some(void)
+ * outsider may go on for long: it is enough that its host has everything, however long that takes.
+ */
+static bool close_some(bool waits_for_ranks)
 {
-    bool any_is_open = false;
+    bool any_is_awaited = false;
     sl_tcp_flush();
     for (struct sl_link *link = sl_connections.first; link; link = link->next) {
         struct sl_connection *connection = sl_connection_of(link);
@@ -145,13 +146,14 @@ static bool close_some(void)
             shutdown(connection->socket.fd, SHUT_WR);
         sl_socket_watch(&connection->socket,
                         connection->out.is_listed ? EPOLLIN | EPOLLOUT : EPOLLIN);
+        bool is_outsider = sl_is_outsider(connection->peer);
         if (discard_input(connection) &&
-            (!sl_is_outsider(connection->peer) || has_bytes_under_way(connection)))
-            any_is_open = true;
+            (!is_outsider || (has_bytes_under_way(connection) && !is_unanswered(connection))))
+            any_is_awaited |= is_outsider || waits_for_ranks;
         else
             sl_connection_end(connection, 0);
     }
-    return any_is_open;
+    return any_is_awaited;
 }
 
 static void say_farewell(void)
@@ -170,7 +172,7 @@ static void stop(void)
     sl_stop_dialling();
     sl_handshakes_stop();
     for (int64_t deadline_ns = sl_now_ns() + sl_patience_ns();
-         close_some() && sl_now_ns() < deadline_ns;)
+         close_some(sl_now_ns() < deadline_ns);)
         poll(&(struct pollfd){.fd = sl_epoll_fd, .events = POLLIN}, 1, CLOSING_TICK_MS);
     sl_connections_stop();
     sl_tcp_stop_receiving();

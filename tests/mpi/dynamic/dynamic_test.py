@@ -19,7 +19,9 @@ class Spawning(LaunchTest):
             self.assert_prints(done, MET)
 
     def test_a_singleton_spawns_several_programs_with_their_exact_arguments(self):
-        self.assert_prints(run(FAMILY, "several"), ["0 of 0: :", "1 of 0: :", "2 of 1: $a 'b'"])
+        # They stay on its host, and so the allocation's nodes are never read.
+        done = run(FAMILY, "several", env={"SLURM_JOB_ID": "1", "SLURM_JOB_NODELIST": "["})
+        self.assert_prints(done, ["0 of 0: :", "1 of 0: :", "2 of 1: $a 'b'"])
 
     def test_every_parent_is_told_why_a_spawn_failed(self):
         for program, cause in [
@@ -40,7 +42,10 @@ class Spawning(LaunchTest):
         self.assert_fails(run(FAMILY, "host", "fail_apart"), 0, "killed by signal 9")
 
     def test_children_run_on_after_their_parent_has_finalized(self):
-        self.assert_prints(mpiexec("-n", 1, FAMILY, "host", "linger"), ["still here"])
+        hasty = os.environ | {"SLUICE_PEER_TIMEOUT": "1"}
+        late = self.start("-n", 1, FAMILY, "bequeath", env=hasty)
+        self.assert_prints(mpiexec("-n", 1, FAMILY, "host_until_exit", "linger"), ["still here"])
+        self.assert_prints(self.finish(late), ["all there"] * 2)
 
     def test_children_do_not_outlive_a_killed_singleton(self):
         with subprocess.Popen([FAMILY, "host", "hang"], stdout=subprocess.PIPE) as parent:

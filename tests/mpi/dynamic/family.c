@@ -158,6 +158,39 @@ static void host(void)
     MPI_Comm_disconnect(&children);
 }
 
+static void finalize(void)
+{
+    MPI_Finalize();
+}
+
+static void host_until_exit(void)
+{
+    atexit(finalize);
+    host();
+    exit(EXIT_SUCCESS);
+}
+
+/* The parent finalizes at once, having sent more than a socket's receiver takes unread. */
+static void bequeath(void)
+{
+    enum { MESSAGES = 60, INTS = 1000 };
+    static int numbers[INTS];
+    MPI_Comm child = MPI_COMM_NULL;
+    if (parent == MPI_COMM_NULL)
+        spawn(words[0], 1, words + 1, WORLD, &child, MPI_ERRCODES_IGNORE);
+    else
+        usleep(850 * 1000); /* Longer than a silent host is given. */
+    for (int i = 0; i < MESSAGES; i++) {
+        numbers[INTS - 1] = child == MPI_COMM_NULL ? -1 : i;
+        if (child == MPI_COMM_NULL)
+            MPI_Recv(numbers, INTS, MPI_INT, 0, 0, parent, MPI_STATUS_IGNORE);
+        else
+            MPI_Send(numbers, INTS, MPI_INT, 0, 0, child);
+        CHECK(numbers[INTS - 1] == i);
+    }
+    puts("all there");
+}
+
 static void linger(void)
 {
     MPI_Comm_disconnect(&parent);
@@ -261,6 +294,8 @@ int main(int argc, char **argv)
                  {"echo", echo},
                  {"barren", barren},
                  {"host", host},
+                 {"host_until_exit", host_until_exit},
+                 {"bequeath", bequeath},
                  {"linger", linger},
                  {"fail_connected", fail_connected},
                  {"fail_apart", fail_apart},
