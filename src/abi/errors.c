@@ -3,6 +3,8 @@
 #include "abi/handles.h"
 #include "stream/owner.h"
 
+#include <limits.h>
+
 enum {
     CLASS_BITS = 7,
     FIRST_TICKET = 8, /* Clear of the standard ABI's classes for MPI_T. */
@@ -37,34 +39,52 @@ static const struct {
     {MPI_ERR_LASTCODE, "the last error code"},
 };
 
-/* What a user's callback has failed with, until the call that it fails gets its code. */
-static SL_THREAD_LOCAL struct {
-    int number;
-    sl_status class;
-} given;
+/* A status from this on carries the code that a user's callback has returned. The layers below pass
+ * it on like any other, so a code cannot reach the wrong call or request. */
+enum { FIRST_GIVEN = 1 << 10 };
 
 sl_status abi_callback_status(const char *callback, int code)
 {
     if (code == MPI_SUCCESS)
         return SL_OK;
-    sl_status class = abi_error_code_in(code).class;
-    given.number = class == SL_NO_CLASS ? MPI_SUCCESS : code;
-    given.class = class == SL_NO_CLASS ? SL_ERR_OTHER : class;
-    return sl_fail(given.class, "the %s callback returned %d", callback, code);
+    bool fits = code > 0 && code <= INT_MAX - FIRST_GIVEN;
+    return sl_fail(fits ? (sl_status)(FIRST_GIVEN + code) : SL_ERR_OTHER,
+                   "the %s callback returned %d", callback, code);
+}
+
+/* The code that a status carries, or one of SL_NO_CLASS. */
+static struct sl_error_code given_code(sl_status status)
+{
+    return (int)status > FIRST_GIVEN ? abi_error_code_in((int)status - FIRST_GIVEN)
+                                     : (struct sl_error_code){.class = SL_NO_CLASS};
+}
+
+static sl_status class_of(sl_status status)
+{
+    sl_status given = given_code(status).class;
+    if (given != SL_NO_CLASS)
+        return given;
+    return (int)status > FIRST_GIVEN ? SL_ERR_OTHER : status;
+}
+
+int abi_bare_error_code(sl_status status)
+{
+    struct sl_error_code given = given_code(status);
+    return given.class != SL_NO_CLASS
+               ? given.number
+               : abi_constant_out(abi_error_class_constants, class_of(status));
 }
 
 int abi_new_error_code(const char *call, sl_status failure)
 {
-    int given_number = given.number;
-    given.number = MPI_SUCCESS;
-    if (given_number != MPI_SUCCESS && given.class == failure)
-        return given_number;
+    int number = abi_bare_error_code(failure);
+    if (given_code(failure).class != SL_NO_CLASS)
+        return number;
 
     static int next_ticket;
-    int number = abi_constant_out(abi_error_class_constants, failure);
     number |= (FIRST_TICKET + next_ticket) << CLASS_BITS;
     next_ticket = (next_ticket + 1) % TICKET_COUNT;
-    sl_error_remember((struct sl_error_code){.number = number, .class = failure}, call);
+    sl_error_remember((struct sl_error_code){.number = number, .class = class_of(failure)}, call);
     return number;
 }
 
@@ -131,13 +151,11 @@ void abi_blame_null_file(uint32_t bits SL_UNUSED)
 
 int abi_raise(const char *call, sl_status failure, abi_blame *blame, uint32_t bits)
 {
-    char message[SL_ERROR_STRING_BYTES];
-    sl_error_compose(failure, call, message);
-
     sl_engine_enter();
+    char message[SL_ERROR_STRING_BYTES];
+    sl_error_compose(class_of(failure), call, message);
     /* The standard promises this very number, and programs compare with it. */
     int code = failure == SL_ERR_IN_STATUS ? MPI_ERR_IN_STATUS : abi_new_error_code(call, failure);
-    given.number = MPI_SUCCESS;
     if (blame)
         blame(bits);
     code = sl_raise(code, message);

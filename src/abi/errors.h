@@ -13,8 +13,10 @@
  * way back from it. */
 #define ABI_REFUSE(class, ...) (sl_fail((class), __VA_ARGS__), (class))
 
-/* A code that carries this thread's failure text. The caller owns the engine. */
+/* A code that carries this thread's failure text, and one that carries none. A callback's own code
+ * is given as it is. The caller owns the engine. */
 int abi_new_error_code(const char *call, sl_status failure);
+int abi_bare_error_code(sl_status status);
 
 /* A class that sl_status lacks counts as SL_ERR_OTHER. The caller of these owns the engine. */
 struct sl_error_code abi_error_code_in(int number);
@@ -22,7 +24,7 @@ int abi_added_error_out(const struct sl_added_error *added);
 int abi_last_used_code(void);
 
 /* What a user's callback returned, as a status. The call that it fails returns that very code. The
- * caller owns the engine. */
+ * status is not one of the named ones, so it is good only for passing on. */
 sl_status abi_callback_status(const char *callback, int code);
 
 /* Each names to sl_blame_errors the object that has these bits, if there is one. The last ignores

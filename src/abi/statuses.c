@@ -24,8 +24,8 @@ void abi_status_errors_out(const char *call, const struct sl_outcome *ours, int 
     for (int i = 0; i < count; i++) {
         sl_status error = ours[i].error;
         bool explain = !explained && error != SL_OK && error != SL_ERR_PENDING;
-        statuses[i].MPI_ERROR = explain ? abi_new_error_code(call, error)
-                                        : abi_constant_out(abi_error_class_constants, error);
+        statuses[i].MPI_ERROR =
+            explain ? abi_new_error_code(call, error) : abi_bare_error_code(error);
         explained |= explain;
     }
 }

@@ -2,6 +2,7 @@
 #include "mpi/attribute/attribute.h"
 
 #include "base/memory.h"
+#include "mpi/error/postponed.h"
 
 #include <stdlib.h>
 
@@ -150,6 +151,15 @@ static sl_status copy_one(const struct sl_cached *original, const void *old_obje
     return status;
 }
 
+/* Undoes a copy that has failed, whatever the delete callbacks return. */
+static void discard_all(struct sl_attributes *attributes, const void *object)
+{
+    struct sl_postponed *failure = sl_postpone_failure(NULL);
+    while (sl_attributes_clear(attributes, object) != SL_OK)
+        drop(attributes, attributes->newest);
+    sl_resume_failure(failure);
+}
+
 sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_object,
                              struct sl_attributes *to, const void *new_object)
 {
@@ -163,7 +173,7 @@ sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_o
         if (status == SL_OK && original)
             status = copy_one(original, old_object, to);
     }
-    while (status != SL_OK && sl_attributes_clear(to, new_object) != SL_OK)
-        drop(to, to->newest);
+    if (status != SL_OK)
+        discard_all(to, new_object);
     return status;
 }

@@ -1,9 +1,12 @@
 #include "mpi/error/errhandler.h"
 
+#include "base/memory.h"
 #include "mpi/comm/comm.h"
+#include "mpi/error/postponed.h"
 #include "mpi/runtime/runtime.h"
 #include "stream/owner.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -77,6 +80,48 @@ void sl_blame(struct sl_comm *comm)
     blamed.comm = comm;
 }
 
+static struct blame take_blame(void)
+{
+    struct blame blame = blamed;
+    blamed = (struct blame){0};
+    return blame;
+}
+
+static void release_blame(struct blame blame)
+{
+    if (blame.handler)
+        release(blame.handler);
+    if (blame.comm)
+        sl_comm_release(blame.comm);
+}
+
+struct sl_postponed {
+    struct blame blame;
+    char text[SL_FAILURE_TEXT_BYTES];
+};
+
+struct sl_postponed *sl_postpone_failure(struct sl_postponed *earlier)
+{
+    struct sl_postponed *postponed = earlier;
+    if (!postponed) {
+        postponed = sl_alloc_zeroed(1, sizeof *postponed);
+        snprintf(postponed->text, sizeof postponed->text, "%s", sl_failure_text());
+    }
+    if (postponed->blame.handler)
+        release_blame(take_blame());
+    else
+        postponed->blame = take_blame();
+    return postponed;
+}
+
+void sl_resume_failure(struct sl_postponed *postponed)
+{
+    release_blame(take_blame());
+    blamed = postponed->blame;
+    sl_fail(SL_ERR_OTHER, "%s", postponed->text);
+    free(postponed);
+}
+
 static _Noreturn void end_job(const char *message)
 {
     sl_warn("%s", message);
@@ -103,12 +148,9 @@ int sl_raise(int code, const char *message)
 
     /* Programs written before MPI 4 expect the world's handler where the standard names self's. */
     sl_blame(self_has_own_handler ? SL_COMM_SELF : SL_COMM_WORLD);
-    struct blame blame = blamed;
-    blamed = (struct blame){0};
+    struct blame blame = take_blame();
     run_handler(&blame, &code, message);
-    release(blame.handler);
-    if (blame.comm)
-        sl_comm_release(blame.comm);
+    release_blame(blame);
     return code;
 }
 

@@ -1,5 +1,6 @@
 /* Waiting for and testing requests. Each of the four forms (one, any, all, some) is written once,
  * for the three manners in which MPI offers it. */
+#include "mpi/error/postponed.h"
 #include "mpi/p2p/receipt.h"
 #include "mpi/p2p/task.h"
 
@@ -72,10 +73,18 @@ SL_INLINE sl_status conclude(struct sl_request **place, struct sl_outcome *outco
     return status;
 }
 
-SL_COLD static sl_status fail_in_status(int index)
+SL_COLD static struct sl_postponed *note_failure(struct sl_postponed *earlier, int index)
 {
-    return sl_fail(SL_ERR_IN_STATUS, "the request at index %d failed: %s", index,
-                   sl_failure_text());
+    sl_fail(SL_ERR_IN_STATUS, "the request at index %d failed: %s", index, sl_failure_text());
+    return sl_postpone_failure(earlier);
+}
+
+SL_INLINE sl_status status_of_several(struct sl_postponed *failure)
+{
+    if (SL_LIKELY(!failure))
+        return SL_OK;
+    sl_resume_failure(failure);
+    return SL_ERR_IN_STATUS;
 }
 
 static bool all_are_over(void *argument)
@@ -140,14 +149,14 @@ sl_status sl_request_get_status(struct sl_request *request, int *done, struct sl
 SL_INLINE sl_status conclude_all(int count, struct sl_request **requests,
                                  struct sl_outcome *outcomes, enum manner manner)
 {
-    sl_status status = SL_OK;
+    struct sl_postponed *failure = NULL;
     for (int i = 0; i < count; i++) {
         if (manner == WAIT && requests[i])
             sl_request_wait(requests[i]);
         if (conclude(&requests[i], outcomes ? &outcomes[i] : NULL, manner) != SL_OK)
-            status = fail_in_status(i);
+            failure = note_failure(failure, i);
     }
-    return status;
+    return status_of_several(failure);
 }
 
 sl_status sl_waitall(int count, struct sl_request **requests, struct sl_outcome *outcomes)
@@ -208,15 +217,15 @@ static sl_status conclude_some(int count, struct sl_request **requests, int *don
     sl_engine_catch_up();
     bool found = await_any(&search, manner);
     *done_count = found && search.next == count ? SL_UNDEFINED : 0;
-    sl_status status = SL_OK;
+    struct sl_postponed *failure = NULL;
     for (int i = search.next; found && i < count; i++) {
         if (!is_done(requests[i]))
             continue;
         if (conclude(&requests[i], outcomes ? &outcomes[*done_count] : NULL, manner) != SL_OK)
-            status = fail_in_status(i);
+            failure = note_failure(failure, i);
         indices[(*done_count)++] = i;
     }
-    return status;
+    return status_of_several(failure);
 }
 
 sl_status sl_waitsome(int count, struct sl_request **requests, int *done_count, int *indices,

@@ -9,11 +9,14 @@ static struct {
     char calls[64]; /* The letters that values point at: lower case if copied, upper if deleted. */
     char failing;   /* The call that fails. */
     int code;
+    char failing_too; /* With MPI_ERR_IO. */
 } seen;
 
 static int note(char call)
 {
     seen.calls[strlen(seen.calls)] = call;
+    if (call == seen.failing_too)
+        return MPI_ERR_IO;
     return call == seen.failing ? seen.code : MPI_SUCCESS;
 }
 
@@ -88,7 +91,7 @@ JOB_TEST(a_failing_callback_gives_its_code_and_loses_nothing)
     int keys[3], class;
     MPI_Comm comm = lettered(keys), duplicate = MPI_COMM_NULL;
     MPI_Add_error_class(&class);
-    seen.failing = 'c', seen.code = class;
+    seen.failing = 'c', seen.code = class, seen.failing_too = 'B';
     CHECK_EQUAL(MPI_Comm_dup(comm, &duplicate), class);
     CHECK(duplicate == MPI_COMM_NULL);
     CHECK_CALLS("abcBA");

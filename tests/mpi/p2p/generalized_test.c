@@ -125,3 +125,57 @@ JOB_TEST(a_call_returns_the_code_of_the_callback_that_failed)
     CHECK_ERROR(MPI_Grequest_complete(requests[0]), MPI_ERR_REQUEST, "MPI_Grequest_start");
     MPI_Wait(requests, statuses);
 }
+
+static int fail_elsewhere(void *code)
+{
+    *(int *)code = MPI_Send(NULL, 0, MPI_INT, 0, -77, WORLD);
+    return MPI_SUCCESS;
+}
+
+static int empty_query(void *extra_state, MPI_Status *status)
+{
+    (void)extra_state;
+    return MPI_Status_set_cancelled(status, 0);
+}
+
+static int handled_class;
+
+static void note_class(MPI_Comm *comm, int *code, ...)
+{
+    (void)comm;
+    MPI_Error_class(*code, &handled_class);
+}
+
+JOB_TEST(failures_in_one_wait_keep_their_own_codes_and_handlers)
+{
+    enum { COUNT = 4 };
+    MPI_Comm comm;
+    MPI_Errhandler handler;
+    job_return_errors();
+    MPI_Comm_dup(MPI_COMM_SELF, &comm);
+    MPI_Comm_create_errhandler(note_class, &handler);
+    MPI_Comm_set_errhandler(comm, handler);
+    MPI_Errhandler_free(&handler);
+
+    struct operation first = {0}, second = {0};
+    int inner_code = MPI_SUCCESS, sent[2] = {0}, received;
+    MPI_Add_error_code(MPI_ERR_TRUNCATE, &first.query_code);
+    MPI_Add_error_code(MPI_ERR_TRUNCATE, &second.free_code);
+    MPI_Request requests[COUNT] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL, begin(&first),
+                                   begin(&second)};
+    MPI_Irecv(&received, 1, MPI_INT, 0, 5, comm, &requests[0]);
+    MPI_Send(sent, 2, MPI_INT, 0, 5, comm);
+    MPI_Grequest_start(empty_query, fail_elsewhere, cancel, &inner_code, &requests[1]);
+    for (int i = 1; i < COUNT; i++)
+        MPI_Grequest_complete(requests[i]);
+
+    MPI_Status statuses[COUNT];
+    CHECK_EQUAL(MPI_Waitall(COUNT, requests, statuses), MPI_ERR_IN_STATUS);
+    CHECK_EQUAL(handled_class, MPI_ERR_IN_STATUS);
+    CHECK_ERROR(inner_code, MPI_ERR_TAG, "MPI_Send");
+    CHECK_ERROR(statuses[0].MPI_ERROR, MPI_ERR_TRUNCATE, "index 0 failed: the message from rank 0");
+    CHECK_EQUAL(statuses[1].MPI_ERROR, MPI_SUCCESS);
+    CHECK_EQUAL(statuses[2].MPI_ERROR, first.query_code);
+    CHECK_EQUAL(statuses[3].MPI_ERROR, second.free_code);
+    MPI_Comm_free(&comm);
+}
