@@ -18,9 +18,32 @@ static sl_status check_fit(const struct sl_view *view, enum sl_way way, sl_count
     return SL_OK;
 }
 
+static bool needs_locks(const struct sl_file *file, enum sl_way way)
+{
+    /* Whoever sieves may have opened the file apart, with any view: so even a plain write locks. */
+    if (way == SL_WRITING)
+        return file->hints.sieves[way] != SL_DISABLED || file->disk.is_on_nfs;
+    /* A rank's own write may have gone through an aggregator on another host, or its read may. */
+    return file->disk.is_on_nfs && file->roster.host_count > 1 && file->mode & SL_MODE_RDWR;
+}
+
+static struct sl_access_rules rules_for(const struct sl_file *file, enum sl_way way)
+{
+    const struct sl_disk *disk = &file->disk;
+    bool may_lock = disk->is_regular && disk->can_lock;
+    bool may_sieve = disk->can_read && (way == SL_READING ? disk->is_regular : may_lock);
+    return (struct sl_access_rules){.is_atomic = file->is_atomic,
+                                    .locks_each_range =
+                                        may_lock && !file->is_atomic && needs_locks(file, way),
+                                    .sieves = may_sieve ? file->hints.sieves[way] : SL_DISABLED,
+                                    .buffer_bytes = file->hints.sieve_bytes[way]};
+}
+
 void sl_access_open(struct sl_file_access *access, struct sl_file *file, struct sl_file_data data)
 {
-    *access = (struct sl_file_access){.file = file, .is_at_end = file->view.tiling.type->size == 0};
+    *access = (struct sl_file_access){.file = file,
+                                      .rules = rules_for(file, data.way),
+                                      .is_at_end = file->view.tiling.type->size == 0};
     sl_failure_keep(&access->failure, sl_stage_open(&access->stage, data, file->view.datarep));
     sl_failure_keep(&access->failure, check_fit(&file->view, data.way, access->stage.bytes));
     if (data.way == SL_WRITING)
@@ -54,34 +77,24 @@ struct sl_outcome sl_access_outcome(const struct sl_file_access *access)
                                .source = access->file->comm->rank};
 }
 
-static bool may_sieve(const struct sl_file *file, enum sl_way way)
+bool sl_should_sieve(const struct sl_file_access *access, sl_count runs, sl_count span_bytes)
 {
-    return file->hints.sieves[way] != SL_DISABLED && file->disk.is_regular &&
-           (way == SL_READING || file->disk.can_lock);
-}
-
-bool sl_should_sieve(const struct sl_file *file, enum sl_way way, sl_count runs,
-                     sl_count span_bytes)
-{
-    return runs > 1 && may_sieve(file, way) && file->disk.can_read &&
-           (file->hints.sieves[way] == SL_ENABLED || sl_sieving_pays(way, runs, span_bytes));
-}
-
-/* Whoever sieves may have opened the file apart, with any view: so even a plain write locks. */
-static bool locks_each_range(const struct sl_file_access *access)
-{
-    return access->stage.data.way == SL_WRITING && !access->file->is_atomic &&
-           may_sieve(access->file, SL_WRITING);
+    enum sl_choice choice = access->rules.sieves;
+    return runs > 1 && choice != SL_DISABLED &&
+           (choice == SL_ENABLED || sl_sieving_pays(access->stage.data.way, runs, span_bytes));
 }
 
 sl_status sl_access_lock(struct sl_file_access *access, struct sl_file_range range, bool is_sieved)
 {
-    return locks_each_range(access) ? sl_disk_lock(&access->file->disk, range, is_sieved) : SL_OK;
+    if (!access->rules.locks_each_range)
+        return SL_OK;
+    return sl_disk_lock(&access->file->disk, range,
+                        is_sieved && access->stage.data.way == SL_WRITING);
 }
 
 void sl_access_unlock(struct sl_file_access *access)
 {
-    if (locks_each_range(access))
+    if (access->rules.locks_each_range)
         sl_disk_unlock(&access->file->disk);
 }
 
@@ -149,7 +162,7 @@ static void move_stretch(struct sl_file_access *access, sl_count most_bytes)
 {
     const struct sl_file *file = access->file;
     struct sl_file_stage *stage = &access->stage;
-    sl_count buffer_bytes = file->hints.sieve_bytes[stage->data.way];
+    sl_count buffer_bytes = access->rules.buffer_bytes;
     sl_count first = sl_tiling_offset(&file->view.tiling, sl_access_position(access));
     sl_count window_bytes = file->view.tiling.type->dense ? SL_WINDOW_LIMIT : buffer_bytes;
     struct sl_file_range range = {first, first + SL_MIN(window_bytes, INT64_MAX - first)};
@@ -157,7 +170,7 @@ static void move_stretch(struct sl_file_access *access, sl_count most_bytes)
         list(access, SL_MIN(sl_stage_reach(stage, buffer_bytes), most_bytes), range);
     range.end = first + share.end;
 
-    bool is_sieved = sl_should_sieve(file, stage->data.way, share.runs, share.end);
+    bool is_sieved = sl_should_sieve(access, share.runs, share.end);
     char *data;
     sl_count moved = 0;
     sl_status status = sl_stage_begin(stage, share.bytes, &data);
@@ -196,7 +209,7 @@ void sl_access_advance(struct sl_file_access *access, sl_count bytes)
     if (sl_access_is_over(access))
         return;
     unsigned depth = sl_engine_step_out();
-    if (access->file->is_atomic)
+    if (access->rules.is_atomic)
         move_atomically(access);
     else
         move_up_to(access, bytes);

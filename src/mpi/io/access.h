@@ -2,14 +2,23 @@
  *
  * Short runs are sieved: their whole span is read, and for a write changed and written back. That
  * would undo another's write to a hole, so it is done under an exclusive lock, and every other
- * write holds a shared one. In atomic mode one lock covers the whole access. */
+ * write holds a shared one. On NFS, so does a read that another host's write may have come before.
+ * In atomic mode one lock covers the whole access. */
 #ifndef SL_MPI_IO_ACCESS_H
 #define SL_MPI_IO_ACCESS_H
 #include "mpi/io/file.h"
 #include "mpi/io/stage.h"
 
+/* Fixed when an access opens, as another thread may change the hints or atomicity within it. */
+struct sl_access_rules {
+    bool is_atomic, locks_each_range;
+    enum sl_choice sieves;
+    sl_count buffer_bytes;
+};
+
 struct sl_file_access {
     struct sl_file *file;
+    struct sl_access_rules rules;
     struct sl_file_stage stage;
     sl_count start;            /* A position in the view. */
     struct sl_file_range span; /* Of the file. */
@@ -45,10 +54,9 @@ static inline bool sl_access_is_over(const struct sl_file_access *access)
 /* Moves about `bytes` more, or all in atomic mode. It leaves the engine meanwhile. */
 void sl_access_advance(struct sl_file_access *access, sl_count bytes);
 
-/* The rest is for those who write on behalf of others, and needs no engine. */
+/* The rest is for those who move data on behalf of others, and needs no engine. */
 
-bool sl_should_sieve(const struct sl_file *file, enum sl_way way, sl_count runs,
-                     sl_count span_bytes);
+bool sl_should_sieve(const struct sl_file_access *access, sl_count runs, sl_count span_bytes);
 
 /* Bracket the moving of a range, with whichever lock that needs. */
 sl_status sl_access_lock(struct sl_file_access *access, struct sl_file_range range, bool is_sieved);

@@ -4,11 +4,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 /* A failure's text has room for this much of a path, and for the cause. */
@@ -79,6 +81,12 @@ static int open_as(const char *path, int flags, int access, int permissions)
     return (int)TEMP_FAILURE_RETRY(open(path, flags, permissions));
 }
 
+static bool is_on_nfs(int fd)
+{
+    struct statfs about;
+    return fstatfs(fd, &about) == 0 && about.f_type == NFS_SUPER_MAGIC;
+}
+
 sl_status sl_disk_open(const char *path, int flags, int permissions, struct sl_disk *disk)
 {
     /* Looked at first, because opening a pipe would wait for its other end. */
@@ -101,6 +109,7 @@ sl_status sl_disk_open(const char *path, int flags, int permissions, struct sl_d
                              .can_read = can_read,
                              .can_lock =
                                  fcntl(fd, F_OFD_GETLK, &(struct flock){.l_type = F_WRLCK}) == 0,
+                             .is_on_nfs = is_on_nfs(fd),
                              .mutex = PTHREAD_MUTEX_INITIALIZER};
     return SL_OK;
 }

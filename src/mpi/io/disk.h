@@ -19,6 +19,9 @@ struct sl_disk {
     int fd;
     char *path;
     bool is_regular, can_read, can_lock;
+    /* An NFS client trusts its cache until it takes a lock, and writes whole pages from it unless
+     * it holds one. */
+    bool is_on_nfs;
     _Atomic bool is_dirty;
     _Atomic sl_count size_limit;
     /* Goes with the one locked range: the system takes all threads for the same holder. */

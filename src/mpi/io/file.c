@@ -47,8 +47,7 @@ sl_status sl_agree_on(struct sl_comm *comm, sl_status status, const char *name, 
     if (failed < comm->size) {
         struct sl_failure first = own;
         sl_bcast(&first, sizeof first, SL_BYTE, failed, comm);
-        return own.status != SL_OK ? sl_failure_recall(&own)
-                                   : sl_failure_adopt(&first, failed);
+        return own.status != SL_OK ? sl_failure_recall(&own) : sl_failure_adopt(&first, failed);
     }
     if (votes[LEAST] != ~votes[INVERSE_OF_MOST])
         return sl_fail(SL_ERR_NOT_SAME, "%s is not the same on all ranks", name);
@@ -79,6 +78,10 @@ sl_status sl_file_require_way(const struct sl_file *file, enum sl_way way)
 
 sl_status sl_file_take_hints(struct sl_file *file, const struct sl_info *info)
 {
-    sl_hints_read(info, file->comm->size, &file->hints);
-    return sl_bcast(&file->hints, sizeof file->hints, SL_BYTE, 0, file->comm);
+    /* Another thread may begin an access while this waits, and must not see this rank's own. */
+    struct sl_file_hints hints = file->hints;
+    sl_hints_read(info, file->comm->size, &hints);
+    sl_status status = sl_bcast(&hints, sizeof hints, SL_BYTE, 0, file->comm);
+    file->hints = hints;
+    return status;
 }

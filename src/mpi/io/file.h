@@ -84,7 +84,7 @@ sl_status sl_file_require_seekable(const struct sl_file *file, const char *what)
 /* Fails unless the file's mode allows an access of this way. */
 sl_status sl_file_require_way(const struct sl_file *file, enum sl_way way);
 
-/* Collective: all members take rank 0's hints. None of them may still be accessing the file. */
+/* Collective: all members take rank 0's hints. None of them may be in a collective access. */
 sl_status sl_file_take_hints(struct sl_file *file, const struct sl_info *info);
 
 #endif

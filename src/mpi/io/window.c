@@ -5,11 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-static sl_status read_window(const struct sl_file_window *window, struct sl_disk *disk)
+static struct sl_file_range range_of(const struct sl_file_window *window)
 {
-    sl_count bytes = window->end - window->first, found;
-    sl_status status = sl_disk_move(disk, SL_READING, window->origin + window->first,
-                                    window->bytes + window->first, bytes, &found);
+    return (struct sl_file_range){window->origin + window->first, window->origin + window->end};
+}
+
+static sl_status read_window(const struct sl_file_window *window, struct sl_file_access *access)
+{
+    struct sl_disk *disk = &access->file->disk;
+    struct sl_file_range range = range_of(window);
+    sl_status status = sl_access_lock(access, range, false);
+    if (status != SL_OK)
+        return status;
+    sl_count bytes = range.end - range.first, found;
+    status =
+        sl_disk_move(disk, SL_READING, range.first, window->bytes + window->first, bytes, &found);
+    sl_access_unlock(access);
     if (status == SL_OK && found < bytes)
         return sl_fail(SL_ERR_IO, "%s became shorter while it was read", disk->path);
     return status;
@@ -25,7 +36,7 @@ void sl_window_open(struct sl_file_window *window, struct sl_file_access *access
     if (!window->bytes)
         window->bytes = sl_alloc(window_bytes);
     if (access->stage.data.way == SL_READING) {
-        sl_failure_keep(&access->failure, read_window(window, &access->file->disk));
+        sl_failure_keep(&access->failure, read_window(window, access));
         return;
     }
     if (!window->marks)
@@ -58,11 +69,11 @@ static bool next_run(const struct sl_file_window *window, struct sl_file_range *
     return run->first < run->end;
 }
 
-static bool should_sieve(const struct sl_file_window *window, const struct sl_file *file)
+static bool should_sieve(const struct sl_file_window *window, const struct sl_file_access *access)
 {
     sl_count runs = 0;
     for (struct sl_file_range run = {.end = window->first}; next_run(window, &run);)
-        if (sl_should_sieve(file, SL_WRITING, ++runs, window->end - window->first))
+        if (sl_should_sieve(access, ++runs, window->end - window->first))
             return true;
     return false;
 }
@@ -96,8 +107,8 @@ void sl_window_write(const struct sl_file_window *window, struct sl_file_access 
 {
     if (access->failure.status != SL_OK)
         return;
-    struct sl_file_range range = {window->origin + window->first, window->origin + window->end};
-    bool is_sieved = should_sieve(window, access->file);
+    struct sl_file_range range = range_of(window);
+    bool is_sieved = should_sieve(window, access);
     sl_status status = sl_access_lock(access, range, is_sieved);
     if (status == SL_OK) {
         status = is_sieved ? write_sieved(window, access, range)

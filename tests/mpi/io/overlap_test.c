@@ -32,7 +32,7 @@ static void await_size(off_t bytes)
 
 JOB_TEST(sieving_never_undoes_a_write_through_another_handle)
 {
-    enum { INTS = 30000, WRITES = 1500 };
+    enum { INTS = 30000, WRITES = 1500, MOST_SIEVINGS = 200 };
     MPI_File common = scratch_open(WORLD, MPI_MODE_RDWR, NULL), own;
     MPI_File_open(MPI_COMM_SELF, NAME, MPI_MODE_RDWR, MPI_INFO_NULL, &own);
     int *data = filled(INTS, rank + 1), *want = filled(INTS * size, 0), is_over = 0;
@@ -44,11 +44,12 @@ JOB_TEST(sieving_never_undoes_a_write_through_another_handle)
         view_strided(own, rank, 1, size);
     }
     MPI_Ibarrier(WORLD, &end);
-    while (!is_over) {
-        if (rank > 0)
-            MPI_File_write_at(own, 0, data, INTS, MPI_INT, MPI_STATUS_IGNORE);
+    /* Locks are not granted in turn: without a bound, these could starve rank 0 for ever. */
+    for (int turn = 0; rank > 0 && !is_over && turn < MOST_SIEVINGS; turn++) {
+        MPI_File_write_at(own, 0, data, INTS, MPI_INT, MPI_STATUS_IGNORE);
         MPI_Test(&end, &is_over, MPI_STATUS_IGNORE);
     }
+    MPI_Wait(&end, MPI_STATUS_IGNORE);
     for (int i = 0; i < INTS * size; i++)
         want[i] = i % size > 0 || i / size < WRITES ? i % size + 1 : 0;
     scratch_check(want, sizeof(int) * (size > 1 ? INTS * (size_t)size : WRITES));
@@ -77,6 +78,36 @@ JOB_TEST(in_atomic_mode_a_read_sees_one_write_whole)
         free(data);
     }
     MPI_File_close(&file);
+}
+
+/* Does in the midst of a write what another thread might. */
+static int end_atomic_mode(void *buffer, MPI_Datatype type, int count, void *file_form,
+                           MPI_Offset position, void *file)
+{
+    (void)type;
+    memcpy(file_form, (char *)buffer + position, (size_t)count);
+    return MPI_File_set_atomicity(*(MPI_File *)file, 0);
+}
+
+static int size_as_byte(MPI_Datatype type, MPI_Aint *extent, void *state)
+{
+    (void)type, (void)state;
+    *extent = 1;
+    return MPI_SUCCESS;
+}
+
+JOB_TEST(an_access_keeps_to_the_locks_that_it_began_with)
+{
+    static MPI_File own;
+    MPI_Register_datarep("meddling", MPI_CONVERSION_FN_NULL, end_atomic_mode, size_as_byte, &own);
+    scratch_make("", 0);
+    MPI_File_open(MPI_COMM_SELF, NAME, MPI_MODE_RDWR, MPI_INFO_NULL, &own);
+    MPI_File_set_view(own, 0, MPI_CHAR, MPI_CHAR, "meddling", MPI_INFO_NULL);
+    MPI_File_set_atomicity(own, 1);
+    CHECK_EQUAL(MPI_File_write(own, "abc", 3, MPI_CHAR, MPI_STATUS_IGNORE), MPI_SUCCESS);
+    MPI_File_close(&own);
+    scratch_check("abc", 3);
+    scratch_delete();
 }
 
 enum { THREADS = 2, RECORDS = 50 };
