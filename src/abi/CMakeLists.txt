@@ -24,6 +24,8 @@ function(add_abi_library target abi soversion include)
     add_library(${target} SHARED ${generated} ${conversions} ${ARGN})
     target_include_directories(${target} PUBLIC ${public} ${PROJECT_SOURCE_DIR}/include
                                          PRIVATE ${abi} ${private})
+    # Only the hot bindings gain by melting into the layers below, which for all would take minutes.
+    set_source_files_properties(${bindings} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-fno-lto;-Os>")
     # A canary would cost every call that has an outcome or scratch on its stack.
     target_compile_options(${target} PRIVATE -fno-stack-protector)
     # Whole, since nothing in the library refers to the stream layer's public sluice_ functions, and
