@@ -3,6 +3,8 @@ PRESET ?= release
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 BUILD := build/$(PRESET)
+# Many tests mostly wait.
+TEST_JOBS ?= $(shell expr $(JOBS) + 1)
 
 .PHONY: all demo test test-threads install lint clean packages configure
 .NOTPARALLEL:
@@ -15,7 +17,7 @@ demo: packages configure
 	$(BUILD)/bin/mpiexec -n 4 $(BUILD)/examples/halo
 
 test: packages all
-	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS)
+	ctest --test-dir $(BUILD) --output-on-failure --parallel $(TEST_JOBS)
 
 test-threads: packages configure
 	cmake --build $(BUILD) --parallel $(JOBS) --target threaded_tests

@@ -2,8 +2,8 @@
 #include "mpi/attribute/attribute.h"
 
 #include "base/memory.h"
-#include "mpi/error/postponed.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 struct sl_cached {
@@ -152,12 +152,13 @@ static sl_status copy_one(const struct sl_cached *original, const void *old_obje
 }
 
 /* Undoes a copy that has failed, whatever the delete callbacks return. */
-static void discard_all(struct sl_attributes *attributes, const void *object)
+static void discard_all(struct sl_attributes *attributes, const void *object, sl_status failure)
 {
-    struct sl_postponed *failure = sl_postpone_failure(NULL);
+    char cause[SL_FAILURE_TEXT_BYTES];
+    snprintf(cause, sizeof cause, "%s", sl_failure_text());
     while (sl_attributes_clear(attributes, object) != SL_OK)
         drop(attributes, attributes->newest);
-    sl_resume_failure(failure);
+    sl_fail(failure, "%s", cause);
 }
 
 sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_object,
@@ -174,6 +175,6 @@ sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_o
             status = copy_one(original, old_object, to);
     }
     if (status != SL_OK)
-        discard_all(to, new_object);
+        discard_all(to, new_object, status);
     return status;
 }
