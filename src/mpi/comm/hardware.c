@@ -48,17 +48,17 @@ bool sl_parse_resource(const char *text, enum sl_resource *resource)
     return false;
 }
 
-#define EACH_FUNCTION(X)        \
-    X(topology_init)            \
-    X(topology_set_flags)       \
-    X(topology_set_components)  \
-    X(topology_load)            \
-    X(topology_destroy)         \
-    X(get_type_depth)           \
-    X(get_obj_by_depth)         \
-    X(get_cpubind)              \
-    X(bitmap_alloc)             \
-    X(bitmap_free)              \
+#define EACH_FUNCTION(X)       \
+    X(topology_init)           \
+    X(topology_set_flags)      \
+    X(topology_set_components) \
+    X(topology_load)           \
+    X(topology_destroy)        \
+    X(get_type_depth)          \
+    X(get_obj_by_depth)        \
+    X(get_cpubind)             \
+    X(bitmap_alloc)            \
+    X(bitmap_free)             \
     X(bitmap_isincluded)
 
 #define DECLARE(name) __typeof__(hwloc_##name) *(name);

@@ -76,10 +76,10 @@ sl_status sl_roster_make(struct sl_comm *comm, struct sl_roster *roster)
 struct sl_file_hints sl_default_hints(const struct sl_roster *roster, int size)
 {
     sl_count bytes = roster->host_count == 1 ? CACHED_BYTES : SERVED_BYTES;
-    return (struct sl_file_hints){
-        .window_bytes = bytes,
-        .sieve_bytes = {bytes, bytes},
-        .aggregator_count = SL_MIN(size, roster->host_count * AGGREGATORS_PER_HOST)};
+    return (struct sl_file_hints){.window_bytes = bytes,
+                                  .sieve_bytes = {bytes, bytes},
+                                  .aggregator_count =
+                                      SL_MIN(size, roster->host_count * AGGREGATORS_PER_HOST)};
 }
 
 static void read_size(const struct sl_info *info, const char *key, sl_count *bytes)
