@@ -55,3 +55,8 @@ endforeach()
 if(SLUICE_SANITIZE MATCHES fuzzer)
     add_subdirectory(fuzz)
 endif()
+
+# Never built: it gives the linter the flags of the fuzz targets that no test links.
+add_library(unlinked_fuzz_targets OBJECT EXCLUDE_FROM_ALL
+            examples/edge_list_fuzz.c mpi/coll/table_fuzz.c)
+target_link_libraries(unlinked_fuzz_targets PRIVATE sluice_mpi pagerank_edge_list)

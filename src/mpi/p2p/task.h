@@ -48,6 +48,6 @@ void sl_task_complete(struct sl_request *task);
 sl_status sl_task_cancel(struct sl_request *task);
 sl_status sl_task_report(struct sl_request *task, struct sl_outcome *outcome);
 sl_status sl_task_destroy(struct sl_request *task);
-sl_status sl_task_abandon(struct sl_request **task); /* Stores NULL, unless it refuses. */
+sl_status sl_task_abandon(struct sl_request **place); /* Stores NULL, unless it refuses. */
 
 #endif
