@@ -44,7 +44,7 @@ static void exchange(const void *from, const struct layout *sent, void *to,
                   type, MPI_COMM_WORLD);
 }
 
-/* Each rank owns a block of indices. Their offsets in it go into slot_of for now. */
+/* Each rank owns a block of indices. slot_of gets their offsets in it, not yet slots. */
 static struct route route_of(const struct sparse_vector *vector, int block)
 {
     int *counts = zeroed(size, sizeof(int)), *theirs = zeroed(size, sizeof(int));

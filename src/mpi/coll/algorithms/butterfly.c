@@ -28,12 +28,8 @@ static struct buffers enter_cube(struct sl_schedule *schedule, const struct sl_c
         operand, partial,
         sl_schedule_scratch(schedule, has_mate ? partial.count : most_arriving, partial.type),
         NULL};
-    if (has_mate) {
-        sl_schedule_receive(schedule, buffers.theirs, cube->mate);
-        sl_schedule_wait(schedule);
-        sl_reduce_in_order(schedule, call, operand, cube->mate, buffers.theirs, partial);
-        buffers.latest = partial;
-    }
+    if (has_mate)
+        buffers.latest = sl_fold_in(schedule, call, operand, cube->mate, buffers.theirs, partial);
     if (call->size == 1)
         sl_schedule_copy(schedule, operand, partial);
     return buffers;

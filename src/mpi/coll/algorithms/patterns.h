@@ -48,6 +48,17 @@ static inline void sl_reduce_in_order(struct sl_schedule *schedule, const struct
         sl_schedule_reduce(schedule, own, theirs, out);
 }
 
+/* The same, once `theirs` has been received from the peer. Returns `out`. */
+static inline struct sl_data sl_fold_in(struct sl_schedule *schedule, const struct sl_call *call,
+                                        struct sl_data own, int peer, struct sl_data theirs,
+                                        struct sl_data out)
+{
+    sl_schedule_receive(schedule, theirs, peer);
+    sl_schedule_wait(schedule);
+    sl_reduce_in_order(schedule, call, own, peer, theirs, out);
+    return out;
+}
+
 /* Writes a reduction as a series of shorter ones, which bounds its scratch memory and lets ranks
  * work on different segments at once. */
 void sl_in_segments(struct sl_schedule *schedule, const struct sl_call *call,

@@ -12,10 +12,7 @@ static void flat_segment(struct sl_schedule *schedule, const struct sl_call *cal
     struct sl_data theirs = sl_scratch_like(schedule, result);
     for (int taken = 1; taken < call->size; taken++) {
         int peer = taken <= call->root ? call->root - taken : taken;
-        sl_schedule_receive(schedule, theirs, peer);
-        sl_schedule_wait(schedule);
-        sl_reduce_in_order(schedule, call, latest, peer, theirs, result);
-        latest = result;
+        latest = sl_fold_in(schedule, call, latest, peer, theirs, result);
     }
     sl_schedule_copy(schedule, latest, result);
 }
@@ -41,10 +38,7 @@ static void chain_segment(struct sl_schedule *schedule, const struct sl_call *ca
         int peer = call->rank + side;
         if (peer < 0 || peer == call->size || (!is_root && side == inward))
             continue;
-        sl_schedule_receive(schedule, theirs, peer);
-        sl_schedule_wait(schedule);
-        sl_reduce_in_order(schedule, call, latest, peer, theirs, partial);
-        latest = partial;
+        latest = sl_fold_in(schedule, call, latest, peer, theirs, partial);
     }
     if (is_root)
         sl_schedule_copy(schedule, latest, partial);

@@ -61,13 +61,8 @@ void sl_reduce_up_tree(struct sl_schedule *schedule, const struct sl_call *call,
     if (tree.child_count > 0) {
         struct sl_data theirs = sl_scratch_like(schedule, operand);
         struct sl_data partial = is_root ? result : sl_scratch_like(schedule, operand);
-        for (int i = tree.child_count - 1; i >= 0; i--) {
-            int child = tree.children[i].leader;
-            sl_schedule_receive(schedule, theirs, child);
-            sl_schedule_wait(schedule);
-            sl_reduce_in_order(schedule, call, operand, child, theirs, partial);
-            operand = partial;
-        }
+        for (int i = tree.child_count - 1; i >= 0; i--)
+            operand = sl_fold_in(schedule, call, operand, tree.children[i].leader, theirs, partial);
     }
     if (is_root)
         sl_schedule_copy(schedule, operand, result);
