@@ -34,6 +34,12 @@ double time_batch(MPI_Comm comm, step_function *step, int bytes, long steps);
 /* The median of several batches. */
 double seconds_each(MPI_Comm comm, step_function *step, int bytes);
 
+/* Ways to stay outside MPI. */
+void compute_for(double seconds);
+void sleep_for(double seconds);
+
+double thread_cpu_seconds(void);
+
 /* Sorts the values. */
 double median(double *values, int count);
 
@@ -52,5 +58,10 @@ void bench_one_sided(void);
 void bench_layers(void);
 void bench_credits(void);
 void bench_sparse(void);
+
+/* For two ranks. */
+void bench_waits(void);
+void bench_asleep(void);
+void bench_cpu(void);
 
 #endif

@@ -10,10 +10,12 @@ MPI_Comm pair;
 static const struct {
     const char *name;
     void (*run)(void);
-} BENCHMARKS[] = {
-    {"latency", bench_latency},         {"bandwidth", bench_bandwidth}, {"rate", bench_rate},
-    {"collectives", bench_collectives}, {"one-sided", bench_one_sided}, {"files", bench_files},
-    {"layers", bench_layers},           {"credits", bench_credits},     {"sparse", bench_sparse}};
+} BENCHMARKS[] = {{"latency", bench_latency},     {"bandwidth", bench_bandwidth},
+                  {"rate", bench_rate},           {"collectives", bench_collectives},
+                  {"one-sided", bench_one_sided}, {"files", bench_files},
+                  {"layers", bench_layers},       {"credits", bench_credits},
+                  {"sparse", bench_sparse},       {"waits", bench_waits},
+                  {"asleep", bench_asleep},       {"cpu", bench_cpu}};
 
 int main(int argc, char **argv)
 {

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <time.h>
 
 enum { BATCHES = 7 };
 static const double BATCH_SECONDS = 0.005;
@@ -61,6 +63,35 @@ double time_batch(MPI_Comm comm, step_function *step, int bytes, long steps)
     long operations;
     double seconds = run_batch(comm, step, bytes, steps, &operations);
     return seconds / (double)operations;
+}
+
+static double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void compute_for(double seconds)
+{
+    for (double end = seconds_on(CLOCK_MONOTONIC) + seconds; seconds_on(CLOCK_MONOTONIC) < end;)
+        continue;
+}
+
+void sleep_for(double seconds)
+{
+    if (seconds <= 0)
+        return;
+    /* By default the kernel may add 50 us. */
+    prctl(PR_SET_TIMERSLACK, 1UL);
+    time_t whole = (time_t)seconds;
+    nanosleep(&(struct timespec){whole, (long)(1e9 * (seconds - (double)whole))}, NULL);
+    prctl(PR_SET_TIMERSLACK, 0UL);
+}
+
+double thread_cpu_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
 static int ascending(const void *a, const void *b)
