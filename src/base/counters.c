@@ -42,7 +42,6 @@ const struct sl_counter_row sl_counter_table[SL_COUNTER_COUNT] = {
                      "The length of the sleeps that have ended, in nanoseconds."},
 };
 
-uint64_t sl_counters[SL_COUNTER_COUNT];
 uint64_t (*sl_gauges[SL_COUNTER_COUNT])(void);
 
 static uint64_t taken_peaks[SL_COUNTER_COUNT];

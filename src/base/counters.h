@@ -3,7 +3,7 @@
  * The caller owns the engine. The values last from before MPI_Init until the process ends. */
 #ifndef SL_BASE_COUNTERS_H
 #define SL_BASE_COUNTERS_H
-#include "base/compiler.h"
+#include "base/logbook.h"
 
 #include <stdint.h>
 
@@ -57,7 +57,8 @@ struct sl_counter_row {
 extern const struct sl_counter_row sl_counter_table[SL_COUNTER_COUNT];
 
 /* For whoever counts. Readers call sl_counter_read. */
-extern uint64_t sl_counters[SL_COUNTER_COUNT];
+#define sl_counters (sl_logbook.now.counters)
+_Static_assert((int)SL_COUNTER_COUNT <= (int)SL_LOGGED_COUNTERS, "the logbook has room");
 
 /* A level that its owner keeps anyway is not stored again: its owner sets a gauge. */
 extern uint64_t (*sl_gauges[SL_COUNTER_COUNT])(void);

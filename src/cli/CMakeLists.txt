@@ -1,5 +1,5 @@
 add_executable(sluice bench.c info.c main.c run.c tune.c)
-target_link_libraries(sluice PRIVATE sluice_launch)
+target_link_libraries(sluice PRIVATE sluice_inspect)
 add_dependencies(sluice sluice_swap)
 set_target_properties(sluice PROPERTIES INSTALL_RPATH "")
 install(TARGETS sluice RUNTIME DESTINATION bin)
