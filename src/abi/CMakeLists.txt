@@ -48,6 +48,13 @@ endfunction()
 add_abi_library(mpi mpich 12 include mpich/extras.c mpich/symbols.c)
 add_abi_library(mpi_abi standard 1 include/mpi_abi)
 
+# Programs only load it, so it has no unversioned name to link with.
+add_library(mpicxx MODULE mpich/libmpicxx.c)
+target_link_libraries(mpicxx PRIVATE mpi)
+target_link_options(mpicxx PRIVATE LINKER:-soname,libmpicxx.so.12,--no-as-needed)
+set_target_properties(mpicxx PROPERTIES SUFFIX .so.12)
+install(TARGETS mpicxx LIBRARY DESTINATION lib)
+
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/sluice.h ${PROJECT_BINARY_DIR}/include/sluice.h
      SYMBOLIC)

@@ -1,7 +1,8 @@
 foreach(topic bad_input constants large_count profiling)
     sluice_mpi_test(abi_${topic} SOURCES ${topic}_test.c RANKS 2 BOTH_ABIS)
 endforeach()
-sluice_mpi_test(abi_status SOURCES status_test.c queries_test.c RANKS 2 BOTH_ABIS)
+sluice_mpi_test(abi_status SOURCES status_test.c queries_test.c stand_ins_test.c
+                RANKS 2 BOTH_ABIS)
 
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_test(NAME abi_generator

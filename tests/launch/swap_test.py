@@ -68,9 +68,15 @@ class StandIns(SwapTest):
 
     def test_it_wins_over_an_rpath_unless_switched_off(self):
         self.library("moved here/lib", "libmpi_abi.so.1", "ours, standard")
+        self.library("moved here/lib", "libmpifort.so.12", "ours, Fortran")
+        self.library("moved here/lib", "libmpicxx.so.12", "ours, C++")
         for soname, ours in [
             ("libmpi.so.12", "ours"),
             ("libmpich.so.12", "ours"),
+            ("libmpifort.so.12", "ours, Fortran"),
+            ("libmpichfort.so.12", "ours, Fortran"),
+            ("libmpicxx.so.12", "ours, C++"),
+            ("libmpichcxx.so.12", "ours, C++"),
             ("libmpi_abi.so.1", "ours, standard"),
         ]:
             program = self.program(soname)
@@ -136,7 +142,8 @@ class StandIns(SwapTest):
 class RealMpich(SwapTest):
     def test_its_program_runs_on_sluice(self):
         sanitize = [f"-fsanitize={os.environ['SANITIZE']}"] if os.environ["SANITIZE"] else []
-        program = self.compile("program", MPI_PROGRAM, *sanitize, *MPICH)
+        as_by_mpicxx = ["-Wl,--no-as-needed,-z,now", "-l:libmpichcxx.so.12"]
+        program = self.compile("program", MPI_PROGRAM, *sanitize, *as_by_mpicxx, *MPICH)
         self.assert_prints(mpiexec("-n", 3, program), 3 * ["Sluice 3"])
 
     def test_its_library_can_use_our_pmi_server(self):

@@ -2,7 +2,7 @@
  * wins over an RPATH, which LD_LIBRARY_PATH does not.
  *
  * Freestanding: it calls nothing, not even libc. The loader holds its lock around every call.
- * All names of one ABI lead to one file, which the loader maps only once. */
+ * All names of one library lead to one file, which the loader maps only once. */
 #include "base/compiler.h"
 #include "launch/swap/swap.h"
 
@@ -24,6 +24,10 @@ static const struct {
 } SWAPS[] = {
     {"libmpi.so.12", "libmpi.so", "libmpi.so.12"},
     {"libmpich.so.12", "libmpich.so", "libmpi.so.12"},
+    {"libmpifort.so.12", "libmpifort.so", "libmpifort.so.12"},
+    {"libmpichfort.so.12", "libmpichfort.so", "libmpifort.so.12"},
+    {"libmpicxx.so.12", "libmpicxx.so", "libmpicxx.so.12"},
+    {"libmpichcxx.so.12", "libmpichcxx.so", "libmpicxx.so.12"},
     {"libmpi_abi.so.1", "libmpi_abi.so", "libmpi_abi.so.1"},
 };
 static const char *const OPEN_MPI[] = {"libmpi.so.40", "libmpi.so.20", "libmpi.so.1",
