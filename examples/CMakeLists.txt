@@ -7,3 +7,4 @@ add_executable(streams streams.c)
 target_link_libraries(streams PRIVATE mpi)
 
 add_subdirectory(pagerank)
+add_subdirectory(sift)

@@ -1,0 +1,15 @@
+find_path(VLFEAT_INCLUDE_DIR vl/sift.h)
+find_library(VLFEAT_LIBRARY vl)
+pkg_check_modules(LIBPNG QUIET IMPORTED_TARGET libpng>=1.6)
+if(NOT VLFEAT_INCLUDE_DIR OR NOT VLFEAT_LIBRARY OR NOT LIBPNG_FOUND)
+    message(STATUS "The SIFT example is left out: it needs VLFeat and libpng")
+    return()
+endif()
+
+add_library(vlfeat INTERFACE)
+target_include_directories(vlfeat SYSTEM INTERFACE ${VLFEAT_INCLUDE_DIR})
+target_link_libraries(vlfeat INTERFACE ${VLFEAT_LIBRARY})
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_executable(sift extract.c files.c main.c tiles.c)
+target_link_libraries(sift PRIVATE vlfeat PkgConfig::LIBPNG mpi m)
