@@ -8,6 +8,7 @@
 enum { MAX_CASES = 128 };
 
 int rank, size;
+char **job_arguments;
 
 static struct test_case {
     const char *name;
@@ -78,6 +79,7 @@ int main(int argc, char **argv)
     MPI_Init_thread(&argc, &argv, job_thread_level(), &provided);
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &size);
+    job_arguments = argv + (argc > 1 ? 2 : 1);
     for (int i = 0; i < case_count; i++) {
         if (argc > 1 && strcmp(argv[1], cases[i].name) != 0)
             continue;

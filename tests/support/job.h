@@ -12,6 +12,9 @@
 /* In MPI_COMM_WORLD. Errors are fatal at the start of each case. */
 extern int rank, size;
 
+/* The words after the case's name. They end with NULL. */
+extern char **job_arguments;
+
 /* MPI_THREAD_SINGLE, unless the test defines this itself. */
 int job_thread_level(void);
 
