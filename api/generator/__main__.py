@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 from .bindings import bindings
+from .calls import call_numbers, read_tables
 from .constants import ABIS, read_constants
-from .functions import read_functions
 from .headers import conversion_lists, extensions_header, public_header
 from .rows import TableError
 
@@ -23,13 +23,11 @@ def main() -> None:
 
     try:
         families = read_constants(options.tables / "constants.txt", options.abi)
+        all_tables = read_tables(options.tables)
+        numbers = call_numbers(all_tables)
         tables = {
-            path.stem: [
-                function
-                for function in read_functions(options.tables / "defaults.txt", path)
-                if options.abi == "mpich" or "mpich_only" not in function.flags
-            ]
-            for path in sorted(options.tables.glob("functions/*.txt"))
+            name: [f for f in table if options.abi == "mpich" or "mpich_only" not in f.flags]
+            for name, table in all_tables.items()
         }
         functions = [function for table in tables.values() for function in table]
         header = public_header(options.tables / "templates", options.abi, families, functions)
@@ -39,9 +37,10 @@ def main() -> None:
                 options.tables / "templates", functions
             ),
             options.source / "constants.h": conversion_lists(families),
-            options.source / "hot_bindings.c": bindings(functions, hot=True),
-            **{options.source / f"{name}_bindings.c": bindings(tables[name]) for name in tables},
+            options.source / "hot_bindings.c": bindings(functions, numbers, hot=True),
         }
+        for name, table in tables.items():
+            outputs[options.source / f"{name}_bindings.c"] = bindings(table, numbers)
     except (TableError, OSError) as error:
         sys.exit(str(error))
     for path, text in outputs.items():

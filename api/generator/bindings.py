@@ -13,8 +13,9 @@ from .headers import NOTICE, parameter_list, prototype
 
 
 class Binding:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, number: int) -> None:
         self.function = function
+        self.number = number
         self.by_name = {p.name: p for p in function.parameters if p.kind.declaration != "..."}
         self.parameters = list(self.by_name.values())
         self.uses_scratch = any("scratch" in c for p in self.parameters for c in p.kind.checks)
@@ -130,7 +131,8 @@ class Binding:
             opening = ["struct abi_scratch scratch;", "abi_scratch_open(&scratch);"]
             lines = [*opening, *lines, "abi_scratch_close(&scratch);"]
         if "pure" not in self.function.flags:
-            lines = ["sl_engine_enter();", *lines, "sl_engine_leave();"]
+            note = f"sl_call_begin({self.number}, __builtin_return_address(0));"
+            lines = ["sl_engine_enter();", note, *lines, "sl_call_end();", "sl_engine_leave();"]
         blames = [self.of_kind(p.kind.blame, p) for p in self.parameters if p.kind.blame]
         if "on_null_file" in self.function.flags:
             blames = ["abi_blame_null_file, 0"]
@@ -155,11 +157,12 @@ def c_function(head: str, lines: list[str]) -> str:
     return "\n".join([head, "{", *(f"    {line}" for line in lines), "}"])
 
 
-def bindings(functions: list[Function], *, hot: bool = False) -> str:
+def bindings(functions: list[Function], numbers: dict[str, int], *, hot: bool = False) -> str:
     functions = [function for function in functions if ("hot" in function.flags) == hot]
     headers = {"abi/conversions.h", *(function.header for function in functions)}
     headers |= {p.kind.header for f in functions for p in f.parameters if p.kind.header}
     includes = "\n".join(f'#include "{header}"' for header in sorted(headers))
     if hot:
         includes = f"#define ABI_HOT\n{includes}"
-    return "\n\n".join([NOTICE, includes, *(Binding(f).text() for f in functions)]) + "\n"
+    texts = [Binding(function, numbers[function.public_name]).text() for function in functions]
+    return "\n\n".join([NOTICE, includes, *texts]) + "\n"

@@ -72,9 +72,11 @@ static sl_status copy_attribute(const struct sl_keyval *keyval, const void *obje
     int number = abi_keyval_out(keyval), flag = 0;
     uint32_t bits = bits_of(keyval->kind, object);
     *copy = NULL;
+    struct sl_call_note call = sl_call_now();
     unsigned depth = sl_engine_step_out();
     int code = call_copy(keyval, number, bits, value, copy, &flag);
     sl_engine_step_in(depth);
+    sl_call_resume(call);
     *is_copied = flag;
     return abi_callback_status("attribute's copy", code);
 }
@@ -85,9 +87,11 @@ static sl_status erase_attribute(const struct sl_keyval *keyval, const void *obj
         return SL_OK;
     int number = abi_keyval_out(keyval);
     uint32_t bits = bits_of(keyval->kind, object);
+    struct sl_call_note call = sl_call_now();
     unsigned depth = sl_engine_step_out();
     int code = call_delete(keyval, number, bits, value);
     sl_engine_step_in(depth);
+    sl_call_resume(call);
     return abi_callback_status("attribute's delete", code);
 }
 

@@ -1,5 +1,15 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+set(api ${PROJECT_SOURCE_DIR}/api)
+file(GLOB call_tables CONFIGURE_DEPENDS ${api}/functions/*.txt ${api}/generator/*.py)
+add_custom_command(
+    OUTPUT call_names.c
+    COMMAND Python3::Interpreter -B -m generator.calls . ${CMAKE_CURRENT_BINARY_DIR}/call_names.c
+    WORKING_DIRECTORY ${api}
+    DEPENDS ${call_tables}
+    VERBATIM)
+
 add_library(sluice_base STATIC copy.c counters.c events.c guest.c logbook.c memory.c prefix.c range.c
-                               settings.c status.c table.c text.c)
+                               settings.c status.c table.c text.c waits.c call_names.c)
 target_include_directories(sluice_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sluice_base PUBLIC SL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice_base PUBLIC Threads::Threads)

@@ -9,6 +9,7 @@
 #ifndef SL_BASE_LOGBOOK_H
 #define SL_BASE_LOGBOOK_H
 #include "base/status.h"
+#include "base/waits.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -83,6 +84,8 @@ struct sl_snapshot {
 
 /* All that a failure freezes. */
 struct sl_moment {
+    struct sl_call_note call;
+    struct sl_waits waits;
     uint64_t counters[SL_LOGGED_COUNTERS]; /* By enum sl_counter. */
     uint64_t event_count;                  /* Ever. */
     struct sl_snapshot snapshot;

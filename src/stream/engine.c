@@ -37,7 +37,7 @@ enum {
 _Atomic uint32_t sl_engine_runs;
 _Atomic int sl_engine_sleepers;
 uint32_t sl_engine_spin_limit;
-int64_t (*sl_engine_on_stall)(void);
+int64_t (*sl_engine_on_stall)(bool will_sleep);
 
 static int64_t contended_until_ns;
 static uint32_t vain_tests; /* In a row. */
@@ -168,7 +168,7 @@ void sl_engine_sleep(struct sl_waiter *waiter, int64_t limit_ns)
 
 SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
 {
-    int64_t limit_ns = sl_engine_on_stall();
+    int64_t limit_ns = sl_engine_on_stall(sl_waiter_is_armed(waiter));
     if (!sl_waiter_is_armed(waiter) && yield_a_while(waiter))
         return;
     uint32_t ticket = sl_transport_arm();
@@ -211,7 +211,7 @@ bool sl_engine_test(bool (*ready)(void *argument), void *argument)
         if (turn == TURNS_AT_A_TIME)
             return false;
         if (!sl_engine_run()) {
-            sl_engine_on_stall();
+            sl_engine_on_stall(false);
             if (should_give_way())
                 let_others_run();
             return ready(argument);

@@ -93,7 +93,7 @@ bool sl_engine_test(bool (*ready)(void *argument), void *argument);
 
 /* Called whenever the application waits or tests and nothing moves. Returns the nanoseconds
  * within which it must be called again, or SL_FOREVER. */
-extern int64_t (*sl_engine_on_stall)(void);
+extern int64_t (*sl_engine_on_stall)(bool will_sleep);
 
 /* After a change that no message brought, and that a sleeping thread may be waiting for. */
 static inline void sl_engine_wake_sleepers(void)

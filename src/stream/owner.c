@@ -102,6 +102,7 @@ void sl_owner_take(void)
     end_favour();
     sl_takers--;
     sl_visitor_count += !sl_visitor.is_counted;
+    sl_visitor.is_program |= !sl_visitor.is_counted;
     sl_visitor.is_counted = true;
     atomic_store_explicit(&sl_visitor.depth, 1, memory_order_relaxed);
 
@@ -123,6 +124,7 @@ void sl_owner_unlock(void)
 unsigned sl_engine_step_out(void)
 {
     unsigned depth = atomic_load_explicit(&sl_visitor.depth, memory_order_relaxed);
+    sl_visitor.call = sl_call_now();
     atomic_store_explicit(&sl_visitor.depth, 1, memory_order_relaxed);
     sl_engine_leave();
     return depth;
@@ -132,4 +134,6 @@ void sl_engine_step_in(unsigned depth)
 {
     sl_engine_enter();
     atomic_store_explicit(&sl_visitor.depth, depth, memory_order_relaxed);
+    if (sl_visitor.is_program)
+        sl_call_resume(sl_visitor.call);
 }

@@ -6,7 +6,7 @@
  * nobody is ever favoured. */
 #ifndef SL_STREAM_OWNER_H
 #define SL_STREAM_OWNER_H
-#include "base/compiler.h"
+#include "base/call.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -15,6 +15,8 @@ struct sl_visitor {
     _Atomic unsigned depth; /* Of nested entries. Written by its own thread alone. */
     bool holds_mutex;
     bool is_counted;
+    bool is_program; /* It did not begin with is_counted set, as the library's threads do. */
+    struct sl_call_note call; /* As it was when the thread last stepped out. */
 };
 
 extern SL_THREAD_LOCAL struct sl_visitor sl_visitor;

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "mpi/op/op.h"
+#include "mpi/wait/await.h"
 
 #include <stdlib.h>
 
@@ -44,7 +45,7 @@ void sl_run_close(struct sl_run *run)
 void sl_run_rewind(struct sl_run *run)
 {
     run->next_step = 0;
-    run->batch = (struct sl_batch){0};
+    run->batch = (struct sl_batch){.can_abort = true};
 }
 
 void sl_run_open(struct sl_run *run, const struct sl_schedule *schedule, int tag,
@@ -101,6 +102,8 @@ static bool take_step(struct sl_run *run, const struct sl_step *step)
 
 bool sl_run_advance(struct sl_run *run)
 {
+    if (SL_UNLIKELY(run->batch.is_aborted))
+        return run->batch.pending == 0;
     for (; run->next_step < run->schedule->step_count; run->next_step++)
         if (!take_step(run, &run->schedule->steps[run->next_step]))
             return false;
@@ -111,6 +114,8 @@ sl_status sl_run_status(const struct sl_run *run)
 {
     if (run->batch.status == SL_OK)
         return SL_OK;
+    if (run->batch.is_aborted)
+        return sl_fail_as_interrupted(run->batch.status);
     return sl_fail(run->batch.status, "data was truncated: a rank sent more than this rank's "
                                       "count and datatype have room for");
 }

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "mpi/p2p/stall.h"
+#include "mpi/wait/await.h"
 
 #include <stdlib.h>
 
@@ -40,7 +40,8 @@ static bool shares_memory(const struct sl_comm *comm)
 static struct sl_board *new_board(const struct sl_comm *comm, const int *slots)
 {
     struct sl_board *board = sl_alloc(sizeof *board + (size_t)comm->size * sizeof *board->members);
-    *board = (struct sl_board){.rank = comm->rank, .size = comm->size};
+    *board =
+        (struct sl_board){.rank = comm->rank, .size = comm->size, .comm = (struct sl_comm *)comm};
     for (int rank = 0; rank < comm->size; rank++) {
         int peer = sl_group_peer(comm->group, rank), slot = slots ? slots[rank] : WORLD_SLOT;
         size_t index = slot_index(peer, slot);
@@ -56,6 +57,8 @@ void sl_boards_start(void)
     sheets = sl_segment.annex;
     notes = (struct sl_note *)(sheets + slot_count * SHEETS_BYTES);
     users = (_Atomic int *)(notes + slot_count * SL_BOARD_DEPTH);
+    if (SL_COMM_WORLD->board)
+        free(SL_COMM_WORLD->board->wreck_memory);
     free(SL_COMM_WORLD->board);
     SL_COMM_WORLD->board = NULL;
     if (sl_job.size > 1 && shares_memory(SL_COMM_WORLD))
@@ -94,18 +97,83 @@ void sl_board_close(struct sl_board *board)
 {
     for (int rank = 0; rank < board->size; rank++)
         users[slot_index(board->members[rank].peer, board->members[rank].slot)]--;
+    free(board->wreck_memory);
     free(board);
 }
 
-void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step)
+/* Private stand-ins for this member's part of a board, and for everyone else's. */
+struct sl_wreck {
+    struct sl_note own_notes[SL_BOARD_DEPTH], other_notes[SL_BOARD_DEPTH];
+    char own_sheets[SHEETS_BYTES], other_sheets[SHEETS_BYTES];
+    char text[SL_FAILURE_TEXT_BYTES];
+};
+
+static struct sl_wreck *wreck_of(const struct sl_board *board)
 {
-    sl_awaited.peer = &board->members[rank].peer;
+    char *memory = board->wreck_memory;
+    return (struct sl_wreck *)(memory + -(uintptr_t)memory % SL_CACHE_LINE);
+}
+
+void sl_board_wreck(struct sl_board *board, sl_status why)
+{
+    if (board->failure != SL_OK)
+        return;
+    board->failure = why;
+    board->wreck_memory = sl_alloc_zeroed(1, sizeof(struct sl_wreck) + SL_CACHE_LINE);
+    struct sl_wreck *wreck = wreck_of(board);
+    snprintf(wreck->text, sizeof wreck->text, "%s", sl_failure_text());
+    for (int depth = 0; depth < SL_BOARD_DEPTH; depth++)
+        wreck->other_notes[depth].step = UINT64_MAX;
+    for (int rank = 0; rank < board->size; rank++) {
+        bool is_own = rank == board->rank;
+        board->members[rank].notes = is_own ? wreck->own_notes : wreck->other_notes;
+        board->members[rank].sheets = is_own ? wreck->own_sheets : wreck->other_sheets;
+    }
+}
+
+sl_status sl_board_fail(const struct sl_board *board)
+{
+    return sl_fail(board->failure, "%s", wreck_of(board)->text);
+}
+
+struct awaited_note {
+    struct sl_board *board;
+    int rank;
+    uint64_t step;
+};
+
+static bool has_posted(void *argument)
+{
+    const struct awaited_note *note = argument;
+    return sl_board_has_posted(note->board, note->rank, note->step);
+}
+
+static void visit_needs(void *argument, struct sl_need_visitor *visitor)
+{
+    const struct awaited_note *note = argument;
+    visitor->visit(visitor, (struct sl_need){.kind = SL_NEED_COLLECTIVE,
+                                             .peer = note->board->members[note->rank].peer,
+                                             .comm = note->board->comm});
+}
+
+static bool give_up(void *note, sl_status why)
+{
+    sl_board_wreck(((struct awaited_note *)note)->board, why);
+    return true;
+}
+
+void sl_board_wait_slowly(struct sl_board *board, int rank, uint64_t step)
+{
+    static const struct sl_await_class class = {has_posted, visit_needs, give_up, false};
+    struct awaited_note note = {board, rank, step};
+    struct sl_await await;
     struct sl_waiter waiter = {0};
+    sl_await_begin(&await, &class, &note);
     do {
         sl_engine_step(&waiter);
         if (SL_UNLIKELY(sl_waiter_is_armed(&waiter)))
             sl_bell_watch(sl_host.rank_of[board->members[rank].peer],
                           SL_FIRST_ANNEX_EVENT + board->members[rank].slot);
     } while (!sl_board_has_posted(board, rank, step));
-    sl_awaited.peer = NULL;
+    sl_await_end(&await);
 }

@@ -31,7 +31,10 @@ struct sl_board {
     uint64_t step;
     uint64_t all_posted; /* A step that every member is known to have posted. */
     int rank, size;
+    sl_status failure; /* See sl_board_wreck. */
     struct sl_route route;
+    struct sl_comm *comm;
+    void *wreck_memory;
     struct sl_member members[];
 };
 
@@ -60,10 +63,22 @@ SL_INLINE bool sl_board_has_posted(const struct sl_board *board, int rank, uint6
            step;
 }
 
-void sl_board_wait_slowly(const struct sl_board *board, int rank, uint64_t step);
+/* Gives the board up for good, with a failure that sl_fail has just described. From then on this
+ * member's posts reach nobody, and all others seem to have posted nothing but empty notes. So the
+ * collective under way runs to its end, and the fast paths need no way out. */
+SL_COLD void sl_board_wreck(struct sl_board *board, sl_status why);
+SL_COLD sl_status sl_board_fail(const struct sl_board *board);
+
+/* How a collective has ended, given what it has found wrong by itself. */
+SL_INLINE sl_status sl_board_outcome(const struct sl_board *board, sl_status status)
+{
+    return SL_UNLIKELY(board->failure != SL_OK) ? sl_board_fail(board) : status;
+}
+
+void sl_board_wait_slowly(struct sl_board *board, int rank, uint64_t step);
 
 /* Waits for a member's note of this step. */
-SL_INLINE const struct sl_note *sl_board_await(const struct sl_board *board, int rank)
+SL_INLINE const struct sl_note *sl_board_await(struct sl_board *board, int rank)
 {
     if (!sl_board_has_posted(board, rank, board->step))
         sl_board_wait_slowly(board, rank, board->step);

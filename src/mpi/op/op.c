@@ -1,6 +1,7 @@
 /* Operations: which apply to which types, and the way from a pair of them to a kernel. */
 #include "mpi/op/op.h"
 
+#include "base/call.h"
 #include "mpi/datatype/type_calls.h"
 #include "mpi/op/location.h"
 
@@ -203,7 +204,9 @@ static SL_NOINLINE void apply_in_general(const struct sl_op *op, struct sl_datat
     } else if (count > 0) {
         if (out != right)
             sl_datatype_copy(type, right, type, out, count * type->size);
+        struct sl_call_note call = sl_call_now();
         op->user.invoke(op->user.function, left, out, count, type);
+        sl_call_resume(call);
     }
 }
 

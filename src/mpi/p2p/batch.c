@@ -2,7 +2,7 @@
 
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
-#include "mpi/p2p/stall.h"
+#include "mpi/wait/request_needs.h"
 
 static void count_out(struct sl_request *request)
 {
@@ -11,7 +11,7 @@ static void count_out(struct sl_request *request)
         sl_chore_defer(batch->then);
     if (request->kind == SL_RECEIVE)
         sl_list_remove(&batch->receives, &request->receive.needed);
-    if (request->outcome.error != SL_OK)
+    if (request->outcome.error != SL_OK && !batch->is_aborted)
         batch->status = request->outcome.error;
     sl_request_destroy(request);
 }
@@ -44,10 +44,24 @@ void sl_batch_receive(struct sl_batch *batch, void *buffer, sl_count count,
     count_in(batch, request);
 }
 
+static bool is_over(void *batch)
+{
+    return ((struct sl_batch *)batch)->pending == 0;
+}
+
+static void visit_needs(void *batch, struct sl_need_visitor *visitor)
+{
+    sl_batch_visit_needs(batch, visitor);
+}
+
+static bool give_up(void *batch, sl_status why)
+{
+    return sl_batch_abort(batch, why);
+}
+
 void sl_batch_wait(const struct sl_batch *batch)
 {
-    sl_awaited.batch = batch;
-    for (struct sl_waiter waiter = {0}; batch->pending > 0;)
-        sl_engine_step(&waiter);
-    sl_awaited.batch = NULL;
+    static const struct sl_await_class class = {is_over, visit_needs, give_up, false};
+    if (batch->pending > 0)
+        sl_await(&class, (struct sl_batch *)batch);
 }

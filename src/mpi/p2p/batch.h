@@ -9,7 +9,9 @@ struct sl_batch {
     uint32_t pending;
     sl_status status; /* SL_ERR_TRUNCATE once a message was too long; it has no failure text. */
     struct sl_list receives; /* Those that are pending, for stall.h. */
-    struct sl_chore *then;   /* If set, deferred whenever the last pending transfer ends. */
+    bool can_abort; /* Its owner heeds is_aborted, and then uses nothing that was to be received. */
+    bool is_aborted;       /* See sl_batch_abort. */
+    struct sl_chore *then; /* If set, deferred whenever the last pending transfer ends. */
 };
 
 /* The rank is a member's, and the tag is not negative. The caller keeps the buffer, the type and

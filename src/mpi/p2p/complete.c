@@ -3,6 +3,7 @@
 #include "mpi/error/postponed.h"
 #include "mpi/p2p/receipt.h"
 #include "mpi/p2p/task.h"
+#include "mpi/wait/request_needs.h"
 
 enum manner {
     WAIT,
@@ -113,12 +114,59 @@ static bool any_is_over(void *argument)
     return !any_is_active;
 }
 
+static void visit_needs(void *argument, struct sl_need_visitor *visitor)
+{
+    const struct requests *requests = argument;
+    for (int i = 0; i < requests->count; i++) {
+        if (!requests->of[i] || !sl_request_is_pending(requests->of[i]))
+            continue;
+        sl_request_visit_needs(requests->of[i], visitor);
+        if (visitor->is_hasty)
+            return;
+    }
+}
+
+static bool give_up_all(void *argument, sl_status why)
+{
+    const struct requests *requests = argument;
+    bool are_aborted = true;
+    for (int i = 0; i < requests->count; i++)
+        if (requests->of[i] && sl_request_is_pending(requests->of[i]))
+            are_aborted &= sl_request_abort(requests->of[i], why);
+    return are_aborted;
+}
+
+/* The call tells of one failed request, and the program may yet have a use for the others. */
+static bool give_up_one(void *argument, sl_status why)
+{
+    const struct requests *requests = argument;
+    for (int i = 0; i < requests->count; i++)
+        if (requests->of[i] && sl_request_is_pending(requests->of[i]) &&
+            sl_request_abort(requests->of[i], why))
+            return true;
+    return false;
+}
+
+static bool first_is_over(void *requests)
+{
+    return !sl_request_is_pending(*((struct requests *)requests)->of);
+}
+
+/* Waits for the first of these, on the way to waiting for all. */
+SL_NOINLINE static void await_first(int count, struct sl_request **requests)
+{
+    static const struct sl_await_class class = {first_is_over, visit_needs, give_up_all, false};
+    sl_await(&class, &(struct requests){.count = count, .of = requests});
+}
+
 static bool await_any(struct requests *requests, enum manner manner)
 {
     requests->completions = sl_completions - 1;
     if (manner != WAIT)
         return sl_engine_test(any_is_over, requests);
-    sl_engine_wait(any_is_over, requests);
+    static const struct sl_await_class class = {any_is_over, visit_needs, give_up_one, true};
+    if (!any_is_over(requests))
+        sl_await(&class, requests);
     return true;
 }
 
@@ -151,8 +199,8 @@ SL_INLINE sl_status conclude_all(int count, struct sl_request **requests,
 {
     struct sl_postponed *failure = NULL;
     for (int i = 0; i < count; i++) {
-        if (manner == WAIT && requests[i])
-            sl_request_wait(requests[i]);
+        if (manner == WAIT && requests[i] && sl_request_is_pending(requests[i]))
+            await_first(count - i, &requests[i]);
         if (conclude(&requests[i], outcomes ? &outcomes[i] : NULL, manner) != SL_OK)
             failure = note_failure(failure, i);
     }

@@ -16,6 +16,17 @@ SL_INLINE struct sl_request *begin_send(const void *buffer, sl_count count,
     return send;
 }
 
+/* Ends an exchange whose receive has ended with `status`. An interruption is one of both halves. */
+SL_INLINE sl_status finish_send(struct sl_request *send, sl_status status)
+{
+    if (!send)
+        return status;
+    if (SL_UNLIKELY(status != SL_OK) && sl_is_interruption(status) && sl_request_is_pending(send))
+        sl_send_abort(send, status);
+    sl_status send_status = sl_request_finish(send, NULL);
+    return send_status != SL_OK ? send_status : status;
+}
+
 sl_status sl_sendrecv(const void *send_buffer, sl_count send_count, struct sl_datatype *send_type,
                       int dest, int send_tag, void *receive_buffer, sl_count receive_count,
                       struct sl_datatype *receive_type, int source, int receive_tag,
@@ -26,20 +37,20 @@ sl_status sl_sendrecv(const void *send_buffer, sl_count send_count, struct sl_da
     sl_receive_begin(receive);
     struct sl_request *send = begin_send(send_buffer, send_count, send_type, dest, send_tag, comm);
     /* The receive first: that is the wait which the stall rule can reason about. */
-    sl_request_wait(receive);
-    if (send)
-        sl_request_finish(send, NULL);
-    return sl_request_finish(receive, outcome);
+    return finish_send(send, sl_request_finish(receive, outcome));
 }
 
 static void finish_half(struct sl_request *half)
 {
     struct sl_request *exchange = half->owner;
+    sl_status error =
+        exchange->outcome.error != SL_OK ? exchange->outcome.error : half->outcome.error;
     if (half->kind == SL_RECEIVE) {
         exchange->outcome = half->outcome;
         if (half->outcome.error != SL_OK)
             exchange->exchange.message_bytes = half->receive.message_bytes;
     }
+    exchange->outcome.error = error;
     sl_request_destroy(half);
     if (--exchange->exchange.halves_left == 0) {
         free(exchange->exchange.copy);
@@ -53,6 +64,7 @@ static struct sl_request *join(struct sl_request *send, struct sl_request *recei
     struct sl_request *exchange =
         sl_request_new(SL_EXCHANGE, NULL, 0, SL_BYTE, SL_ANY_SOURCE, receive->comm);
     exchange->state = SL_MOVING;
+    exchange->outcome.error = SL_OK;
     exchange->exchange.halves_left = send ? 2 : 1;
     exchange->exchange.copy = copy;
     sl_receive_leave(receive);
@@ -105,8 +117,7 @@ sl_status sl_sendrecv_replace(void *buffer, sl_count count, struct sl_datatype *
     if (status != SL_OK)
         return status;
     status = sl_recv(buffer, count, type, source, receive_tag, comm, outcome);
-    if (send)
-        sl_request_finish(send, NULL);
+    status = finish_send(send, status);
     free(copy);
     return status;
 }

@@ -1,6 +1,6 @@
 /* Probes, and receives of the messages that matched probes have set aside. */
 #include "mpi/p2p/receive.h"
-#include "mpi/p2p/stall.h"
+#include "mpi/wait/await.h"
 
 struct sl_message {
     struct sl_object object;
@@ -16,25 +16,26 @@ struct search {
     struct sl_key key;
     struct sl_unexpected *found;
     uint64_t arrivals; /* At the last look, which may have been a long sweep. */
+    struct sl_comm *comm;
 };
 
 static bool has_come(void *argument)
 {
     struct search *search = argument;
-    if (search->arrivals != sl_counters[SL_UNEXPECTED_ARRIVALS])
+    /* What was found before may since have gone to another thread. */
+    if (search->found || search->arrivals != sl_counters[SL_UNEXPECTED_ARRIVALS])
         search->found = sl_unexpected_find(search->key);
     search->arrivals = sl_counters[SL_UNEXPECTED_ARRIVALS];
     return search->found;
 }
 
-static void wait_for_message(struct search *search, struct sl_comm *comm)
+static void visit_needs(void *argument, struct sl_need_visitor *visitor)
 {
-    /* To the stall rule, a blocking probe is a receive. */
+    const struct search *search = argument;
     int source = search->key.source;
-    int peer = source < 0 ? source : sl_group_peer(comm->remote, source);
-    sl_awaited.request = &(struct sl_request){.state = SL_POSTED, .peer = peer, .comm = comm};
-    sl_engine_wait(has_come, search);
-    sl_awaited.request = NULL;
+    int peer = source < 0 ? source : sl_group_peer(search->comm->remote, source);
+    visitor->visit(visitor,
+                   (struct sl_need){SL_NEED_MESSAGE, peer, search->key.tag, search->comm, NULL});
 }
 
 static struct sl_message *set_aside(struct sl_unexpected *found, struct sl_comm *comm)
@@ -53,14 +54,16 @@ static struct sl_message *set_aside(struct sl_unexpected *found, struct sl_comm 
 static sl_status probe(int source, int tag, struct sl_comm *comm, int *found,
                        struct sl_message **message, struct sl_outcome *outcome)
 {
+    static const struct sl_await_class class = {.is_over = has_come, .visit_needs = visit_needs};
     struct search search = {
-        {comm->context, source, tag}, NULL, sl_counters[SL_UNEXPECTED_ARRIVALS] - 1};
+        {comm->context, source, tag}, NULL, sl_counters[SL_UNEXPECTED_ARRIVALS] - 1, comm};
+    sl_status status = SL_OK;
     if (found)
         *found = source == SL_PROC_NULL || sl_engine_test(has_come, &search);
-    else if (source != SL_PROC_NULL)
-        wait_for_message(&search, comm);
-    if (found && !*found)
-        return SL_OK;
+    else if (source != SL_PROC_NULL && !has_come(&search))
+        status = sl_await(&class, &search);
+    if (status != SL_OK || (found && !*found))
+        return status;
 
     if (outcome && search.found)
         *outcome = (struct sl_outcome){.bytes = (sl_count)search.found->bytes,

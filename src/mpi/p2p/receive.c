@@ -21,15 +21,26 @@ void sl_receive_from_nobody(struct sl_request *request)
     sl_request_complete(request);
 }
 
-void sl_receive_cancel(struct sl_request *request)
+static void withdraw(struct sl_request *request, sl_status error)
 {
     if (request->state != SL_POSTED)
         return;
     struct sl_entry *entry = &request->receive.entry;
     sl_queue_remove(sl_posted_queue(&sl_posted_receives, entry), entry);
     request->outcome = SL_EMPTY_OUTCOME;
-    request->outcome.cancelled = true;
+    request->outcome.error = error;
+    request->outcome.cancelled = error == SL_OK;
     sl_request_complete(request);
+}
+
+void sl_receive_cancel(struct sl_request *request)
+{
+    withdraw(request, SL_OK);
+}
+
+void sl_receive_abort(struct sl_request *request, sl_status why)
+{
+    withdraw(request, why);
 }
 
 void sl_receive_match(struct sl_request *request, struct sl_key key, size_t message_bytes)

@@ -81,6 +81,9 @@ SL_INLINE void sl_receive_leave(struct sl_request *request)
 /* Completes the receive as cancelled, unless it has been matched. */
 void sl_receive_cancel(struct sl_request *request);
 
+/* The same, but as failed. */
+void sl_receive_abort(struct sl_request *request, sl_status why);
+
 /* Pairs a receive with a message. Its outcome then says how many bytes it takes. */
 void sl_receive_match(struct sl_request *request, struct sl_key key, size_t message_bytes);
 

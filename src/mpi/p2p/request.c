@@ -1,8 +1,8 @@
 #include "mpi/p2p/request.h"
 
 #include "mpi/error/errhandler.h"
-#include "mpi/p2p/stall.h"
 #include "mpi/p2p/task.h"
+#include "mpi/wait/request_needs.h"
 
 struct sl_request sl_finished_send = {
     .object = SL_PREDEFINED_OBJECT(0),
@@ -23,14 +23,25 @@ void sl_request_hand_over(struct sl_request *request, void (*on_done)(struct sl_
         on_done(request);
 }
 
-void sl_request_wait_slowly(const struct sl_request *request)
+static bool is_over(void *request)
 {
-    sl_awaited.request = request;
-    struct sl_waiter waiter = {0};
-    do
-        sl_engine_step(&waiter);
-    while (sl_request_is_pending(request));
-    sl_awaited.request = NULL;
+    return !sl_request_is_pending(request);
+}
+
+static void visit_needs(void *request, struct sl_need_visitor *visitor)
+{
+    sl_request_visit_needs(request, visitor);
+}
+
+static bool give_up(void *request, sl_status why)
+{
+    return sl_request_abort(request, why);
+}
+
+void sl_request_wait_slowly(struct sl_request *request)
+{
+    static const struct sl_await_class class = {is_over, visit_needs, give_up, false};
+    sl_await(&class, request);
 }
 
 void sl_request_blame(const struct sl_request *request)
@@ -39,11 +50,12 @@ void sl_request_blame(const struct sl_request *request)
         sl_blame(request->comm);
 }
 
-/* Only a receive can fail once it has begun. */
 sl_status sl_request_fail(const struct sl_request *request)
 {
     const struct sl_outcome *outcome = &request->outcome;
     sl_blame(request->comm);
+    if (sl_is_interruption(outcome->error))
+        return sl_fail_as_interrupted(outcome->error);
     if (outcome->error == SL_ERR_TYPE)
         return sl_fail(SL_ERR_TYPE,
                        "the message from rank %d with tag %d has %lld bytes, and so ends inside a "

@@ -144,12 +144,18 @@ SL_INLINE struct sl_body sl_request_body(const struct sl_request *request, size_
     return (struct sl_body){NULL, bytes, move};
 }
 
-void sl_request_wait_slowly(const struct sl_request *request);
+void sl_request_wait_slowly(struct sl_request *request);
 
-SL_INLINE void sl_request_wait(const struct sl_request *request)
+SL_INLINE void sl_request_wait(struct sl_request *request)
 {
     if (sl_request_is_pending(request))
         sl_request_wait_slowly(request);
+}
+
+/* Whether a transfer's failure came from outside. Only a receive can fail of itself. */
+static inline bool sl_is_interruption(sl_status failure)
+{
+    return failure != SL_ERR_TYPE && failure != SL_ERR_TRUNCATE;
 }
 
 /* Names the request's communicator to sl_blame, if it has one. */

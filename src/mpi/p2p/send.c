@@ -155,7 +155,9 @@ static SL_NOTE_HANDLER(on_accept)
 static void end_cancelling(struct sl_request *request, bool is_cancelled)
 {
     request->send.is_cancelling = false;
-    request->outcome.cancelled = is_cancelled;
+    if (!is_cancelled)
+        request->outcome.error = SL_OK;
+    request->outcome.cancelled = is_cancelled && request->outcome.error == SL_OK;
     sl_request_complete(request);
 }
 
@@ -177,6 +179,14 @@ void sl_send_cancel(struct sl_request *request)
     } else if (request->state != SL_MOVING) {
         ask_to_withdraw(request, request->state == SL_DONE);
     }
+}
+
+void sl_send_abort(struct sl_request *request, sl_status why)
+{
+    if (request->state == SL_MOVING || request->send.is_cancelling)
+        return;
+    request->outcome.error = why;
+    sl_send_cancel(request);
 }
 
 void sl_sends_start(void)

@@ -38,4 +38,7 @@ void sl_send_begin(struct sl_request *request);
  * it. A send that was done is pending again meanwhile. */
 void sl_send_cancel(struct sl_request *request);
 
+/* The same for a pending send whose body has not begun to go, but as failed. */
+void sl_send_abort(struct sl_request *request, sl_status why);
+
 #endif

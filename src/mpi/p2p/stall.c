@@ -3,7 +3,7 @@
 #include "base/futex.h"
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "mpi/p2p/batch.h"
+#include "mpi/wait/await.h"
 #include "stream/flow.h"
 #include "transport/outsider.h"
 
@@ -23,8 +23,6 @@ static struct peer {
     bool lacks_envelope;            /* It has said that it is blocked for want of one. */
     bool has_been_told;             /* That this rank lacks one, since it last granted any. */
 } * peers;
-
-SL_THREAD_LOCAL struct sl_awaited sl_awaited;
 
 static int64_t next_look_ns;
 static bool long_body_is_new, long_body_wants_budget;
@@ -151,31 +149,32 @@ static void let_all_go_on(const struct sl_comm *comm)
         let_go_on(sl_group_peer(comm->remote, rank), true);
 }
 
-static void break_cycle_through(const struct sl_request *request)
+static void break_cycle_through(struct sl_need_visitor *visitor SL_UNUSED, struct sl_need need)
 {
-    if (request->state == SL_POSTED && request->peer == SL_ANY_SOURCE) {
-        let_all_go_on(request->comm);
-    } else if (request->state == SL_POSTED) {
-        let_go_on(request->peer, true);
-    } else if (request->state == SL_QUEUED) {
-        if (!peers[request->peer].has_been_told)
-            sl_outbox_send_note(request->peer, SL_HANDLER_BLOCKED, "", 0);
-        peers[request->peer].has_been_told = true;
-        let_go_on(request->peer, false);
+    bool is_receive =
+        need.kind == SL_NEED_MESSAGE ||
+        (need.kind == SL_NEED_COLLECTIVE && need.request && need.request->kind == SL_RECEIVE);
+    if (is_receive && need.peer == SL_ANY_SOURCE) {
+        let_all_go_on(need.comm);
+    } else if (is_receive) {
+        let_go_on(need.peer, true);
+    } else if (need.kind == SL_NEED_CREDIT) {
+        if (!peers[need.peer].has_been_told)
+            sl_outbox_send_note(need.peer, SL_HANDLER_BLOCKED, "", 0);
+        peers[need.peer].has_been_told = true;
+        let_go_on(need.peer, false);
+    } else if (need.kind == SL_NEED_COLLECTIVE && !need.request) {
+        let_go_on(need.peer, false);
     }
 }
 
 static void break_cycles(void)
 {
-    const struct sl_batch *batch = sl_awaited.batch;
-    if (sl_awaited.request && sl_awaited.request->kind == SL_TASK)
-        batch = sl_awaited.request->task.batch;
-    else if (sl_awaited.request)
-        break_cycle_through(sl_awaited.request);
-    if (sl_awaited.peer)
-        let_go_on(*sl_awaited.peer, false);
-    for (struct sl_link *link = batch ? batch->receives.first : NULL; link; link = link->next)
-        break_cycle_through(SL_CONTAINER_OF(link, struct sl_request, receive.needed));
+    const struct sl_await *await = sl_awaited;
+    if (await && !await->class->needs_any && !await->class->is_over(await->object))
+        await->class->visit_needs(
+            await->object,
+            &(struct sl_need_visitor){.visit = break_cycle_through, .is_hasty = true});
 }
 
 /* The note follows all that its sender has sent, so credit left means that a grant is under way. */
@@ -195,7 +194,7 @@ static int64_t sooner(int64_t a_ns, int64_t b_ns)
     return a_ns == SL_FOREVER ? b_ns : b_ns == SL_FOREVER ? a_ns : SL_MIN(a_ns, b_ns);
 }
 
-static int64_t on_stall(void)
+static int64_t on_stall(bool will_sleep)
 {
     while (short_bodies.first && try_pull(message_of(short_bodies.first)))
         continue;
@@ -206,7 +205,7 @@ static int64_t on_stall(void)
     int64_t growth_ns = sl_flow_stalled(want);
     if (sl_p2p_has_one_caller())
         break_cycles();
-    return sooner(look_ns, growth_ns);
+    return sooner(sooner(look_ns, growth_ns), sl_await_watch(will_sleep));
 }
 
 void sl_stall_start(void)

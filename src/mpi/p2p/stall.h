@@ -9,14 +9,6 @@
 #define SL_MPI_P2P_STALL_H
 #include "mpi/p2p/unexpected.h"
 
-/* What the calling thread is blocked on. Each wait sets its part, and clears it afterwards. */
-struct sl_awaited {
-    const struct sl_request *request;
-    const struct sl_batch *batch;
-    const int *peer; /* That must come to a direct collective. */
-};
-extern SL_THREAD_LOCAL struct sl_awaited sl_awaited;
-
 void sl_stall_start(void);
 void sl_stall_grow(int peer_limit);
 void sl_stall_reset(int peer);

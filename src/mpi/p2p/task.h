@@ -6,6 +6,8 @@
 #define SL_MPI_P2P_TASK_H
 #include "mpi/p2p/request.h"
 
+struct sl_need_visitor;
+
 /* Any of these may be NULL. */
 struct sl_task_class {
     /* Begins an inactive task. A task that has this is persistent. */
@@ -20,6 +22,9 @@ struct sl_task_class {
 
     /* Frees the state of a task that is not pending. */
     sl_status (*destroy)(struct sl_request *task);
+
+    /* As in mpi/wait/await.h, while the task has no batch. Without it, they are unknown. */
+    void (*visit_needs)(const struct sl_request *task, struct sl_need_visitor *visitor);
 
     /* If set, MPI_Request_free of a pending task is an error, and this says of what. */
     const char *unfreeable;

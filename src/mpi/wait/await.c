@@ -1,0 +1,138 @@
+#include "mpi/wait/await.h"
+
+#include "base/futex.h"
+#include "mpi/comm/comm.h"
+#include "mpi/rma/window.h"
+
+#include <ctype.h>
+
+enum { UNNOTED_NS = 4 * SL_NS_PER_MS };
+
+SL_THREAD_LOCAL struct sl_await *sl_awaited;
+struct sl_list sl_long_awaits;
+uint64_t sl_await_changes;
+
+static char interruption_text[SL_FAILURE_TEXT_BYTES];
+
+void sl_keep_interruption(void)
+{
+    snprintf(interruption_text, sizeof interruption_text, "%s", sl_failure_text());
+}
+
+sl_status sl_fail_as_interrupted(sl_status why)
+{
+    return sl_fail(why, "%s", interruption_text);
+}
+
+bool sl_await_interrupt(sl_status why)
+{
+    struct sl_await *await = sl_awaited;
+    if (await->interruption != SL_OK)
+        return true;
+    sl_keep_interruption();
+    if (await->class->give_up && !await->class->give_up(await->object, why))
+        return false;
+    await->interruption = why;
+    /* The thread may be on its way to sleep. */
+    sl_transport_wake();
+    return true;
+}
+
+static void name_comm(const struct sl_comm *comm, char name[SL_WAIT_NAME_BYTES])
+{
+    const char *noun = sl_comm_is_inter(comm) ? "an intercommunicator" : "a communicator";
+    const char *given = comm->name.text;
+    if (comm->acts_for && comm->acts_for->kind == SL_WIN_OBJECT) {
+        noun = "a window";
+        given = SL_CONTAINER_OF(comm->acts_for, struct sl_win, errors)->name.text;
+    } else if (comm->acts_for) {
+        noun = "a file";
+    }
+    if (given && *given)
+        snprintf(name, SL_WAIT_NAME_BYTES, "\"%.*s\"", SL_WAIT_NAME_BYTES - 3, given);
+    else if (comm->context == SL_COMM_WORLD->context)
+        snprintf(name, SL_WAIT_NAME_BYTES, "MPI_COMM_WORLD");
+    else if (comm == SL_COMM_SELF)
+        snprintf(name, SL_WAIT_NAME_BYTES, "MPI_COMM_SELF");
+    else
+        snprintf(name, SL_WAIT_NAME_BYTES, "%s of size %d", noun, comm->size);
+    for (; *name; name++)
+        if (iscntrl((unsigned char)*name))
+            *name = '?';
+}
+
+struct describer {
+    struct sl_need_visitor visitor;
+    struct sl_wait_note *note;
+};
+
+static void describe_need(struct sl_need_visitor *visitor, struct sl_need need)
+{
+    struct sl_wait_note *note = SL_CONTAINER_OF(visitor, struct describer, visitor)->note;
+    note->other_needs++;
+    if (note->kind != SL_NEED_UNKNOWN || need.kind == SL_NEED_UNKNOWN)
+        return;
+    note->kind = (int32_t)need.kind;
+    note->peer = note->comm_rank = need.peer < 0 ? SL_WAIT_ANY : need.peer;
+    note->tag = need.tag < 0 ? SL_WAIT_ANY : need.tag;
+    if (!need.comm)
+        return;
+    if (need.peer >= 0)
+        note->comm_rank = sl_group_find(need.comm->remote, need.peer);
+    note->context = need.comm->context;
+    name_comm(need.comm, note->comm);
+}
+
+void sl_await_describe(const struct sl_await *await, struct sl_wait_note *note)
+{
+    *note = (struct sl_wait_note){.call = await->call,
+                                  .since_ns = await->since_ns,
+                                  .other_needs = -1,
+                                  .needs_all = !await->class->needs_any};
+    await->class->visit_needs(await->object,
+                              &(struct describer){{.visit = describe_need}, note}.visitor);
+}
+
+static void publish(void)
+{
+    struct sl_waits waits = {0};
+    for (struct sl_link *link = sl_long_awaits.first; link; link = link->next) {
+        const struct sl_await *await = SL_CONTAINER_OF(link, struct sl_await, link);
+        if (await->is_noted && waits.count < SL_NOTED_WAITS &&
+            !await->class->is_over(await->object))
+            sl_await_describe(await, &waits.notes[waits.count++]);
+    }
+    sl_logbook.now.waits = waits;
+}
+
+static void list(struct sl_await *await)
+{
+    await->is_listed = true;
+    await->is_noted = false;
+    await->number = ++sl_await_changes;
+    await->since_ns = sl_now_ns();
+    await->call = sl_call_now();
+    sl_list_append(&sl_long_awaits, &await->link);
+}
+
+void sl_await_unlist(struct sl_await *await)
+{
+    sl_await_changes++;
+    sl_list_remove(&sl_long_awaits, &await->link);
+    if (await->is_noted)
+        publish();
+}
+
+int64_t sl_await_watch(bool will_sleep)
+{
+    struct sl_await *await = sl_awaited;
+    if (!will_sleep || !await)
+        return SL_FOREVER;
+    if (!await->is_listed) {
+        list(await);
+    } else if (!await->is_noted && sl_now_ns() - await->since_ns >= UNNOTED_NS) {
+        await->is_noted = true;
+        publish();
+    }
+    return await->is_noted ? SL_FOREVER : UNNOTED_NS;
+}

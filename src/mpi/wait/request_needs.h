@@ -1,0 +1,20 @@
+/* What pending requests need, and how to fail them: the parts of waits on them. */
+#ifndef SL_MPI_WAIT_REQUEST_NEEDS_H
+#define SL_MPI_WAIT_REQUEST_NEEDS_H
+#include "mpi/p2p/batch.h"
+#include "mpi/wait/await.h"
+
+/* The request is pending, and cannot end before all of its needs are met. */
+void sl_request_visit_needs(const struct sl_request *request, struct sl_need_visitor *visitor);
+void sl_batch_visit_needs(const struct sl_batch *batch, struct sl_need_visitor *visitor);
+
+/* Each fails what is pending with `why`, whose text is that of sl_keep_interruption; or returns
+ * false if it is of a kind that cannot fail. A body that is moving still arrives. An offer is
+ * withdrawn, which takes its receiver's answer, and succeeds if that comes too late. */
+bool sl_request_abort(struct sl_request *request, sl_status why);
+bool sl_batch_abort(struct sl_batch *batch, sl_status why);
+
+/* The next pending request from the table's place `*next` on, which starts at zero; or NULL. */
+struct sl_request *sl_next_pending_request(uint32_t *next);
+
+#endif
