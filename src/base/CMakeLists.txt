@@ -8,8 +8,13 @@ add_custom_command(
     DEPENDS ${call_tables}
     VERBATIM)
 
-add_library(sluice_base STATIC copy.c counters.c events.c guest.c logbook.c memory.c prefix.c range.c
-                               settings.c status.c table.c text.c waits.c call_names.c)
+add_library(sluice_base STATIC copy.c counters.c events.c guest.c hwloc.c logbook.c memory.c
+                               prefix.c range.c settings.c status.c table.c text.c waits.c call_names.c)
 target_include_directories(sluice_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sluice_base PUBLIC SL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice_base PUBLIC Threads::Threads)
+
+# Only hwloc's headers are used: the library is opened when it is first needed.
+pkg_check_modules(HWLOC REQUIRED hwloc>=2.1)
+target_include_directories(sluice_base SYSTEM PUBLIC ${HWLOC_INCLUDE_DIRS})
+target_link_libraries(sluice_base PRIVATE ${CMAKE_DL_LIBS})

@@ -40,6 +40,11 @@ const struct sl_counter_row sl_counter_table[SL_COUNTER_COUNT] = {
                    "Times that a waiting thread of the program has gone to sleep."},
     [SL_SLEEP_NS] = {"sleep_ns", SL_SUMS_NANOSECONDS, SL_TOPIC_WAITING,
                      "The length of the sleeps that have ended, in nanoseconds."},
+    [SL_AGENT_CPU_NS] = {"agent_cpu_ns", SL_SUMS_NANOSECONDS, SL_TOPIC_WAITING,
+                         "The CPU time of the agent, in nanoseconds."},
+    [SL_BYTES_COPIED_FOR_PEERS] = {"bytes_copied_for_peers", SL_SUMS_BYTES, SL_TOPIC_WAITING,
+                                   "Payload that this rank, while it waited, has copied by itself "
+                                   "from or to a busy rank of its host."},
 };
 
 uint64_t (*sl_gauges[SL_COUNTER_COUNT])(void);

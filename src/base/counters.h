@@ -27,6 +27,8 @@ enum sl_counter {
     SL_BODIES_PULLED,
     SL_SLEEPS,
     SL_SLEEP_NS,
+    SL_AGENT_CPU_NS,
+    SL_BYTES_COPIED_FOR_PEERS,
     SL_COUNTER_COUNT
 };
 

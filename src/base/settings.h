@@ -6,7 +6,6 @@
 #include <stdint.h>
 
 enum sl_credit_mode { SL_CREDITS_ON_DEMAND, SL_CREDITS_STATIC };
-enum sl_offload { SL_OFFLOAD_NONE, SL_OFFLOAD_ALL };
 enum sl_transport_choice {
     SL_TRANSPORT_AUTO,
     SL_TRANSPORT_SHM,
@@ -18,8 +17,8 @@ struct sl_settings {
     const char *algorithm;
     int64_t budget_bytes;
     int64_t budget_ceiling_bytes;
-    int64_t credits;        /* enum sl_credit_mode */
-    int64_t offload;        /* enum sl_offload */
+    int64_t credits; /* enum sl_credit_mode */
+    const char *offload;
     const char *interfaces; /* Not to be freed. */
     int64_t peer_timeout_s;
     int64_t reproducible; /* 0 or 1 */

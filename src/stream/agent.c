@@ -1,38 +1,43 @@
 #include "stream/agent.h"
 
 #include "base/futex.h"
-#include "base/settings.h"
+#include "stream/agent_thread.h"
 #include "stream/engine.h"
-
-#include <poll.h>
-#include <pthread.h>
-#include <signal.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
+#include "stream/summons.h"
 
 enum {
     SHORTEST_NAP_NS = SL_NS_PER_MS,
     LONGEST_NAP_NS = 8 * SL_NS_PER_MS,
-    SPINS = 1000 /* About what a peer needs to answer, if it is running. */
+    SPINS = 1000, /* About what a peer needs to answer, if it is running. */
+
+    /* A program that stays out of the engine for this long is taken to have gone. */
+    GRACE_NS = 2 * SL_NS_PER_US,
+    /* A prompt costs microseconds, so after each vain one more bytes must move before the next. At
+     * the most, prompts then take a thousandth of the time that the messages do. */
+    LEAST_PROMPT_GAP_BYTES = 256 * SL_KIB,
+    MOST_PROMPT_GAP_BYTES = 64 * SL_MIB,
+    OPERATION_COST_BYTES = 2 * SL_KIB
 };
 
 enum state {
     ABSENT,
     WATCHING,  /* Napping between glances, or running the engine. */
-    LISTENING, /* Asleep on the transport, in the application's place. */
+    LISTENING, /* Asleep on the transport, in the program's place. */
     PARKED,
     STOPPED
 };
 
-static pthread_t thread;
-static SL_THREAD_LOCAL bool is_agent;
-/* These change only under the engine's ownership. The agent reads them at any time. */
-static _Atomic uint32_t state;
-static _Atomic uint32_t work_added, work_removed, holds;
-static _Atomic bool naps_long;
+bool (*sl_agent_has_receives)(void);
+void (*sl_agent_on_no_receives)(void);
 
-/* With a door to watch, the agent parks on that, and is roused through a descriptor. */
-static int door_fd = -1, other_door_fd = -1, rousing_fd = -1;
+/* These change only under the engine's ownership. The agent reads them at any time. */
+static _Atomic uint32_t state = STOPPED;
+static _Atomic uint32_t work_added, work_removed, holds;
+static _Atomic bool minds_receives;
+
+static _Atomic bool naps_long;
+static _Atomic uint32_t prompt_gap_bytes;
+static size_t bytes_since_prompt;
 
 static uint32_t peek(_Atomic uint32_t *word)
 {
@@ -44,11 +49,24 @@ static void increment(_Atomic uint32_t *word)
     atomic_store_explicit(word, peek(word) + 1, memory_order_relaxed);
 }
 
-/* Work that no application thread is asleep on. */
+static uint32_t own_runs(void)
+{
+    return sl_presence_runs(sl_own_presence);
+}
+
 static bool has_work(void)
 {
-    return peek(&work_added) != peek(&work_removed) && sl_engine_sleepers == 0;
+    return peek(&work_added) != peek(&work_removed);
 }
+
+/* No summons comes over a network, so there the agent looks after short receives by itself. */
+static bool has_reason_to_watch(void)
+{
+    return (has_work() || (minds_receives && sl_agent_thread_has_doors())) &&
+           sl_own_presence->sleepers == 0;
+}
+
+/* In the agent's thread. */
 
 static void listen_for_peers(struct sl_waiter *waiter)
 {
@@ -64,98 +82,160 @@ static void listen_for_peers(struct sl_waiter *waiter)
         state = WATCHING;
 }
 
-/* Runs the engine until the work is done or the application is back. */
-static void stand_in(uint32_t runs)
+static bool is_needed(void)
 {
-    struct sl_waiter waiter = {0};
-    while (state != STOPPED && has_work() && peek(&sl_engine_runs) == runs &&
-           !sl_engine_is_wanted()) {
-        if (sl_engine_turn(false))
+    if (minds_receives && !sl_agent_has_receives()) {
+        minds_receives = false;
+        sl_agent_on_no_receives();
+    }
+    return has_work() || minds_receives;
+}
+
+/* Runs the engine until the work is done or the program is back. Returns true if anything moved. */
+static bool stand_in(uint32_t runs)
+{
+    bool has_moved = false;
+    sl_engine_enter();
+    if (state == PARKED)
+        state = WATCHING;
+    sl_own_presence->calls = 0;
+    for (struct sl_waiter waiter = {0}; state != STOPPED && !sl_engine_is_wanted() &&
+                                        !sl_presence_has_attended(sl_own_presence, runs) &&
+                                        is_needed();) {
+        if (sl_engine_turn(false)) {
             waiter = (struct sl_waiter){0};
-        else if (waiter.spins++ < SPINS && !sl_host_is_crowded())
+            has_moved = true;
+        } else if (waiter.spins++ < SPINS && !sl_host_is_crowded()) {
             sl_cpu_relax();
-        else
+        } else if (has_reason_to_watch()) {
+            sl_summons_review(true);
             listen_for_peers(&waiter);
+        } else {
+            break;
+        }
+    }
+    if (!has_work())
+        sl_own_presence->calls &= ~(uint32_t)SL_CALL_PROMPTED;
+    sl_engine_leave();
+    return has_moved;
+}
+
+/* The program may be in the very call that prompted, and on this CPU: it goes first. */
+static bool has_program_gone(uint32_t runs)
+{
+    sched_yield();
+    for (uint32_t added = peek(&work_added) - 1; added != peek(&work_added);) {
+        added = peek(&work_added);
+        for (int64_t end_ns = sl_now_ns() + GRACE_NS; sl_now_ns() < end_ns;)
+            sl_cpu_relax();
+        if (sl_presence_has_attended(sl_own_presence, runs))
+            return false;
+    }
+    return true;
+}
+
+static void answer_prompt(void)
+{
+    uint32_t runs = own_runs(), gap_bytes = SL_MAX(4 * prompt_gap_bytes, LEAST_PROMPT_GAP_BYTES);
+    if (has_program_gone(runs) && has_work() && stand_in(runs)) {
+        prompt_gap_bytes = 0;
+    } else {
+        prompt_gap_bytes = SL_MIN(gap_bytes, MOST_PROMPT_GAP_BYTES);
+        sl_own_presence->calls &= ~(uint32_t)SL_CALL_PROMPTED;
     }
 }
 
 /* A turn that finds a caller adds work, and so ends the parking. */
-static void watch_door(void)
+static void answer_door(void)
 {
-    struct pollfd watched[] = {
-        {door_fd, POLLIN, 0}, {rousing_fd, POLLIN, 0}, {other_door_fd, POLLIN, 0}};
-    poll(watched, SL_COUNT_OF(watched), -1);
-    if (watched[1].revents) {
-        eventfd_read(rousing_fd, &(eventfd_t){0});
-    } else if (watched[0].revents || watched[2].revents) {
-        sl_engine_enter();
-        if (state == PARKED)
-            sl_engine_turn(false);
-        sl_engine_leave();
-    }
-}
-
-static void stay_parked(void)
-{
-    while (state == PARKED) {
-        if (door_fd >= 0)
-            watch_door();
-        else
-            sl_futex_wait(&state, PARKED, SL_FOREVER);
-    }
+    sl_engine_enter();
+    if (state == PARKED)
+        sl_engine_turn(false);
+    sl_engine_leave();
 }
 
 static void park(void)
 {
     sl_engine_enter();
-    if (state == WATCHING && !has_work())
+    if (state == WATCHING && !has_reason_to_watch())
         state = PARKED;
     sl_engine_leave();
-    stay_parked();
 }
 
-static void *watch(void *unused SL_UNUSED)
+/* Returns the calls that have come. A prompt stays set while it is answered, to spare the next. */
+static uint32_t doze(int64_t nap_ns)
 {
-    is_agent = sl_visitor.is_counted = true;
-    int64_t nap_ns = SHORTEST_NAP_NS;
-    stay_parked();
-    while (state != STOPPED) {
-        uint32_t runs = peek(&sl_engine_runs), added = peek(&work_added), held = peek(&holds);
-        naps_long = nap_ns > SHORTEST_NAP_NS;
-        sl_futex_wait(&state, WATCHING, nap_ns);
-        if (has_work() && peek(&sl_engine_runs) == runs) {
-            sl_engine_enter();
-            stand_in(runs);
-            sl_engine_leave();
-            nap_ns = SHORTEST_NAP_NS;
-        } else if (peek(&holds) != held) {
-            nap_ns = SHORTEST_NAP_NS;
-        } else if (!has_work() && peek(&work_added) == added && nap_ns == LONGEST_NAP_NS) {
-            park();
-            nap_ns = SHORTEST_NAP_NS;
-        } else {
-            nap_ns = SL_MIN(2 * nap_ns, LONGEST_NAP_NS);
-        }
-    }
-    return NULL;
+    _Atomic uint32_t *calls = &sl_own_presence->calls;
+    naps_long = nap_ns > SHORTEST_NAP_NS;
+    if (state != PARKED)
+        sl_futex_wait(calls, 0, nap_ns);
+    else if (!sl_agent_thread_has_doors())
+        sl_futex_wait(calls, 0, SL_FOREVER);
+    else if (sl_agent_thread_watch_doors())
+        answer_door();
+    return atomic_fetch_and(calls, SL_CALL_PROMPTED);
 }
+
+struct glance {
+    uint32_t runs, work_added, holds;
+};
+
+/* After a whole nap. Returns the length of the next. */
+static int64_t glance_again(struct glance before, int64_t nap_ns)
+{
+    bool is_away = !sl_presence_has_attended(sl_own_presence, before.runs);
+    if (is_away && has_work()) {
+        if (stand_in(before.runs))
+            prompt_gap_bytes = 0;
+        return SHORTEST_NAP_NS;
+    }
+    if (peek(&holds) != before.holds)
+        return SHORTEST_NAP_NS;
+    if (nap_ns < LONGEST_NAP_NS)
+        return 2 * nap_ns;
+    if (!has_reason_to_watch() && peek(&work_added) == before.work_added) {
+        park();
+        return SHORTEST_NAP_NS;
+    }
+    if (is_away && has_reason_to_watch())
+        stand_in(before.runs);
+    return LONGEST_NAP_NS;
+}
+
+static void watch(void)
+{
+    for (int64_t nap_ns = SHORTEST_NAP_NS; state != STOPPED;) {
+        struct glance before = {own_runs(), peek(&work_added), peek(&holds)};
+        bool was_parked = state == PARKED;
+        uint32_t calls = doze(nap_ns);
+        if (state == STOPPED || (state == PARKED && !(calls & SL_CALL_SUMMONED)))
+            continue;
+        sl_agent_thread_take_seat();
+        if (calls & SL_CALL_SUMMONED && (has_work() || minds_receives))
+            stand_in(own_runs());
+        else if (calls & SL_CALL_PROMPTED)
+            answer_prompt();
+        else if (calls & SL_CALL_ROUSED || was_parked)
+            nap_ns = SHORTEST_NAP_NS;
+        else
+            nap_ns = glance_again(before, nap_ns);
+    }
+}
+
+/* In the thread that owns the engine. */
 
 /* If there can be no thread, operations still finish: when the program next waits for them. */
 static void start(enum state first)
 {
-    state = STOPPED;
-    if (sl_settings.offload == SL_OFFLOAD_NONE)
-        return;
-    /* The program's signals are for the program's threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     state = first;
-    if (pthread_create(&thread, NULL, watch, NULL) == 0)
-        pthread_setname_np(thread, "sluice-agent");
-    else
+    if (!sl_agent_thread_start(watch))
         state = STOPPED;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void sl_agent_call(struct sl_presence *presence, enum sl_agent_call reason)
+{
+    if (atomic_fetch_or(&presence->calls, reason) == 0)
+        sl_futex_wake_all(&presence->calls);
 }
 
 SL_COLD static void rouse(enum state next)
@@ -163,34 +243,44 @@ SL_COLD static void rouse(enum state next)
     enum state was = atomic_exchange(&state, next);
     if (was == LISTENING)
         sl_transport_wake();
-    else if (was == PARKED && door_fd >= 0)
-        eventfd_write(rousing_fd, 1);
-    else
-        sl_futex_wake_all(&state);
+    if (was == PARKED)
+        sl_agent_thread_knock();
+    if (was == PARKED || next == STOPPED)
+        sl_agent_call(sl_own_presence, SL_CALL_ROUSED);
 }
 
+static void end_thread(void)
+{
+    if (state == ABSENT || state == STOPPED)
+        return;
+    rouse(STOPPED);
+    sl_agent_thread_join();
+    sl_own_presence->calls = 0;
+}
+
+sl_status sl_agent_prepare(void)
+{
+    state = sl_offload.pieces == SL_OFFLOAD_NONE ? STOPPED : ABSENT;
+    work_added = work_removed = prompt_gap_bytes = 0;
+    minds_receives = false;
+    return sl_agent_thread_prepare();
+}
+
+void sl_agent_stop(void)
+{
+    end_thread();
+    state = STOPPED;
+    sl_agent_thread_close_doors();
+}
+
+/* A running agent reads the doors without owning the engine, so a new one takes over. */
 void sl_agent_mind_door(int fd)
 {
-    if (fd < 0 || state == STOPPED || sl_settings.offload == SL_OFFLOAD_NONE)
+    if (fd < 0 || state == STOPPED)
         return;
-    /* An agent that has begun cannot park before the caller leaves the engine. */
-    rousing_fd = eventfd(0, EFD_CLOEXEC);
-    door_fd = rousing_fd >= 0 ? fd : -1;
-    if (state == ABSENT)
-        start(PARKED);
-}
-
-/* A running agent reads the descriptors without owning the engine, so a new one takes over. */
-void sl_agent_mind_outer_door(int fd)
-{
-    if (state == STOPPED || sl_settings.offload == SL_OFFLOAD_NONE)
-        return;
-    int inner_fd = door_fd;
-    sl_agent_stop();
-    rousing_fd = eventfd(0, EFD_CLOEXEC);
-    door_fd = rousing_fd >= 0 ? fd : -1;
-    other_door_fd = inner_fd;
-    start(WATCHING);
+    end_thread();
+    sl_agent_thread_add_door(fd);
+    start(has_reason_to_watch() ? WATCHING : PARKED);
 }
 
 void sl_agent_add_work(void)
@@ -208,6 +298,36 @@ void sl_agent_remove_work(void)
     increment(&work_removed);
 }
 
+void sl_agent_add_operation(size_t bytes)
+{
+    sl_agent_add_work();
+    bytes_since_prompt += SL_MAX(bytes, OPERATION_COST_BYTES);
+    if (bytes_since_prompt < peek(&prompt_gap_bytes) || peek(&state) == STOPPED)
+        return;
+    bytes_since_prompt = 0;
+    sl_agent_call(sl_own_presence, SL_CALL_PROMPTED);
+}
+
+void sl_agent_add_duty(void)
+{
+    if (sl_offload.pieces >= SL_OFFLOAD_MATCHING)
+        sl_agent_add_work();
+}
+
+void sl_agent_remove_duty(void)
+{
+    if (sl_offload.pieces >= SL_OFFLOAD_MATCHING)
+        sl_agent_remove_work();
+}
+
+void sl_agent_mind_receives(void)
+{
+    minds_receives = true;
+    if (state == ABSENT)
+        start(PARKED);
+    sl_agent_remind();
+}
+
 bool sl_agent_mind_held_bytes(bool is_holding)
 {
     if (!is_holding) {
@@ -219,36 +339,12 @@ bool sl_agent_mind_held_bytes(bool is_holding)
     sl_engine_wake_sleepers();
     sl_agent_add_work();
     if (naps_long && atomic_exchange(&naps_long, false))
-        sl_futex_wake_all(&state);
+        sl_agent_call(sl_own_presence, SL_CALL_ROUSED);
     return peek(&state) != STOPPED;
 }
 
 void sl_agent_remind(void)
 {
-    if (peek(&state) == PARKED && has_work())
+    if (peek(&state) == PARKED && has_reason_to_watch())
         rouse(WATCHING);
-}
-
-bool sl_agent_is_caller(void)
-{
-    return is_agent;
-}
-
-void sl_agent_reset(void)
-{
-    state = ABSENT;
-    work_added = work_removed = 0;
-}
-
-void sl_agent_stop(void)
-{
-    if (state == ABSENT || state == STOPPED)
-        return;
-    rouse(STOPPED);
-    unsigned depth = sl_engine_step_out();
-    pthread_join(thread, NULL);
-    sl_engine_step_in(depth);
-    if (rousing_fd >= 0)
-        close(rousing_fd);
-    door_fd = other_door_fd = rousing_fd = -1;
 }

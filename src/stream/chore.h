@@ -10,7 +10,7 @@ struct sl_chore {
     /* It waits for no message, and may free the chore. No other chore runs meanwhile, unless this
      * one steps out of the engine, as it does to read or write a file. */
     void (*run)(struct sl_chore *chore);
-    bool calls_program; /* The agent leaves it to one of the program's threads. */
+    bool calls_program; /* Or for another reason is not the agent's, but the program's threads'. */
     bool is_due;
     struct sl_link link;
 };

@@ -2,9 +2,11 @@
 
 #include "base/counters.h"
 #include "base/futex.h"
+#include "base/settings.h"
 #include "stream/agent.h"
 #include "stream/flow.h"
 #include "stream/public.h"
+#include "stream/summons.h"
 #include "stream/vote.h"
 
 #include <sched.h>
@@ -16,6 +18,7 @@ enum {
     /* Each takes about as long as a switch to another thread. */
     SIBLING_SPINS = 64,
     SIBLING_TESTS = 16,
+    SPINS_BETWEEN_REVIEWS = 256,
     /* Waking a sleeper takes tens of microseconds: after this long, that is a small part. */
     YIELDING_NS = 2 * SL_NS_PER_MS,
     /* A yield does not give way to another session's or container's threads. A rank that has just
@@ -34,8 +37,6 @@ enum {
     TURNS_AT_A_TIME = 1024
 };
 
-_Atomic uint32_t sl_engine_runs;
-_Atomic int sl_engine_sleepers;
 uint32_t sl_engine_spin_limit;
 int64_t (*sl_engine_on_stall)(bool will_sleep);
 
@@ -50,7 +51,11 @@ static uint32_t usual_spins(void)
 
 sl_status sl_engine_start(size_t annex_bytes_each)
 {
-    sl_status status = sl_transport_start(annex_bytes_each);
+    sl_status status = sl_offload_parse(sl_settings.offload, &sl_offload);
+    if (status == SL_OK)
+        status = sl_transport_start(annex_bytes_each);
+    if (status == SL_OK)
+        status = sl_agent_prepare();
     if (status != SL_OK)
         return status;
     sl_engine_spin_limit = sl_host_is_crowded() ? 0 : usual_spins();
@@ -73,7 +78,7 @@ sl_status sl_engine_open_up(void)
     if (status != SL_OK)
         return status;
     sl_engine_spin_limit = SL_MIN(sl_engine_spin_limit, usual_spins());
-    sl_agent_mind_outer_door(door);
+    sl_agent_mind_door(door);
     return SL_OK;
 }
 
@@ -85,7 +90,7 @@ void sl_engine_stop(void)
     sl_outbox_stop();
     sl_transport_stop();
     sl_due_chores = (struct sl_list){0};
-    sl_agent_reset();
+    sl_summons_stop();
 }
 
 bool sl_engine_run(void)
@@ -169,6 +174,9 @@ void sl_engine_sleep(struct sl_waiter *waiter, int64_t limit_ns)
 SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
 {
     int64_t limit_ns = sl_engine_on_stall(sl_waiter_is_armed(waiter));
+    /* On a crowded host, a peer that seems away is mostly just waiting for its turn. */
+    if (!sl_host_is_crowded() || waiter->yields == 0 || sl_waiter_is_armed(waiter))
+        sl_summons_review(sl_waiter_is_armed(waiter));
     if (!sl_waiter_is_armed(waiter) && yield_a_while(waiter))
         return;
     uint32_t ticket = sl_transport_arm();
@@ -181,9 +189,9 @@ SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
     }
     int64_t asleep_at_ns = sl_now_ns();
     sl_count_up(SL_SLEEPS, 1);
-    sl_engine_sleepers++;
+    sl_own_presence->sleepers++;
     sl_engine_sleep(waiter, limit_ns);
-    sl_engine_sleepers--;
+    sl_own_presence->sleepers--;
     sl_count_up(SL_SLEEP_NS, (uint64_t)(sl_now_ns() - asleep_at_ns));
     sl_agent_remind();
 }
@@ -191,7 +199,8 @@ SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
 void sl_engine_idle(struct sl_waiter *waiter)
 {
     if (waiter->spins < sl_engine_spin_limit && !sl_engine_is_wanted()) {
-        waiter->spins++;
+        if (++waiter->spins % SPINS_BETWEEN_REVIEWS == 0)
+            sl_summons_review(false);
         sl_cpu_relax();
     } else {
         yield_or_sleep(waiter);
@@ -212,6 +221,7 @@ bool sl_engine_test(bool (*ready)(void *argument), void *argument)
             return false;
         if (!sl_engine_run()) {
             sl_engine_on_stall(false);
+            sl_summons_review(false);
             if (should_give_way())
                 let_others_run();
             return ready(argument);

@@ -6,16 +6,13 @@
 #include "stream/chore.h"
 #include "stream/outbox.h"
 #include "stream/owner.h"
+#include "transport/presence.h"
 
 sl_status sl_engine_start(size_t annex_bytes_each);
 void sl_engine_stop(void);
 
 /* Readies this process, and no other, for peers from other jobs, unless it is ready. */
 sl_status sl_engine_open_up(void);
-
-/* Counts the application's runs of the engine, for the agent to see that it is attended. */
-extern _Atomic uint32_t sl_engine_runs;
-extern _Atomic int sl_engine_sleepers;
 
 /* Sends what can be sent, takes in at most one piece, and does at most one chore. Returns true if
  * anything moved. */
@@ -26,10 +23,11 @@ SL_INLINE bool sl_engine_turn(bool is_program)
     return (SL_UNLIKELY(sl_due_chores.first != NULL) && sl_chores_run(is_program)) || moved;
 }
 
+/* Shows the agent and the host's ranks that the program is here. */
 SL_INLINE void sl_engine_attend(void)
 {
-    uint32_t runs = atomic_load_explicit(&sl_engine_runs, memory_order_relaxed);
-    atomic_store_explicit(&sl_engine_runs, runs + 1, memory_order_relaxed);
+    struct sl_presence *own = sl_own_presence;
+    atomic_store_explicit(&own->runs, sl_presence_runs(own) + 1, memory_order_relaxed);
 }
 
 /* As sl_engine_turn, by the application. */
@@ -98,7 +96,7 @@ extern int64_t (*sl_engine_on_stall)(bool will_sleep);
 /* After a change that no message brought, and that a sleeping thread may be waiting for. */
 static inline void sl_engine_wake_sleepers(void)
 {
-    if (atomic_load_explicit(&sl_engine_sleepers, memory_order_relaxed))
+    if (atomic_load_explicit(&sl_own_presence->sleepers, memory_order_relaxed))
         sl_transport_wake();
 }
 

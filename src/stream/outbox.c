@@ -5,6 +5,7 @@
 #include "boot/boot.h"
 #include "stream/agent.h"
 #include "stream/engine.h"
+#include "stream/summons.h"
 #include "transport/outsider.h"
 
 #include <stdlib.h>
@@ -69,6 +70,7 @@ void sl_outbox_send(int peer, struct sl_parcel *parcel)
             return;
         }
         sl_list_append(&sl_backlog, &outbox->link);
+        sl_summons_expect(peer);
         /* They do not yet watch this peer for space. */
         sl_engine_wake_sleepers();
     }
@@ -105,8 +107,10 @@ static bool flush_one(int peer)
     if (!sl_transport_push(peer, &parcel->message))
         return parcel->message.pushed_bytes > pushed_before;
     sl_list_remove(&outbox->parcels, &parcel->link);
-    if (!outbox->parcels.first)
+    if (!outbox->parcels.first) {
         sl_list_remove(&sl_backlog, &outbox->link);
+        sl_summons_forget(peer);
+    }
     if (parcel->sent)
         parcel->sent(parcel);
     return true;

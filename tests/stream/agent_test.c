@@ -1,54 +1,129 @@
 /* One rank stays out of MPI until the other, which needs it to move data, signals that it is done.
- * Only the agent can get them there. */
-#include "support/pattern.h"
+ * Only the agent, or the other rank itself, can get them there. */
+#include "stream/away.h"
+#include "support/random.h"
 
-#include <signal.h>
-#include <time.h>
-#include <unistd.h>
+#include <pthread.h>
+#include <string.h>
 
-enum { BYTES = 3 << 20 };
+enum { BYTES = 1100000, NUMBERS = 100000 };
 
-static pid_t other_process;
-static sigset_t done_signal;
-
-static void meet(void)
+int job_thread_level(void)
 {
-    pid_t own = getpid();
-    sigemptyset(&done_signal);
-    sigaddset(&done_signal, SIGUSR1);
-    sigprocmask(SIG_BLOCK, &done_signal, NULL);
-    MPI_Sendrecv(&own, sizeof own, MPI_BYTE, 1 - rank, 0, &other_process, sizeof own, MPI_BYTE,
-                 1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
+    return MPI_THREAD_MULTIPLE;
 }
 
-static void transfer_while_away(int away, int sender, int number)
+static void transfer_while_away(int away, int sender, int number, int bytes, int is_strided)
 {
-    unsigned char *data = pattern_new(rank == sender ? number : -1, BYTES);
-    MPI_Request request;
+    struct transfer transfer = transfer_new(sender, number, bytes, is_strided);
     meet();
-    if (rank == sender)
-        MPI_Issend(data, BYTES, MPI_BYTE, 1 - rank, 1, WORLD, &request);
-    else
-        MPI_Irecv(data, BYTES, MPI_BYTE, 1 - rank, 1, WORLD, &request);
-    if (rank == away)
-        CHECK_EQUAL(sigtimedwait(&done_signal, NULL, &(struct timespec){.tv_sec = 60}), SIGUSR1);
-    MPI_Wait(&request, MPI_STATUS_IGNORE);
-    if (rank != away)
-        kill(other_process, SIGUSR1);
-    CHECK(pattern_holds(data, number, 0, BYTES));
-    free(data);
+    transfer_begin(&transfer, sender);
+    finish_while_away(away, 1, &transfer.request);
+    transfer_check(&transfer);
 }
 
 JOB_TEST(a_transfer_finishes_while_either_side_is_away)
 {
-    for (int round = 0; round < 24; round++)
-        transfer_while_away(round % 2, round / 2 % 2, round);
+    for (int round = 0; round < 16; round++)
+        transfer_while_away(round % 2, round / 2 % 2, round, BYTES, round >> (2 + rank) & 1);
 }
 
 JOB_TEST(an_agent_that_has_parked_comes_back)
 {
     for (int round = 0; round < 4; round++) {
-        nanosleep(&(struct timespec){.tv_nsec = 60000000}, NULL);
-        transfer_while_away(round % 2, round / 2, round);
+        nanosleep(&(struct timespec){.tv_nsec = 40000000}, NULL);
+        transfer_while_away(round % 2, round / 2, round, BYTES, 0);
     }
+}
+
+JOB_TEST(a_short_receive_is_matched_for_a_synchronous_sender)
+{
+    for (int round = 0; round < 3; round++) {
+        nanosleep(&(struct timespec){.tv_nsec = round * 20000000L}, NULL);
+        transfer_while_away(1, 0, round, 8, 0);
+    }
+}
+
+/* Far more than a sender has credit for, or a ring holds. */
+JOB_TEST(credits_return_while_the_receiver_is_away)
+{
+    enum { COUNT = 20000 };
+    static int numbers[COUNT];
+    static MPI_Request requests[COUNT];
+    meet();
+    for (int i = 0; i < COUNT; i++)
+        if (rank == 0)
+            MPI_Send(&i, 1, MPI_INT, 1, 2, WORLD);
+        else
+            MPI_Irecv(&numbers[i], 1, MPI_INT, 0, 2, WORLD, &requests[i]);
+    finish_while_away(1, rank == 1 ? COUNT : 0, requests);
+    for (int i = 0; rank == 1 && i < COUNT; i++)
+        CHECK_EQUAL(numbers[i], i);
+}
+
+/* Wherever the copy stands when the busy side comes back, the rest follows. */
+JOB_TEST(a_rank_may_come_back_at_any_moment)
+{
+    uint64_t seed = 7;
+    for (int round = 0; round < 24; round++) {
+        int away = random_below(&seed, 2), sender = random_below(&seed, 2);
+        int bytes = 65544 + 8 * random_below(&seed, BYTES / 8);
+        double away_seconds = 1e-6 * random_below(&seed, 400);
+        struct transfer transfer =
+            transfer_new(sender, round, bytes, random_below(&seed, 6) == rank);
+        meet();
+        transfer_begin(&transfer, sender);
+        for (double end = MPI_Wtime() + away_seconds; rank == away && MPI_Wtime() < end;)
+            continue;
+        MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+        transfer_check(&transfer);
+    }
+}
+
+static pthread_t main_thread;
+static int has_run_elsewhere;
+
+static void add(void *in, void *inout, int *count, MPI_Datatype *type)
+{
+    int type_bytes;
+    MPI_Type_size(*type, &type_bytes);
+    CHECK_EQUAL(type_bytes, sizeof(int));
+    has_run_elsewhere |= !pthread_equal(pthread_self(), main_thread);
+    for (int i = 0; i < *count; i++)
+        ((int *)inout)[i] += ((int *)in)[i];
+}
+
+/* Reduces at the rank that is away, which then sends the result. */
+static void reduce_while_away(MPI_Op op)
+{
+    static int numbers[NUMBERS];
+    MPI_Request request;
+    MPI_Info info;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "sluice_algorithm", "ring");
+    MPI_Allreduce_init(MPI_IN_PLACE, numbers, NUMBERS, MPI_INT, op, WORLD, info, &request);
+    MPI_Info_free(&info);
+    for (int away = 0; away < 2; away++) {
+        for (int i = 0; i < NUMBERS; i++)
+            numbers[i] = i + rank;
+        meet();
+        MPI_Start(&request);
+        finish_while_away(away, 1, &request);
+        for (int i = 0; i < NUMBERS; i++)
+            CHECK_EQUAL(numbers[i], 2 * i + 1);
+    }
+    MPI_Request_free(&request);
+}
+
+JOB_TEST(a_collective_goes_on_and_may_call_a_program_that_has_threads)
+{
+    struct counter cpu = counter_start("agent_cpu_ns", MPI_T_PVAR_CLASS_TIMER);
+    reduce_while_away(MPI_SUM);
+    CHECK(counter_finish(cpu) > 0);
+    MPI_Op op;
+    main_thread = pthread_self();
+    MPI_Op_create(add, 1, &op);
+    reduce_while_away(op);
+    MPI_Op_free(&op);
+    CHECK(has_run_elsewhere);
 }

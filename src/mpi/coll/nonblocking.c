@@ -5,6 +5,7 @@
 #include "mpi/coll/plan.h"
 #include "mpi/coll/run.h"
 #include "mpi/op/op.h"
+#include "mpi/p2p/protocol.h"
 #include "mpi/p2p/task.h"
 
 #include <stdlib.h>
@@ -33,7 +34,7 @@ static sl_status start(struct sl_request *task)
     sl_run_rewind(&collective->run);
     sl_task_begin(task);
     advance(&collective->chore);
-    if (!collective->chore.calls_program)
+    if (sl_offload.pieces == SL_OFFLOAD_COLLECTIVES)
         sl_request_leave_to_agent(task);
     return SL_OK;
 }
@@ -60,6 +61,14 @@ static const struct sl_task_class nonblocking = {
 static const struct sl_task_class persistent = {
     .start = start, .report = report, .destroy = destroy, .unfreeable = "a persistent collective"};
 
+/* For the agent, which only needs to know whether it is long. */
+static size_t rough_bytes(const struct sl_operation *operation)
+{
+    struct sl_data block =
+        operation->receive.base.type ? operation->receive.base : operation->send.base;
+    return block.type ? (size_t)(block.count * block.type->size) : 0;
+}
+
 static struct sl_request *new_task(const struct sl_task_class *class,
                                    const struct sl_operation *operation,
                                    const struct sl_forced *forced, int tag)
@@ -71,9 +80,10 @@ static struct sl_request *new_task(const struct sl_task_class *class,
     if (op)
         sl_op_retain((struct sl_op *)op);
     sl_run_open(&collective->run, &collective->schedule, tag, sl_comm_all(operation->comm));
-    collective->chore = (struct sl_chore){
-        .run = advance, .calls_program = op && !sl_object_is_predefined(&op->object)};
+    collective->chore =
+        (struct sl_chore){.run = advance, .calls_program = !sl_agent_may_reduce(op)};
     collective->task = sl_task_new(class, collective, operation->comm);
+    collective->task->bytes = rough_bytes(operation);
     collective->task->task.batch = &collective->run.batch;
     return collective->task;
 }

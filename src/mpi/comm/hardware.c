@@ -1,14 +1,11 @@
-/* hwloc's inline helpers call the library by name, so none of them can be used here. */
 #include "mpi/comm/hardware.h"
 
+#include "base/hwloc.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
-#include <hwloc.h>
 #include <strings.h>
 
-#define LIBRARY "libhwloc.so.15"
 #define PROVIDER "hwloc://"
 
 static const struct {
@@ -48,57 +45,13 @@ bool sl_parse_resource(const char *text, enum sl_resource *resource)
     return false;
 }
 
-#define EACH_FUNCTION(X)       \
-    X(topology_init)           \
-    X(topology_set_flags)      \
-    X(topology_set_components) \
-    X(topology_load)           \
-    X(topology_destroy)        \
-    X(get_type_depth)          \
-    X(get_obj_by_depth)        \
-    X(get_cpubind)             \
-    X(bitmap_alloc)            \
-    X(bitmap_free)             \
-    X(bitmap_isincluded)
-
-#define DECLARE(name) __typeof__(hwloc_##name) *(name);
-#define AND_FIND(name) &&(hwloc.name = dlsym(library, "hwloc_" #name))
-
-static struct {
-    EACH_FUNCTION(DECLARE)
-} hwloc;
-
-static hwloc_topology_t topology; /* Kept from its first use on. */
-
-static sl_status load_topology(void)
+static void survey(const struct sl_hwloc *hwloc, enum sl_resource resource,
+                   hwloc_const_cpuset_t cpus, struct sl_location *location)
 {
-    void *library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!(library EACH_FUNCTION(AND_FIND)))
-        return sl_fail(SL_ERR_OTHER, "the host's hardware is read with " LIBRARY ": %s", dlerror());
-    hwloc_topology_t loaded;
-    if (hwloc.topology_init(&loaded) != 0)
-        return sl_fail_errno("cannot start hwloc");
-    /* Ranks may be in different cgroups, and must still number the resources alike. */
-    hwloc.topology_set_flags(loaded, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    /* That component would move this thread from CPU to CPU. */
-    hwloc.topology_set_components(loaded, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
-    if (hwloc.topology_load(loaded) != 0) {
-        sl_status status = sl_fail_errno("cannot read the host's hardware");
-        hwloc.topology_destroy(loaded);
-        return status;
-    }
-    topology = loaded;
-    return SL_OK;
-}
-
-static void survey(enum sl_resource resource, hwloc_const_cpuset_t cpus,
-                   struct sl_location *location)
-{
-    int depth = hwloc.get_type_depth(topology, resources[resource].type);
     int count = 0, instance = SL_NO_INSTANCE;
-    for (hwloc_obj_t object = hwloc.get_obj_by_depth(topology, depth, 0); object;
+    for (hwloc_obj_t object = sl_hwloc_first(hwloc, resources[resource].type); object;
          object = object->next_cousin, count++)
-        if (instance == SL_NO_INSTANCE && hwloc.bitmap_isincluded(cpus, object->cpuset))
+        if (instance == SL_NO_INSTANCE && hwloc->bitmap_isincluded(cpus, object->cpuset))
             instance = count;
     location->counts[resource] = count;
     location->instances[resource] = instance;
@@ -106,17 +59,19 @@ static void survey(enum sl_resource resource, hwloc_const_cpuset_t cpus,
 
 sl_status sl_locate(struct sl_location *location)
 {
-    sl_status status = topology ? SL_OK : load_topology();
+    const struct sl_hwloc *hwloc;
+    sl_status status = sl_hwloc_open(&hwloc);
     if (status != SL_OK)
         return status;
-    hwloc_cpuset_t cpus = hwloc.bitmap_alloc();
-    if (cpus && hwloc.get_cpubind(topology, cpus, HWLOC_CPUBIND_PROCESS) == 0) {
+    hwloc_cpuset_t cpus = hwloc->bitmap_alloc();
+    /* The whole process's binding would include the agent's CPUs. */
+    if (cpus && hwloc->get_cpubind(hwloc->topology, cpus, HWLOC_CPUBIND_THREAD) == 0) {
         for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
-            survey(resource, cpus, location);
+            survey(hwloc, resource, cpus, location);
     } else {
         status = sl_fail_errno("cannot learn to which CPUs this process is bound");
     }
-    hwloc.bitmap_free(cpus);
+    hwloc->bitmap_free(cpus);
     return status;
 }
 

@@ -28,7 +28,7 @@ enum { SL_NO_INSTANCE = -1 };
 /* Every process of a host counts and numbers its resources alike. */
 struct sl_location {
     int counts[SL_RESOURCE_COUNT];
-    /* The one that holds all the CPUs to which this process is now bound, or SL_NO_INSTANCE. */
+    /* The one that holds all the CPUs to which the calling thread is bound, or SL_NO_INSTANCE. */
     int instances[SL_RESOURCE_COUNT];
 };
 

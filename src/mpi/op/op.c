@@ -4,6 +4,7 @@
 #include "base/call.h"
 #include "mpi/datatype/type_calls.h"
 #include "mpi/op/location.h"
+#include "stream/owner.h"
 
 #include <limits.h>
 
@@ -205,7 +206,10 @@ static SL_NOINLINE void apply_in_general(const struct sl_op *op, struct sl_datat
         if (out != right)
             sl_datatype_copy(type, right, type, out, count * type->size);
         struct sl_call_note call = sl_call_now();
+        /* It may need a lock, such as Python's, whose holder is about to call MPI. */
+        unsigned depth = sl_engine_step_out();
         op->user.invoke(op->user.function, left, out, count, type);
+        sl_engine_step_in(depth);
         sl_call_resume(call);
     }
 }

@@ -188,7 +188,7 @@ sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result)
         *made->sequence = (struct sl_sequence){.comm = made, .use_answer.run = use_answer};
         sl_list_append(&sequences, &made->sequence->link);
         if (made->rank == SEQUENCER)
-            sl_agent_add_work();
+            sl_agent_add_duty();
     }
     /* Nobody may ask before the sequencer is ready. A rank whose copy of an attribute has failed
      * comes here too, or the others would wait for it. */
@@ -201,7 +201,7 @@ sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result)
 void sl_sequence_close(struct sl_comm *comm)
 {
     if (comm->rank == SEQUENCER)
-        sl_agent_remove_work();
+        sl_agent_remove_duty();
     sl_list_remove(&sequences, &comm->sequence->link);
     free(comm->sequence);
 }

@@ -2,7 +2,9 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/op/op.h"
 #include "mpi/p2p/attached.h"
+#include "mpi/p2p/errand.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/stall.h"
@@ -23,6 +25,12 @@ void sl_p2p_expect_threads(void)
     threads_may_call = true;
 }
 
+bool sl_agent_may_reduce(const struct sl_op *op)
+{
+    return sl_offload.pieces == SL_OFFLOAD_COLLECTIVES &&
+           (!op || sl_object_is_predefined(&op->object) || threads_may_call);
+}
+
 void sl_p2p_start(void)
 {
     sl_tallies = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_tallies);
@@ -33,6 +41,7 @@ void sl_p2p_start(void)
 
 void sl_p2p_stop(void)
 {
+    sl_errands_stop();
     sl_stall_stop();
     sl_unexpected_stop();
     sl_receives_stop();

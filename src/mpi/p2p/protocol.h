@@ -11,6 +11,9 @@
  *                         <-  ACCEPT(length that fits)
  *     DATA + body         ->
  *
+ * Within a host, the offer of a long nonblocking send is a LOAN, which tells where the body is, and
+ * an agent's ACCEPT tells where it goes. The other side may then copy some or all of it (errand.h).
+ *
  * A short synchronous message rides on its offer, and is accepted with length zero. Each side names
  * its request to the other by its index.
  *
@@ -30,6 +33,7 @@ enum { SL_EAGER_BYTES = 64 * SL_KIB, SL_COLLECTIVE_EAGER_BYTES = 256 * SL_KIB };
 enum {
     SL_HANDLER_EAGER = SL_FIRST_UPPER_HANDLER,
     SL_HANDLER_OFFER,
+    SL_HANDLER_LOAN,
     SL_HANDLER_ACCEPT,
     SL_HANDLER_DATA,
     SL_HANDLER_CANCEL,
@@ -56,6 +60,14 @@ struct sl_offer {
 struct sl_answer {
     uint32_t send, receive;
     uint64_t bytes;
+    uint64_t copied_bytes; /* The first of them, which are in place already. */
+    uint64_t address;      /* Of the receive's buffer, or zero. */
+};
+
+/* The body of a LOAN. */
+struct sl_loan {
+    uint64_t address;
+    uint64_t runs; /* The lender's at the time: see transport/presence.h. */
 };
 
 struct sl_cancellation {
@@ -81,6 +93,10 @@ void sl_p2p_reset(int peer);
 
 /* From now on, the calls of several threads may overlap. */
 void sl_p2p_expect_threads(void);
+
+/* True if the agent may take the steps of a collective that reduces with this operation, or NULL.
+ */
+bool sl_agent_may_reduce(const struct sl_op *op);
 
 /* True if no other thread can receive while a call blocks, or none has ever made a call. */
 bool sl_p2p_has_one_caller(void);

@@ -1,8 +1,14 @@
 #include "mpi/p2p/receive.h"
 
 #include "mpi/datatype/measure.h"
+#include "mpi/p2p/errand.h"
+#include "stream/summons.h"
+
+/* The message for a receive of up to this size is no work for the agent: see stream/agent.h. */
+enum { SHORT_RECEIVE_BYTES = 4 * SL_KIB };
 
 struct sl_posted sl_posted_receives;
+size_t sl_least_noticed_bytes;
 static size_t bodies_on_their_way;
 
 bool sl_p2p_has_posted(void)
@@ -13,6 +19,28 @@ bool sl_p2p_has_posted(void)
 bool sl_p2p_is_receiving(void)
 {
     return bodies_on_their_way > 0;
+}
+
+static bool has_receives(void)
+{
+    return sl_p2p_has_posted() || sl_p2p_is_receiving();
+}
+
+static void notice_next_receive(void)
+{
+    sl_least_noticed_bytes = 0;
+}
+
+SL_NOINLINE void sl_receive_leave_slowly(struct sl_request *request)
+{
+    bool agent_matches = sl_offload.pieces >= SL_OFFLOAD_MATCHING;
+    if (request->bytes <= SHORT_RECEIVE_BYTES) {
+        sl_least_noticed_bytes = SHORT_RECEIVE_BYTES + 1;
+        if (agent_matches)
+            sl_agent_mind_receives();
+    } else if (agent_matches || request->state != SL_POSTED) {
+        sl_request_leave_to_agent(request);
+    }
 }
 
 void sl_receive_from_nobody(struct sl_request *request)
@@ -103,15 +131,32 @@ void sl_acknowledge(int peer, uint32_t send)
     sl_outbox_send_urgent(peer, SL_HANDLER_ACCEPT, &answer, sizeof answer);
 }
 
-void sl_receive_accept(struct sl_request *request, int peer, uint32_t send)
+static void ask_for_rest(struct sl_request *request, int peer, struct sl_answer answer)
 {
-    struct sl_answer answer = {send, request->object.index, (uint64_t)request->outcome.bytes};
+    bool has_all = answer.copied_bytes == answer.bytes;
+    /* This agent would take the time for the copy from its own program. */
+    if (!has_all && sl_agent_is_caller() && !sl_agent_has_spare_cpu())
+        answer.address = sl_errand_address(request, peer);
     sl_outbox_send_urgent(peer, SL_HANDLER_ACCEPT, &answer, sizeof answer);
-    sl_count_up(SL_BYTES_RECEIVED, answer.bytes);
-    if (answer.bytes == 0)
-        sl_request_complete(request);
+    struct sl_sink *sink = sl_receive_sink(request);
+    if (has_all)
+        sink->done(sink);
     else
-        sl_receive_sink(request);
+        sl_summons_expect(peer);
+}
+
+void sl_receive_accept(struct sl_request *request, int peer, uint32_t send, struct sl_loan loan)
+{
+    struct sl_answer answer = {
+        .send = send, .receive = request->object.index, .bytes = (uint64_t)request->outcome.bytes};
+    sl_count_up(SL_BYTES_RECEIVED, answer.bytes);
+    /* With this layout, a receive becomes the agent's only now. */
+    if (sl_offload.pieces == SL_OFFLOAD_DATA)
+        sl_request_leave_to_agent(request);
+    if (answer.bytes > SL_EAGER_BYTES && sl_errand_is_worthwhile(peer, loan))
+        sl_errand_begin(request, peer, answer, loan, ask_for_rest);
+    else
+        ask_for_rest(request, peer, answer);
 }
 
 /* Matches the oldest posted receive that will have the message, if there is one. */
@@ -142,15 +187,14 @@ static struct sl_sink *on_eager(int peer, const void *head, const void *whole_bo
     sl_tallies[peer].arrived++;
     struct sl_request *request = match_posted(*key, body_bytes);
     if (!request)
-        return sl_unexpected_add(peer, &(struct sl_offer){*key, body_bytes, 0, SL_STANDARD_SEND},
+        return sl_unexpected_add(peer, &(struct sl_offer){*key, body_bytes, 0, SL_STANDARD_SEND}, 0,
                                  whole_body, body_bytes);
     return take_body(request, peer, whole_body, body_bytes);
 }
 
-static struct sl_sink *on_offer(int peer, const void *head, const void *whole_body,
-                                size_t body_bytes)
+static struct sl_sink *take_offer(int peer, const struct sl_offer *offer, struct sl_loan loan,
+                                  const void *whole_body, size_t body_bytes)
 {
-    const struct sl_offer *offer = head;
     sl_tallies[peer].arrived++;
     bool has_body = body_bytes == offer->bytes;
     /* A message that could have been eager shows that its sender needs more credit. */
@@ -160,20 +204,40 @@ static struct sl_sink *on_offer(int peer, const void *head, const void *whole_bo
 
     struct sl_request *request = match_posted(offer->key, offer->bytes);
     if (!request)
-        return sl_unexpected_add(peer, offer, whole_body, body_bytes);
+        return sl_unexpected_add(peer, offer, loan.address, whole_body, body_bytes);
     if (has_body) {
         sl_acknowledge(peer, offer->send);
         return take_body(request, peer, whole_body, body_bytes);
     }
-    sl_receive_accept(request, peer, offer->send);
+    sl_receive_accept(request, peer, offer->send, loan);
     sl_flow_consume(peer, 0);
     return NULL;
+}
+
+static struct sl_sink *on_offer(int peer, const void *head, const void *whole_body,
+                                size_t body_bytes)
+{
+    return take_offer(peer, head, (struct sl_loan){0}, whole_body, body_bytes);
+}
+
+/* It fits one cell of shared memory, and so comes whole. */
+static struct sl_sink *on_loan(int peer, const void *head, const void *whole_body,
+                               size_t body_bytes)
+{
+    struct sl_loan loan = {0};
+    if (whole_body && body_bytes == sizeof loan && sl_presence_of(peer))
+        memcpy(&loan, whole_body, sizeof loan);
+    return take_offer(peer, head, loan, "", 0);
 }
 
 static struct sl_sink *on_data(int peer, const void *head, const void *whole_body SL_UNUSED,
                                size_t body_bytes SL_UNUSED)
 {
-    return &sl_request_named(peer, ((const struct sl_answer *)head)->receive)->receive.sink;
+    const struct sl_answer *answer = head;
+    struct sl_sink *sink = &sl_request_named(peer, answer->receive)->receive.sink;
+    sl_summons_forget(peer);
+    sink->body = sl_body_after(sink->body, answer->copied_bytes);
+    return sink;
 }
 
 static SL_NOTE_HANDLER(on_cancel)
@@ -189,8 +253,12 @@ static SL_NOTE_HANDLER(on_cancel)
 void sl_receives_start(void)
 {
     sl_gauges[SL_POSTED_RECEIVES] = sl_posted_count;
+    sl_agent_has_receives = has_receives;
+    sl_agent_on_no_receives = notice_next_receive;
+    notice_next_receive();
     sl_handlers[SL_HANDLER_EAGER] = on_eager;
     sl_handlers[SL_HANDLER_OFFER] = on_offer;
+    sl_handlers[SL_HANDLER_LOAN] = on_loan;
     sl_handlers[SL_HANDLER_DATA] = on_data;
     sl_handlers[SL_HANDLER_CANCEL] = on_cancel;
 }

@@ -68,14 +68,15 @@ SL_INLINE void sl_receive_begin(struct sl_request *request)
     }
 }
 
-/* The program goes on without this receive. A short message can wait in the transport, and waking
- * the agent for it would cost its sender more than the message does. */
-enum { SL_UNATTENDED_BYTES = 4 * SL_KIB };
+/* Below this, leaving a receive alone takes no action. */
+extern size_t sl_least_noticed_bytes;
+void sl_receive_leave_slowly(struct sl_request *request);
 
+/* The program goes on without this receive. */
 SL_INLINE void sl_receive_leave(struct sl_request *request)
 {
-    if (SL_UNLIKELY(request->bytes > SL_UNATTENDED_BYTES))
-        sl_request_leave_to_agent(request);
+    if (SL_UNLIKELY(request->bytes >= sl_least_noticed_bytes))
+        sl_receive_leave_slowly(request);
 }
 
 /* Completes the receive as cancelled, unless it has been matched. */
@@ -92,10 +93,10 @@ void sl_receive_match(struct sl_request *request, struct sl_key key, size_t mess
 void sl_receive_check_ending(struct sl_request *request);
 
 /* Three ways for a matched receive to get its body, each of which completes it in the end: from
- * memory, from the transport, or by asking the sender. */
+ * memory, from the transport, or by asking the sender, whose loan may have no address. */
 void sl_receive_copy(struct sl_request *request, const void *body);
 struct sl_sink *sl_receive_sink(struct sl_request *request);
-void sl_receive_accept(struct sl_request *request, int peer, uint32_t send);
+void sl_receive_accept(struct sl_request *request, int peer, uint32_t send, struct sl_loan loan);
 
 /* Tells the sender of a message that came with its offer that a receive has matched it. */
 void sl_acknowledge(int peer, uint32_t send);

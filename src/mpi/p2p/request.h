@@ -125,9 +125,9 @@ SL_INLINE void sl_request_complete(struct sl_request *request)
 /* The program is about to leave this request alone: if it is unfinished, the agent may help. */
 static inline void sl_request_leave_to_agent(struct sl_request *request)
 {
-    if (sl_request_is_pending(request)) {
+    if (sl_request_is_pending(request) && !request->with_agent) {
         request->with_agent = true;
-        sl_agent_add_work();
+        sl_agent_add_operation(request->bytes);
     }
 }
 

@@ -3,7 +3,9 @@
 #include "base/events.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/p2p/errand.h"
 #include "mpi/p2p/stall.h"
+#include "stream/summons.h"
 #include "transport/outsider.h"
 
 #include <stdlib.h>
@@ -46,11 +48,10 @@ static void complete_when_sent(struct sl_parcel *parcel)
 }
 
 static void send_body(struct sl_request *request, uint8_t handler, const void *head,
-                      size_t head_bytes, size_t bytes)
+                      size_t head_bytes, struct sl_body body)
 {
     request->state = SL_MOVING;
-    sl_parcel_address(&request->send.parcel, handler, head, head_bytes,
-                      sl_request_body(request, bytes, pack), complete_when_sent);
+    sl_parcel_address(&request->send.parcel, handler, head, head_bytes, body, complete_when_sent);
     sl_outbox_send(request->peer, &request->send.parcel);
 }
 
@@ -61,12 +62,24 @@ static struct sl_offer offer_of(const struct sl_request *request)
                              others_go_on ? SL_STANDARD_SEND : request->kind};
 }
 
+/* A blocking send attends to itself, and a collective's mostly does. */
+static bool try_to_lend(const struct sl_request *request, const struct sl_offer *offer)
+{
+    if (request->kind == SL_BLOCKING_SEND || sl_key_is_collective(offer->key))
+        return false;
+    struct sl_loan loan = {sl_errand_address(request, request->peer),
+                           sl_presence_runs(sl_own_presence)};
+    return loan.address && sl_outbox_try_send(request->peer, SL_HANDLER_LOAN, offer, sizeof *offer,
+                                              &loan, sizeof loan);
+}
+
 static void send_offer(struct sl_request *request)
 {
     int peer = request->peer;
     struct sl_offer offer = offer_of(request);
     struct sl_body body = sl_request_body(request, request->bytes, pack);
     request->state = SL_OFFERED;
+    sl_summons_expect(peer);
     sl_count_up(SL_MESSAGES_OFFERED, 1);
     sl_event_of_message(SL_EVENT_MESSAGE_OFFERED, peer, offer.key.tag, request->bytes);
     /* Only a body that goes whole may ride along, or its answer could come before its end. */
@@ -76,6 +89,8 @@ static void send_offer(struct sl_request *request)
         return;
     }
     sl_flow_spend(peer, 0);
+    if (try_to_lend(request, &offer))
+        return;
     sl_parcel_address(&request->send.parcel, SL_HANDLER_OFFER, &offer, sizeof offer,
                       (struct sl_body){0}, NULL);
     sl_outbox_send(peer, &request->send.parcel);
@@ -94,7 +109,7 @@ static void dispatch(struct sl_request *request)
     if (could_be_eager(request) && sl_flow_allows(request->peer, request->bytes)) {
         sl_flow_spend(request->peer, request->bytes);
         send_body(request, SL_HANDLER_EAGER, &request->send.key, sizeof request->send.key,
-                  request->bytes);
+                  sl_request_body(request, request->bytes, pack));
     } else {
         send_offer(request);
     }
@@ -106,6 +121,7 @@ static void dispatch_queued(int peer)
     while (queued[peer].first && sl_flow_allows(peer, 0)) {
         struct sl_parcel *parcel = SL_CONTAINER_OF(queued[peer].first, struct sl_parcel, link);
         sl_list_remove(&queued[peer], &parcel->link);
+        sl_summons_forget(peer);
         dispatch(request_of(parcel));
     }
 }
@@ -134,21 +150,32 @@ void sl_send_begin(struct sl_request *request)
         dispatch(request);
     } else {
         request->state = SL_QUEUED;
+        sl_summons_expect(peer);
         sl_count_up(SL_SENDS_DELAYED, 1);
         sl_event_of_message(SL_EVENT_SEND_DELAYED, peer, request->send.key.tag, request->bytes);
         sl_list_append(&queued[peer], &request->send.parcel.link);
     }
 }
 
+static void send_rest(struct sl_request *request, int peer SL_UNUSED, struct sl_answer answer)
+{
+    send_body(request, SL_HANDLER_DATA, &answer, sizeof answer,
+              sl_body_after(sl_request_body(request, answer.bytes, pack), answer.copied_bytes));
+}
+
 static SL_NOTE_HANDLER(on_accept)
 {
     const struct sl_answer *answer = head;
     struct sl_request *request = sl_request_named(peer, answer->send);
+    struct sl_loan loan = sl_loan_now(peer, answer->address);
     sl_count_up(SL_BYTES_SENT, answer->bytes);
-    if (answer->bytes == 0)
+    sl_summons_forget(peer);
+    if (answer->copied_bytes == answer->bytes)
         note_gone(request);
+    else if (answer->bytes > SL_EAGER_BYTES && sl_errand_is_worthwhile(peer, loan))
+        sl_errand_begin(request, peer, *answer, loan, send_rest);
     else
-        send_body(request, SL_HANDLER_DATA, answer, sizeof *answer, answer->bytes);
+        send_rest(request, peer, *answer);
     return NULL;
 }
 
@@ -164,7 +191,10 @@ static void end_cancelling(struct sl_request *request, bool is_cancelled)
 static SL_NOTE_HANDLER(on_verdict)
 {
     const struct sl_answer *verdict = head;
-    end_cancelling(sl_request_named(peer, verdict->send), verdict->bytes != 0);
+    struct sl_request *request = sl_request_named(peer, verdict->send);
+    if (request->state == SL_OFFERED)
+        sl_summons_forget(peer);
+    end_cancelling(request, verdict->bytes != 0);
     return NULL;
 }
 
@@ -175,6 +205,7 @@ void sl_send_cancel(struct sl_request *request)
     request->send.is_cancelling = true;
     if (request->state == SL_QUEUED) {
         sl_list_remove(&queued[request->peer], &request->send.parcel.link);
+        sl_summons_forget(request->peer);
         end_cancelling(request, true);
     } else if (request->state != SL_MOVING) {
         ask_to_withdraw(request, request->state == SL_DONE);

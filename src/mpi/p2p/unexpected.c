@@ -3,6 +3,7 @@
 #include "base/copy.h"
 #include "base/events.h"
 #include "base/memory.h"
+#include "mpi/p2p/errand.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/stall.h"
 #include "stream/flow.h"
@@ -62,7 +63,8 @@ static struct sl_request *fetch_into(struct sl_unexpected *message, char *body)
 }
 
 SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *offer,
-                                              const void *whole_body, size_t body_bytes)
+                                              uint64_t address, const void *whole_body,
+                                              size_t body_bytes)
 {
     struct sl_unexpected *message = sl_alloc(sizeof *message + body_bytes);
     *message = (struct sl_unexpected){.entry.key = offer->key,
@@ -79,6 +81,7 @@ SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *o
     announce(SL_EVENT_MESSAGE_KEPT, message);
     if (body_bytes != offer->bytes) {
         message->state = SL_BODY_AT_SENDER;
+        message->address = address;
         sl_stall_remember(message);
         return NULL;
     }
@@ -102,7 +105,8 @@ void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *req
     sl_receive_match(request, message->entry.key, message->bytes);
     if (message->state == SL_BODY_AT_SENDER) {
         sl_stall_forget(message);
-        sl_receive_accept(request, message->peer, message->send);
+        sl_receive_accept(request, message->peer, message->send,
+                          sl_loan_now(message->peer, message->address));
         discard(message);
         return;
     }
@@ -124,7 +128,8 @@ void sl_unexpected_pull(struct sl_unexpected *message)
     sl_level_raise(SL_UNEXPECTED_BYTES, message->bytes);
     announce(SL_EVENT_BODY_PULLED, message);
     sl_stall_forget(message);
-    sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send);
+    sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send,
+                      (struct sl_loan){0});
 }
 
 /* From both ends at once, as programs cancel either their oldest sends or their newest. */

@@ -15,7 +15,10 @@ struct sl_unexpected {
     bool is_pullable : 1, has_waited : 1, is_withdrawn : 1;
     uint32_t number; /* In the peer's tally. */
     union {
-        struct sl_link pullable; /* While the body is at the sender. */
+        struct { /* While the body is at the sender. */
+            struct sl_link pullable;
+            uint64_t address; /* Of a loan, or zero. */
+        };
         struct {
             char *body;
             struct sl_request *receive; /* One that matched while the body was coming. */
@@ -32,8 +35,8 @@ SL_INLINE struct sl_unexpected *sl_unexpected_find(struct sl_key key)
 }
 
 /* As an sl_handler. An eager message is an offer with its body and with no send to answer. */
-struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *offer, const void *whole_body,
-                                  size_t body_bytes);
+struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *offer, uint64_t address,
+                                  const void *whole_body, size_t body_bytes);
 
 /* Takes the message out of matching. */
 void sl_unexpected_claim(struct sl_unexpected *message);

@@ -144,7 +144,7 @@ static void settle_neighbours(struct sl_win *win, const struct neighbours *near)
     sl_win_self(win)->base = win->base;
     win->has_messages = !are_all_direct;
     if (win->has_messages)
-        sl_agent_add_work();
+        sl_agent_add_duty();
 }
 
 /* A member that has left this may send operations at once. */

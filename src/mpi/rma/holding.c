@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "mpi/rma/origin.h"
+#include "stream/summons.h"
 #include "transport/shm/bell.h"
 
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static void take_by_message(const struct sl_target *target, enum sl_lock_type ty
 {
     bool may_insist = type == SL_LOCK_SHARED;
     sl_send_rma_note(target, may_insist ? SL_NOTE_LOCK_SHARED : SL_NOTE_LOCK_EXCLUSIVE);
+    sl_summons_expect(target->peer);
     int64_t since_ns = sl_now_ns();
     for (struct sl_waiter waiter = {0}; target->hold != SL_HELD; sl_engine_step(&waiter)) {
         if (may_insist && sl_now_ns() - since_ns > COURTESY_NS) {
@@ -42,6 +44,7 @@ static void take_by_message(const struct sl_target *target, enum sl_lock_type ty
             may_insist = false;
         }
     }
+    sl_summons_forget(target->peer);
 }
 
 void sl_hold_take(struct sl_target *target, enum sl_lock_type type)

@@ -4,6 +4,7 @@
 #include "mpi/p2p/task.h"
 #include "mpi/rma/map.h"
 #include "stream/flow.h"
+#include "stream/summons.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -308,8 +309,10 @@ bool sl_origin_wait(const struct sl_win *win, const struct sl_target *target)
         return false;
     const struct sl_list *list = &target->channel->operations;
     uint64_t last = win->operations.issued;
+    sl_summons_expect(target->peer);
     for (struct sl_waiter waiter = {0}; list->first && operation_of(list->first)->number <= last;)
         sl_engine_step(&waiter);
+    sl_summons_forget(target->peer);
     return true;
 }
 

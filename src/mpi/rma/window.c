@@ -93,7 +93,7 @@ sl_status sl_win_get_group(struct sl_win *win, struct sl_group **group)
 void sl_win_destroy(struct sl_win *win)
 {
     if (win->has_messages)
-        sl_agent_remove_work();
+        sl_agent_remove_duty();
     for (int rank = 0; rank < win->comm->size; rank++) {
         sl_region_close(win->targets[rank].view);
         free(win->targets[rank].channel);

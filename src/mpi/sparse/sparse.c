@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "mpi/coll/operation.h"
 #include "mpi/comm/hints.h"
+#include "mpi/p2p/protocol.h"
 #include "mpi/p2p/task.h"
 #include "mpi/sparse/census.h"
 #include "mpi/sparse/shortcut.h"
@@ -180,8 +181,7 @@ sl_status sl_sparse_allreduce_init(const void *send_buffer, const int64_t *send_
     static const struct sl_task_class class = {
         .start = start, .destroy = destroy, .unfreeable = "a sparse allreduce"};
     struct allreduce *allreduce = sl_alloc_zeroed(1, sizeof *allreduce);
-    allreduce->chore =
-        (struct sl_chore){.run = advance, .calls_program = !sl_object_is_predefined(&op->object)};
+    allreduce->chore = (struct sl_chore){.run = advance, .calls_program = !sl_agent_may_reduce(op)};
     struct sl_sparse_values values = {send_buffer, receive_buffer, type, op, NULL};
     sl_status status = prepare(allreduce, values, send_indices, send_count, receive_indices,
                                receive_count, info, comm);

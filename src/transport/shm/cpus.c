@@ -79,12 +79,20 @@ int sl_cpu_quota(const char *membership, const char *mount)
     return least;
 }
 
-static bool is_roomy(const struct sl_cpu_count *count)
+int sl_host_cpus(cpu_set_t *cpus)
 {
-    int cpus = 0;
-    for (size_t i = 0; i < SL_COUNT_OF(count->cpus); i++)
-        cpus += __builtin_popcountll(count->cpus[i]);
-    return sl_host.size <= cpus &&
+    uint64_t mask[SL_COUNT_OF(sl_segment.cpu_count->cpus)];
+    for (size_t i = 0; i < SL_COUNT_OF(mask); i++)
+        mask[i] = sl_segment.cpu_count->cpus[i];
+    memcpy(cpus, mask, sizeof mask);
+    return sl_host.size;
+}
+
+static bool is_roomy(void)
+{
+    cpu_set_t cpus;
+    sl_host_cpus(&cpus);
+    return sl_host.size <= CPU_COUNT(&cpus) &&
            sl_host.size <= sl_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
@@ -102,7 +110,7 @@ bool sl_cpus_are_too_few(void)
 
     /* The last rank to come gives the verdict for all. */
     if (++count->ranks_counted == sl_host.size) {
-        count->verdict = is_roomy(count) ? ROOMY : CROWDED;
+        count->verdict = is_roomy() ? ROOMY : CROWDED;
         sl_futex_wake_all(&count->verdict);
     }
     while (count->verdict == UNDECIDED)

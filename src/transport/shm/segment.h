@@ -5,6 +5,7 @@
 #ifndef SL_TRANSPORT_SHM_SEGMENT_H
 #define SL_TRANSPORT_SHM_SEGMENT_H
 #include "transport/host.h"
+#include "transport/presence.h"
 #include "transport/shm/ring.h"
 
 #include <sched.h>
@@ -14,6 +15,13 @@
 enum { SL_EVENT_SPACE, SL_FIRST_ANNEX_EVENT, SL_EVENT_COUNT = 12 };
 
 enum { SL_LENT_RINGS = 4, SL_BELL_NAME_BYTES = 6 };
+
+/* A process, and a word of its own memory by which to recognise it. */
+struct sl_process_mark {
+    pid_t pid;
+    void *place;
+    uint64_t token;
+};
 
 struct sl_mailbox {
     /* Read at every message, and seldom written. */
@@ -25,6 +33,10 @@ struct sl_mailbox {
 
     _Alignas(SL_APART) _Atomic struct sl_position inbox_written;
     _Atomic struct sl_position inbox_read; /* As a writer last saw it: most need not look. */
+
+    /* Written at every turn of the engine, and seldom read. */
+    _Alignas(SL_APART) struct sl_presence presence;
+    struct sl_process_mark mark;
 };
 
 /* Where the ranks count their CPUs. */

@@ -9,6 +9,7 @@ sl_status sl_shm_start(size_t annex_bytes_each)
     if (status != SL_OK)
         return status;
     sl_own_mailbox = &sl_segment.mailboxes[sl_host.rank];
+    sl_shm_show_presence(true);
     sl_shm_start_sending();
     sl_shm_start_receiving();
     sl_host.is_crowded = sl_cpus_are_too_few();
@@ -20,5 +21,6 @@ void sl_shm_stop(void)
     sl_bell_close_socket();
     sl_shm_stop_receiving();
     sl_shm_stop_sending();
+    sl_shm_show_presence(false);
     sl_segment_close();
 }

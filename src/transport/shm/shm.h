@@ -12,11 +12,14 @@ bool sl_shm_push(int rank, struct sl_outgoing *message);
 bool sl_shm_poll(void);
 bool sl_shm_peek(struct sl_arrival *arrival);
 
-/* The rest is how its two halves know each other. */
+/* The rest is how its parts know each other. */
 void sl_shm_start_sending(void);
 void sl_shm_stop_sending(void);
 void sl_shm_start_receiving(void);
 void sl_shm_stop_receiving(void);
+
+/* Moves sl_own_presence into the mailbox, or out. */
+void sl_shm_show_presence(bool is_shown);
 
 /* Asks a sender for the ring that it holds here. Returns false if there is no space to ask. */
 bool sl_shm_recall_ring(int sender);

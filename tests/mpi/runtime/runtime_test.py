@@ -23,7 +23,7 @@ class Guest(LaunchTest):
         self.assert_prints(run(SCENARIO, "init_again"), [held(1)])
 
     def test_has_an_agent_only_for_unfinished_work_and_if_allowed(self):
-        for offload, more in [("all", 1), ("none", 0)]:
+        for offload, more in [("collectives", 1), ("none", 0)]:
             done = mpiexec("-n", 2, SCENARIO, "threads", env={"SLUICE_OFFLOAD": offload})
             self.assertEqual(done.stdout.splitlines()[0], f"1 then {1 + more}")
 

@@ -82,7 +82,7 @@ static void set_up_before_init(void)
     CHECK_EQUAL(MPI_T_cvar_write(budget, &(MPI_Count){BUDGET_BYTES - 1}), MPI_T_ERR_INVALID);
     OK(MPI_T_cvar_write(budget, &(MPI_Count){BUDGET_BYTES}));
 
-    CHECK_EQUAL(MPI_T_cvar_write(cvar_named("SLUICE_OFFLOAD"), &(int){2}), MPI_T_ERR_INVALID);
+    CHECK_EQUAL(MPI_T_cvar_write(cvar_named("SLUICE_CREDITS"), &(int){2}), MPI_T_ERR_INVALID);
     CHECK_EQUAL(MPI_T_cvar_write(cvar_named("SLUICE_SWAP"), &(int){0}), MPI_T_ERR_CVAR_SET_NEVER);
 
     char text[2000] = "";

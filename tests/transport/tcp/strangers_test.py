@@ -73,7 +73,7 @@ class Absence(LaunchTest):
         self.assert_prints(done, ["1 cases hold on 3 ranks"])
 
     def test_nothing_sits_while_the_sender_is_away(self):
-        for offload in ["all", "none"]:
+        for offload in ["collectives", "none"]:
             done = mpiexec(*TCP, TALKER, "burst_then_away", env={"SLUICE_OFFLOAD": offload})
             self.assert_prints(done, [HELD])
 

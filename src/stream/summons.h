@@ -1,0 +1,19 @@
+/* Summoning the agent of a rank on this host, whose program is away while ours waits for it. The
+ * waiting rank has nothing better to do, so the busy one pays nothing for being watched.
+ *
+ * All this is only a hint, for an agent finds its work anyway. The caller owns the engine. */
+#ifndef SL_STREAM_SUMMONS_H
+#define SL_STREAM_SUMMONS_H
+#include <stdbool.h>
+
+/* Bracket a time in which this rank needs the peer's engine to run. Brackets nest. */
+void sl_summons_expect(int peer);
+void sl_summons_forget(int peer);
+
+/* Called now and then while nothing moves: summons for those who have stayed away for a while, or
+ * for those who have since the last call if this rank is about to sleep. */
+void sl_summons_review(bool is_last);
+
+void sl_summons_stop(void);
+
+#endif
