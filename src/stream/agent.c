@@ -36,7 +36,7 @@ static _Atomic uint32_t work_added, work_removed, holds;
 static _Atomic bool minds_receives;
 
 static _Atomic bool naps_long;
-static _Atomic uint32_t prompt_gap_bytes;
+static _Atomic uint32_t runs_at_summons, prompt_gap_bytes;
 static size_t bytes_since_prompt;
 
 static uint32_t peek(_Atomic uint32_t *word)
@@ -59,11 +59,12 @@ static bool has_work(void)
     return peek(&work_added) != peek(&work_removed);
 }
 
-/* No summons comes over a network, so there the agent looks after short receives by itself. */
+/* Short receives need the agent from a summons until the program is back; and always where there
+ * is a network, since no summons comes over that. */
 static bool has_reason_to_watch(void)
 {
-    return (has_work() || (minds_receives && sl_agent_thread_has_doors())) &&
-           sl_own_presence->sleepers == 0;
+    bool is_called = peek(&runs_at_summons) == own_runs() || sl_agent_thread_has_doors();
+    return (has_work() || (minds_receives && is_called)) && sl_own_presence->sleepers == 0;
 }
 
 /* In the agent's thread. */
@@ -88,7 +89,7 @@ static bool is_needed(void)
         minds_receives = false;
         sl_agent_on_no_receives();
     }
-    return has_work() || minds_receives;
+    return has_reason_to_watch();
 }
 
 /* Runs the engine until the work is done or the program is back. Returns true if anything moved. */
@@ -107,11 +108,9 @@ static bool stand_in(uint32_t runs)
             has_moved = true;
         } else if (waiter.spins++ < SPINS && !sl_host_is_crowded()) {
             sl_cpu_relax();
-        } else if (has_reason_to_watch()) {
+        } else {
             sl_summons_review(true);
             listen_for_peers(&waiter);
-        } else {
-            break;
         }
     }
     if (!has_work())
@@ -210,9 +209,11 @@ static void watch(void)
         uint32_t calls = doze(nap_ns);
         if (state == STOPPED || (state == PARKED && !(calls & SL_CALL_SUMMONED)))
             continue;
+        if (calls & SL_CALL_SUMMONED)
+            runs_at_summons = own_runs();
         sl_agent_thread_take_seat();
-        if (calls & SL_CALL_SUMMONED && (has_work() || minds_receives))
-            stand_in(own_runs());
+        if (calls & SL_CALL_SUMMONED && has_reason_to_watch())
+            stand_in(runs_at_summons);
         else if (calls & SL_CALL_PROMPTED)
             answer_prompt();
         else if (calls & SL_CALL_ROUSED || was_parked)
@@ -263,6 +264,7 @@ sl_status sl_agent_prepare(void)
     state = sl_offload.pieces == SL_OFFLOAD_NONE ? STOPPED : ABSENT;
     work_added = work_removed = prompt_gap_bytes = 0;
     minds_receives = false;
+    runs_at_summons = own_runs() - 1;
     return sl_agent_thread_prepare();
 }
 
