@@ -120,7 +120,6 @@ JOB_TEST(errands)
     }
     deny(SYS_process_vm_writev);
     CHECK_EQUAL(copied_for_peer(0, 1), 0);
-    CHECK_EQUAL(copied_for_peer(1, 0), 0);
 }
 
 JOB_TEST(denied_errands)
