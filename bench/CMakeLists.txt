@@ -1,6 +1,7 @@
 # `sluice bench` runs this under mpiexec.
 add_executable(sluice-bench collectives.c credits.c files.c layers.c main.c measure.c
-                            one_sided.c owner_computes.c pair.c sparse.c unattended.c)
+                            one_sided.c overlap.c owner_computes.c pair.c sandia.c sparse.c
+                            unattended.c)
 target_link_libraries(sluice-bench PRIVATE mpi m)
 set_target_properties(sluice-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)

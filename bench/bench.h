@@ -9,6 +9,9 @@ enum { KIB = 1 << 10, MIB = 1 << 20, BUFFER_BYTES = 16 * MIB };
 
 extern int rank, size;
 
+/* The words after the benchmark's name. They end with NULL. */
+extern char **arguments;
+
 /* Ranks 0 and 1, and MPI_COMM_NULL on the others. */
 extern MPI_Comm pair;
 
@@ -46,6 +49,9 @@ double median(double *values, int count);
 /* Messages in flight at once in a stream of this length. */
 int window_for(int bytes);
 
+/* There and back, between ranks 0 and 1. */
+step_function ping_pong;
+
 /* A window of nonblocking sends from rank 0 to rank 1, each from and to a place of its own. */
 step_function stream_window;
 
@@ -58,6 +64,8 @@ void bench_one_sided(void);
 void bench_layers(void);
 void bench_credits(void);
 void bench_sparse(void);
+void bench_overlap(void);
+void bench_model(void);
 
 /* For two ranks. */
 void bench_waits(void);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 int rank, size;
+char **arguments;
 MPI_Comm pair;
 
 static const struct {
@@ -15,18 +16,20 @@ static const struct {
                   {"one-sided", bench_one_sided}, {"files", bench_files},
                   {"layers", bench_layers},       {"credits", bench_credits},
                   {"sparse", bench_sparse},       {"waits", bench_waits},
-                  {"asleep", bench_asleep},       {"cpu", bench_cpu}};
+                  {"asleep", bench_asleep},       {"cpu", bench_cpu},
+                  {"overlap", bench_overlap},     {"model", bench_model}};
 
 int main(int argc, char **argv)
 {
     void (*run)(void) = NULL;
-    for (size_t i = 0; argc == 2 && i < sizeof BENCHMARKS / sizeof *BENCHMARKS; i++)
+    for (size_t i = 0; argc >= 2 && i < sizeof BENCHMARKS / sizeof *BENCHMARKS; i++)
         if (strcmp(argv[1], BENCHMARKS[i].name) == 0)
             run = BENCHMARKS[i].run;
     if (!run) {
         fputs("This program is run by `sluice bench`.\n", stderr);
         return 2;
     }
+    arguments = argv + 2;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

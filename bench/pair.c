@@ -6,7 +6,7 @@
 enum { WINDOW = 64, LINE_BYTES = 64, LONGEST_BYTES = 4 * MIB };
 
 /* The sender writes each line first, as a program would: else the data never has to move. */
-static int ping_pong(int bytes)
+int ping_pong(int bytes)
 {
     for (int sender = 0; sender < 2; sender++) {
         if (rank == sender) {

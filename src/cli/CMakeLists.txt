@@ -5,3 +5,6 @@ set_target_properties(sluice PROPERTIES INSTALL_RPATH "")
 install(TARGETS sluice RUNTIME DESTINATION bin)
 target_compile_definitions(sluice PRIVATE
                            $<TARGET_PROPERTY:sluice_transport,INTERFACE_COMPILE_DEFINITIONS>)
+target_sources(sluice PRIVATE bench_generate.c bench_job.c bench_model.c bench_overlap.c study.c
+                              study_options.c)
+target_link_libraries(sluice PRIVATE sluice_model sluice_stream)

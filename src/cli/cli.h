@@ -10,9 +10,14 @@ struct sl_command {
     const char *summary;
     const char *help;
     bool takes_program; /* Then a --help after its first word is the program's. */
+    const struct sl_command *const *subcommands; /* Its first word may name one. */
     /* SL_ERR_ARG means that the command line was wrong. */
     sl_status (*run)(int count, char **words);
 };
+
+/* In a list that ends with NULL, or is NULL. Returns NULL if there is none of that name. */
+const struct sl_command *sl_command_find(const struct sl_command *const *commands,
+                                         const char *name);
 
 extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command, sl_tune_command;
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 static const struct sl_command *const COMMANDS[] = {&sl_info_command, &sl_run_command,
@@ -24,8 +25,22 @@ static void print_help(void)
     puts("\nExample: sluice bench latency");
 }
 
+const struct sl_command *sl_command_find(const struct sl_command *const *commands, const char *name)
+{
+    for (; commands && *commands; commands++)
+        if (strcasecmp((*commands)->name, name) == 0)
+            return *commands;
+    return NULL;
+}
+
 static sl_status run_command(const struct sl_command *command, int count, char **words)
 {
+    const struct sl_command *part = count ? sl_command_find(command->subcommands, *words) : NULL;
+    if (part) {
+        command = part;
+        count--;
+        words++;
+    }
     for (int i = 0; i < (command->takes_program ? SL_MIN(count, 1) : count); i++) {
         if (asks_for_help(words[i])) {
             fputs(command->help, stdout);

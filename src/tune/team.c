@@ -5,20 +5,11 @@
 #include "mpi/comm/create.h"
 #include "mpi/comm/hints.h"
 #include "mpi/op/op.h"
-#include "mpi/runtime/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { MOST_BYTES = 4 * SL_MIB, BUFFER_BYTES = 16 * SL_MIB, CALLS_FOR_A_BOARD = 8 };
-
-void sl_insist(sl_status status)
-{
-    if (status == SL_OK)
-        return;
-    sl_warn("%s", sl_failure_text());
-    sl_end_job(EXIT_FAILURE);
-}
 
 /* The number of a rank's host, and its place among the ranks there. */
 static void find_seat(int rank, int *host, int *place)

@@ -2,6 +2,7 @@
 #ifndef SL_TUNE_TEAM_H
 #define SL_TUNE_TEAM_H
 #include "mpi/coll/plan.h"
+#include "mpi/runtime/runtime.h"
 
 /* A range of ints can be halved no more often than this, in three series. */
 enum { SL_MOST_TEAMS = 3 * 32 };
@@ -32,8 +33,5 @@ void sl_team_force(const struct sl_team *team, enum sl_method method);
  * counts them, and a multiple of 8. */
 void sl_team_call(const struct sl_team *team, enum sl_collective collective, sl_count bytes,
                   long call_count);
-
-/* Ends the job with the failure's text, unless the status is SL_OK. */
-void sl_insist(sl_status status);
 
 #endif

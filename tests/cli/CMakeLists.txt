@@ -1,1 +1,2 @@
 sluice_launch_test(cli_test)
+sluice_launch_test(study_test)

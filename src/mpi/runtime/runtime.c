@@ -208,6 +208,14 @@ sl_status sl_runtime_leave_world(void)
     return stay_until_exit();
 }
 
+void sl_insist(sl_status status)
+{
+    if (status == SL_OK)
+        return;
+    sl_warn("%s", sl_failure_text());
+    sl_end_job(EXIT_FAILURE);
+}
+
 void sl_end_job(int exit_code)
 {
     fflush(NULL);

@@ -26,4 +26,7 @@ sl_status sl_runtime_leave_session(uint64_t session);
 /* Ends the whole job, silently, in any phase. */
 _Noreturn void sl_end_job(int exit_code);
 
+/* For our own programs: ends the job with the failure's text, unless the status is SL_OK. */
+void sl_insist(sl_status status);
+
 #endif
