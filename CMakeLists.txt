@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Sluice VERSION 0.1.0 DESCRIPTION "A small, fast MPI" LANGUAGES C)
 
 include(cmake/Compiler.cmake)
+include(cmake/Fortran.cmake)
 
 # The build folder has the layout of an installation, so the programs find the libraries in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -42,6 +42,7 @@ class Parameter:
     kind: Kind
     arguments: tuple[str, ...]  # Each is a parameter's name, with perhaps ".member" after it.
     marks: tuple[tuple[Mark, tuple[str, ...]], ...]
+    kind_name: str
 
     def needs(self) -> list[str]:
         """The parameters that its templates mention."""
@@ -169,7 +170,7 @@ def parse_parameter(row: Row, text: str, defaults: dict[str, str]) -> Parameter:
 
     kind, arguments = parse_term(row, kind_text, "kind", KINDS)
     marks = [parse_term(row, mark_text, "mark", MARKS) for mark_text in mark_texts]
-    return Parameter(name, kind, arguments, tuple(marks))
+    return Parameter(name, kind, arguments, tuple(marks), kind_text.partition("(")[0])
 
 
 def parse_term(

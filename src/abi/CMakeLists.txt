@@ -45,7 +45,8 @@ function(add_abi_library target abi soversion include)
     install(FILES ${headers} DESTINATION ${include})
 endfunction()
 
-add_abi_library(mpi mpich 12 include mpich/extras.c mpich/symbols.c)
+add_abi_library(mpi mpich 12 include mpich/bridge.c mpich/extras.c mpich/fortran_attributes.c
+                mpich/section_type.c mpich/sections.c mpich/symbols.c)
 add_abi_library(mpi_abi standard 1 include/mpi_abi)
 
 # Programs only load it, so it has no unversioned name to link with.
@@ -59,3 +60,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/sluice.h ${PROJECT_BINARY_DIR}/include/sluice.h
      SYMBOLIC)
 install(FILES ${PROJECT_SOURCE_DIR}/include/sluice.h DESTINATION include)
+
+if(SLUICE_FORTRAN)
+    add_subdirectory(fortran)
+endif()

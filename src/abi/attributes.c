@@ -9,10 +9,15 @@ static const struct abi_constant predefined_keyvals[] = ABI_FAMILY(ABI_EACH_KEYV
 static const struct abi_kind keyval_kind = ABI_KIND(sl_keyvals, 0xa4000000, MPI_KEYVAL_INVALID,
                                                     predefined_keyvals, SL_ERR_KEYVAL, "a key");
 
+struct sl_keyval *abi_find_keyval(int keyval)
+{
+    return abi_find(&keyval_kind, ABI_BITS(keyval));
+}
+
 sl_status abi_keyval_in(const char *name, int keyval, enum sl_object_kind kind,
                         struct sl_keyval **ours)
 {
-    *ours = abi_find(&keyval_kind, ABI_BITS(keyval));
+    *ours = abi_find_keyval(keyval);
     if (*ours && (*ours)->kind != kind)
         return ABI_REFUSE(SL_ERR_KEYVAL, "%s is a key for %s, not for %s", name,
                           sl_object_kind_plural((*ours)->kind), sl_object_kind_plural(kind));
@@ -31,7 +36,7 @@ int abi_keyval_out(const struct sl_keyval *keyval)
     return (int)abi_handle_out(&keyval_kind, keyval);
 }
 
-static uint32_t bits_of(enum sl_object_kind kind, const struct sl_object *object)
+uint32_t abi_owner_bits(enum sl_object_kind kind, const void *object)
 {
     return abi_handle_out(kind == SL_COMM_OBJECT   ? &abi_comm_kind
                           : kind == SL_TYPE_OBJECT ? &abi_datatype_kind
@@ -70,7 +75,7 @@ static sl_status copy_attribute(const struct sl_keyval *keyval, const void *obje
         return SL_OK;
 
     int number = abi_keyval_out(keyval), flag = 0;
-    uint32_t bits = bits_of(keyval->kind, object);
+    uint32_t bits = abi_owner_bits(keyval->kind, object);
     *copy = NULL;
     struct sl_call_note call = sl_call_now();
     unsigned depth = sl_engine_step_out();
@@ -86,7 +91,7 @@ static sl_status erase_attribute(const struct sl_keyval *keyval, const void *obj
     if (!keyval->delete_function)
         return SL_OK;
     int number = abi_keyval_out(keyval);
-    uint32_t bits = bits_of(keyval->kind, object);
+    uint32_t bits = abi_owner_bits(keyval->kind, object);
     struct sl_call_note call = sl_call_now();
     unsigned depth = sl_engine_step_out();
     int code = call_delete(keyval, number, bits, value);
@@ -99,7 +104,8 @@ sl_status abi_create_keyval(enum sl_object_kind kind, abi_function *copy_functio
                             abi_function *delete_function, struct sl_keyval **keyval,
                             void *extra_state)
 {
-    static const struct sl_keyval_calls calls_in_c = {copy_attribute, erase_attribute};
+    static const struct sl_keyval_calls calls_in_c = {.copy = copy_attribute,
+                                                      .erase = erase_attribute};
     *keyval = sl_keyval_new(&(struct sl_keyval){.calls = &calls_in_c,
                                                 .copy_function = copy_function,
                                                 .delete_function = delete_function,

@@ -4,6 +4,9 @@
 #include "abi/callbacks.h"
 #include "abi/windows.h"
 
+/* NULL if there is none. */
+struct sl_keyval *abi_find_keyval(int keyval);
+
 /* Refuses a key that is for another kind of object. */
 sl_status abi_keyval_in(const char *name, int keyval, enum sl_object_kind kind,
                         struct sl_keyval **ours);
@@ -12,6 +15,9 @@ sl_status abi_keyval_in(const char *name, int keyval, enum sl_object_kind kind,
 sl_status abi_require_own_keyval(const char *name, const struct sl_keyval *keyval);
 
 int abi_keyval_out(const struct sl_keyval *keyval);
+
+/* The handle of an object that has attributes. */
+uint32_t abi_owner_bits(enum sl_object_kind kind, const void *object);
 
 /* The functions have the types that the standard gives to that kind of object, or are predefined.
  */

@@ -4,6 +4,7 @@
 function(add_wrapper name compiler library)
     list(TRANSFORM ARGN REPLACE ".+" "\"-I$prefix/\\0\"" OUTPUT_VARIABLE include_flags)
     list(JOIN include_flags " " include_flags)
+    string(JOIN " " include_flags ${include_flags} ${language_flags})
     configure_file(mpicc.in ${PROJECT_BINARY_DIR}/bin/${name} @ONLY)
     install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/${name} DESTINATION bin)
 endfunction()
@@ -18,6 +19,14 @@ endfunction()
 add_wrapper(mpicc [[${MPICH_CC:-cc}]] mpi include)
 add_wrapper(mpicxx [[${MPICH_CXX:-c++}]] mpi include)
 add_wrapper(mpicc_abi [[${MPICH_CC:-cc}]] mpi_abi include/mpi_abi include)
+
+if(SLUICE_FORTRAN_MODULES)
+    # Programs for mpif.h pass buffers of many types to one procedure, which gfortran would refuse.
+    set(language_flags -fallow-argument-mismatch)
+    add_wrapper(mpifort [[${MPICH_FC:-gfortran}]] "mpifort -lmpi" include)
+    add_wrapper(mpif90 [[${MPICH_FC:-gfortran}]] "mpifort -lmpi" include)
+    add_wrapper(mpif77 [[${MPICH_F77:-gfortran}]] "mpifort -lmpi" include)
+endif()
 
 add_package(sluice "MPICH's ABI" mpi include)
 add_package(sluice-abi "the standard ABI" mpi_abi include/mpi_abi include)

@@ -9,6 +9,7 @@ from pathlib import Path
 COMPILER, NM, BUILD = sys.argv[1], sys.argv[2], Path(sys.argv[3])
 LIBRARIES = {"libmpi.so.12": BUILD / "include", "libmpi_abi.so.1": BUILD / "include/mpi_abi"}
 PUBLIC_NAME = r"(?:P?MPI[RX]?|sluice)_\w+"
+FOR_LIBMPIFORT = {"sluice_fortran_bridge"}
 
 NAMES = (Path(__file__).parent / "standard_functions.txt").read_text().splitlines()
 STANDARD = {name for name in NAMES if not name.startswith("#")}
@@ -23,6 +24,7 @@ def run(*command, text=""):
 def declared(folder):
     """The functions and variables of all the public headers, as the compiler sees them."""
     headers = ["mpi.h", *(path.name for path in (BUILD / "include").glob("*.h"))]
+    headers = [header for header in headers if header != "mpif.h"]
     source = "".join(f"#include <{header}>\n" for header in headers)
     text = run(COMPILER, "-E", "-P", f"-I{folder}", f"-I{BUILD}/include", "-xc", "-", text=source)
     pattern = re.compile(rf"\b({PUBLIC_NAME})\)?\(|extern .*\b({PUBLIC_NAME})$")
@@ -44,7 +46,7 @@ class ExportsTest(unittest.TestCase):
     def test_each_library_exports_exactly_what_its_headers_declare(self):
         for library, folder in LIBRARIES.items():
             with self.subTest(library):
-                self.assertEqual(set(exported(library)), declared(folder))
+                self.assertEqual(set(exported(library)) - FOR_LIBMPIFORT, declared(folder))
 
     def test_each_function_has_a_profiling_name_for_the_same_code(self):
         for library in LIBRARIES:

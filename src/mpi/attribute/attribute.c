@@ -10,6 +10,7 @@ struct sl_cached {
     struct sl_cached *older;
     struct sl_keyval *keyval;
     void *value;
+    bool is_integer;
     bool is_going; /* Its delete callback is running. */
 };
 
@@ -67,6 +68,16 @@ static struct sl_cached *find(const struct sl_attributes *attributes,
     return cached;
 }
 
+static void *seen_from_c(const struct sl_cached *cached)
+{
+    return cached->is_integer ? (void *)&cached->value : cached->value;
+}
+
+static void *seen_by_callbacks(const struct sl_cached *cached)
+{
+    return cached->keyval->calls->takes_integers ? cached->value : seen_from_c(cached);
+}
+
 static void add(struct sl_attributes *attributes, struct sl_keyval *keyval, void *value)
 {
     struct sl_cached *cached = sl_alloc(sizeof *cached);
@@ -90,7 +101,8 @@ static sl_status erase(struct sl_attributes *attributes, const void *object,
                        struct sl_cached *cached)
 {
     cached->is_going = true;
-    sl_status status = cached->keyval->calls->erase(cached->keyval, object, cached->value);
+    sl_status status =
+        cached->keyval->calls->erase(cached->keyval, object, seen_by_callbacks(cached));
     cached->is_going = false;
     if (status == SL_OK)
         drop(attributes, cached);
@@ -124,8 +136,22 @@ sl_status sl_attributes_get(const struct sl_attributes *attributes, const struct
     const struct sl_cached *cached = find(attributes, keyval);
     *found = cached != NULL;
     if (cached)
-        *value = cached->value;
+        *value = seen_from_c(cached);
     return SL_OK;
+}
+
+void sl_attributes_mark_integer(struct sl_attributes *attributes, const struct sl_keyval *keyval)
+{
+    struct sl_cached *cached = find(attributes, keyval);
+    if (cached)
+        cached->is_integer = true;
+}
+
+intptr_t sl_attributes_integer(const struct sl_attributes *attributes,
+                               const struct sl_keyval *keyval)
+{
+    const struct sl_cached *cached = find(attributes, keyval);
+    return cached ? (intptr_t)cached->value : 0;
 }
 
 sl_status sl_attributes_clear(struct sl_attributes *attributes, const void *object)
@@ -139,16 +165,20 @@ sl_status sl_attributes_clear(struct sl_attributes *attributes, const void *obje
     return status;
 }
 
-static sl_status copy_one(const struct sl_cached *original, const void *old_object,
+static sl_status copy_one(struct sl_cached original, const void *old_object,
                           struct sl_attributes *to)
 {
-    struct sl_keyval *keyval = original->keyval;
-    void *copy;
+    struct sl_keyval *keyval = original.keyval;
+    void *shown = seen_by_callbacks(&original), *copy;
     bool is_copied;
-    sl_status status = keyval->calls->copy(keyval, old_object, original->value, &copy, &is_copied);
-    if (status == SL_OK && is_copied)
-        add(to, keyval, copy);
-    return status;
+    sl_status status = keyval->calls->copy(keyval, old_object, shown, &copy, &is_copied);
+    if (status != SL_OK || !is_copied)
+        return status;
+    /* C copies an integer by handing back the address that it was shown. */
+    add(to, keyval, copy == shown ? original.value : copy);
+    to->newest->is_integer =
+        original.is_integer && (copy == shown || keyval->calls->takes_integers);
+    return SL_OK;
 }
 
 /* Undoes a copy that has failed, whatever the delete callbacks return. */
@@ -172,7 +202,7 @@ sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_o
     for (; reversed.newest; drop(&reversed, reversed.newest)) {
         const struct sl_cached *original = find(from, reversed.newest->keyval);
         if (status == SL_OK && original)
-            status = copy_one(original, old_object, to);
+            status = copy_one(*original, old_object, to);
     }
     if (status != SL_OK)
         discard_all(to, new_object, status);

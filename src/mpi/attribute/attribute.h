@@ -14,6 +14,7 @@ struct sl_keyval_calls {
     sl_status (*copy)(const struct sl_keyval *keyval, const void *object, void *value, void **copy,
                       bool *is_copied);
     sl_status (*erase)(const struct sl_keyval *keyval, const void *object, void *value);
+    bool takes_integers; /* The values are those of sl_attributes_integer. */
 };
 
 struct sl_keyval {
@@ -64,6 +65,12 @@ sl_status sl_attributes_delete(struct sl_attributes *attributes, const void *obj
 
 sl_status sl_attributes_get(const struct sl_attributes *attributes, const struct sl_keyval *keyval,
                             void **value, int *found);
+
+/* An attribute that Fortran sets is an integer, of which sl_attributes_get gives the address.
+ * Fortran reads any attribute as the bits that were set, and 0 stands for none. */
+void sl_attributes_mark_integer(struct sl_attributes *attributes, const struct sl_keyval *keyval);
+intptr_t sl_attributes_integer(const struct sl_attributes *attributes,
+                               const struct sl_keyval *keyval);
 
 /* For a duplicate: runs the copy callbacks, oldest first. On failure `to` is left empty. */
 sl_status sl_attributes_copy(const struct sl_attributes *from, const void *old_object,

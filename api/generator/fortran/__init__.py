@@ -1,0 +1,1 @@
+"""Writes mpif.h, the modules and libmpifort's entry points from the tables that give the C API."""
