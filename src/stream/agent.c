@@ -12,10 +12,10 @@ enum {
 
     /* A program that stays out of the engine for this long is taken to have gone. */
     GRACE_NS = 2 * SL_NS_PER_US,
-    /* A prompt costs microseconds, so after each vain one more bytes must move before the next. At
-     * the most, prompts then take a thousandth of the time that the messages do. */
+    /* A prompt costs microseconds, so after each vain one more bytes must move before the next. Vain
+     * prompts then take under a hundredth of the time that the messages do. */
     LEAST_PROMPT_GAP_BYTES = 256 * SL_KIB,
-    MOST_PROMPT_GAP_BYTES = 64 * SL_MIB,
+    MOST_PROMPT_GAP_BYTES = 16 * SL_MIB,
     OPERATION_COST_BYTES = 2 * SL_KIB
 };
 
