@@ -2,6 +2,7 @@
 
 #include "base/status.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,4 +39,21 @@ char *sl_copy_text(const char *text)
 {
     size_t bytes = strlen(text) + 1;
     return memcpy(sl_alloc(bytes), text, bytes);
+}
+
+char *sl_vformat(const char *format, va_list arguments)
+{
+    char *text;
+    if (vasprintf(&text, format, arguments) < 0)
+        sl_die("out of memory");
+    return text;
+}
+
+char *sl_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = sl_vformat(format, arguments);
+    va_end(arguments);
+    return text;
 }

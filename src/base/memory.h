@@ -5,7 +5,9 @@
  * comes from malloc, and its lack is SL_ERR_NO_MEM. Release with free. */
 #ifndef SL_BASE_MEMORY_H
 #define SL_BASE_MEMORY_H
-#include <stddef.h>
+#include "base/compiler.h"
+
+#include <stdarg.h>
 
 void *sl_alloc(size_t bytes) __attribute__((malloc, returns_nonnull));
 void *sl_alloc_zeroed(size_t count, size_t item_bytes) __attribute__((malloc, returns_nonnull));
@@ -14,5 +16,7 @@ void *sl_resize(void *array, size_t count, size_t item_bytes) __attribute__((ret
 void *sl_grow_zeroed(void *array, int old_count, int count, size_t item_bytes)
     __attribute__((returns_nonnull));
 char *sl_copy_text(const char *text) __attribute__((malloc, returns_nonnull));
+char *sl_format(const char *format, ...) SL_PRINTF(1) __attribute__((returns_nonnull));
+char *sl_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
 #endif

@@ -38,6 +38,13 @@ const struct sl_setting sl_setting_table[] = {
      .most = INT64_C(1) << 44,
      .help = "Memory, payloads and envelopes together, at which a stalled rank's budget stops "
              "growing."},
+    {.name = "SLUICE_CHECK",
+     .type = SL_SETTING_SWITCH,
+     .override = SL_OVERRIDE_AT_START_ALIKE,
+     .value = &sl_settings.check,
+     .default_text = "off",
+     .help = "Whether ranks compare their arguments before each collective, and list what they "
+             "have leaked at the end."},
     {.name = "SLUICE_CREDITS",
      .type = SL_SETTING_CHOICE,
      .override = SL_OVERRIDE_AT_START_ALIKE,

@@ -1,9 +1,5 @@
 #include "launch/buffer.h"
 
-#include "base/memory.h"
-#include "base/status.h"
-
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,21 +38,4 @@ void sl_buffer_clear(struct sl_buffer *buffer)
 {
     free(buffer->storage);
     *buffer = (struct sl_buffer){0};
-}
-
-char *sl_vformat(const char *format, va_list arguments)
-{
-    char *text;
-    if (vasprintf(&text, format, arguments) < 0)
-        sl_die("out of memory");
-    return text;
-}
-
-char *sl_format(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text = sl_vformat(format, arguments);
-    va_end(arguments);
-    return text;
 }

@@ -1,9 +1,7 @@
-/* Queues of bytes that grow as needed, and strings made to measure. */
+/* Queues of bytes that grow as needed. */
 #ifndef SL_LAUNCH_BUFFER_H
 #define SL_LAUNCH_BUFFER_H
-#include "base/compiler.h"
-
-#include <stdarg.h>
+#include "base/memory.h"
 
 /* Zeroed, it is empty. */
 struct sl_buffer {
@@ -23,9 +21,5 @@ void sl_buffer_consume(struct sl_buffer *buffer, size_t length);
 
 /* Leaves the buffer empty and holding no memory. */
 void sl_buffer_clear(struct sl_buffer *buffer);
-
-/* Release the result with free. */
-char *sl_format(const char *format, ...) SL_PRINTF(1) __attribute__((returns_nonnull));
-char *sl_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
 #endif

@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { SL_HEAD_WORDS = 4, SL_HEAD_BYTES = SL_HEAD_WORDS * sizeof(uint64_t), SL_HANDLER_LIMIT = 32 };
+enum { SL_HEAD_WORDS = 5, SL_HEAD_BYTES = SL_HEAD_WORDS * sizeof(uint64_t), SL_HANDLER_LIMIT = 32 };
 
 /* Where a body comes from or goes: one run of memory or, where `move` is set, a layout that only
  * its owner knows. `move` fills or empties `chunk`, which holds the body from `offset` on; it is

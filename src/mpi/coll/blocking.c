@@ -1,9 +1,11 @@
 /* Waiting on schedules, and getting a board for a communicator that has shown a use for one. */
 #include "base/memory.h"
+#include "mpi/check/agreement.h"
 #include "mpi/coll/algorithms/algorithms.h"
 #include "mpi/coll/describe.h"
 #include "mpi/coll/plan.h"
 #include "mpi/coll/run.h"
+#include "mpi/coll/watch.h"
 #include "mpi/direct/direct.h"
 
 #include <stdlib.h>
@@ -11,36 +13,40 @@
 /* Boards are few and cost an allgather, which a short-lived communicator would not earn back. */
 enum { MISSES_BEFORE_BOARD = 8 };
 
-static sl_status run_once(struct sl_schedule *schedule, int tag, struct sl_comm *comm)
+static sl_status run_once(struct sl_schedule *schedule, sl_signature signature, int tag,
+                          struct sl_comm *comm)
 {
     struct sl_run run;
-    sl_run_open(&run, schedule, tag, comm);
-    while (!sl_run_advance(&run))
+    sl_run_open(&run, schedule, tag, sl_comm_all(comm));
+    sl_run_sign(&run, signature, comm);
+    while (!sl_run_advance_watched(&run))
         sl_batch_wait(&run.batch);
     sl_run_close(&run);
     sl_schedule_destroy(schedule);
     return sl_run_status(&run);
 }
 
-static sl_status write_and_run(const struct sl_operation *operation)
+static sl_status write_and_run(const struct sl_operation *operation, sl_signature signature)
 {
     struct sl_schedule schedule;
     sl_operation_write(operation, &sl_plan_of(operation->comm)->forced, &schedule);
-    struct sl_comm *all = sl_comm_all(operation->comm);
-    return run_once(&schedule, sl_begin_collective(all), all);
+    return run_once(&schedule, signature, sl_begin_collective(sl_comm_all(operation->comm)),
+                    operation->comm);
 }
 
-static SL_COLD void seek_board(struct sl_comm *comm)
+/* It goes by the signature of the call that it comes before, as that is what a mismatch is of. */
+static SL_COLD sl_status seek_board(struct sl_comm *comm, sl_signature signature)
 {
-    int *slots = sl_alloc((size_t)comm->size * sizeof *slots);
-    slots[comm->rank] = sl_board_reserve(comm);
+    int *slots = sl_alloc((size_t)comm->size * sizeof *slots), own_slot = sl_board_reserve(comm);
     struct sl_operation gathering =
-        sl_allgather_of(SL_IN_PLACE, 0, NULL, slots, sizeof *slots, SL_BYTE, comm);
-    if (write_and_run(&gathering) != SL_OK)
-        sl_die("the members of a communicator have called different collectives");
+        sl_allgather_of(&own_slot, sizeof *slots, SL_BYTE, slots, sizeof *slots, SL_BYTE, comm);
+    sl_status status = write_and_run(&gathering, signature | SL_SIGN_VARYING_BYTES);
+    for (int rank = 0; status != SL_OK && rank < comm->size; rank++)
+        slots[rank] = rank == comm->rank ? own_slot : SL_NO_SLOT;
     comm->board = sl_board_open(comm, slots);
     sl_plan_forget(comm);
     free(slots);
+    return status;
 }
 
 /* Counts a miss. The attempts are ever further apart: at each power of two. */
@@ -66,9 +72,13 @@ static bool misses_board(const struct sl_operation *operation)
 
 sl_status sl_operation_run(struct sl_operation operation)
 {
-    if (misses_board(&operation) && is_time_to_seek_board(operation.comm))
-        seek_board(operation.comm);
-    return write_and_run(&operation);
+    sl_signature signature = sl_operation_sign(&operation, SL_BLOCKING);
+    sl_status status = SL_OK;
+    if (SL_UNLIKELY(sl_settings.check))
+        status = sl_check_operation(&operation, signature);
+    else if (misses_board(&operation) && is_time_to_seek_board(operation.comm))
+        status = seek_board(operation.comm, signature);
+    return status == SL_OK ? write_and_run(&operation, signature) : status;
 }
 
 sl_status sl_bcast_within(void *buffer, sl_count bytes, const struct sl_group *group,
@@ -81,5 +91,5 @@ sl_status sl_bcast_within(void *buffer, sl_count bytes, const struct sl_group *g
     sl_schedule_init(&schedule, NULL);
     sl_bcast_knomial(&schedule, &call);
     sl_schedule_renumber(&schedule, 0, ranks);
-    return run_once(&schedule, tag, comm);
+    return run_once(&schedule, SL_FORM_COMM_CREATE, tag, comm);
 }

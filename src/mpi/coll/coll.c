@@ -5,7 +5,7 @@
 #include "mpi/coll/coll.h"
 
 #include "mpi/coll/plan.h"
-#include "mpi/direct/board.h"
+#include "mpi/direct/direct.h"
 #include "mpi/op/op.h"
 
 /* An intercommunicator never has one. */
@@ -50,10 +50,8 @@ SL_INLINE sl_count sent_bytes(const void *send_buffer, sl_count send_count,
 
 sl_status sl_barrier(struct sl_comm *comm)
 {
-    if (has_board(comm) && goes_direct(SL_BARRIER, 0, comm)) {
-        sl_direct_barrier(comm);
-        return sl_board_outcome(comm->board, SL_OK);
-    }
+    if (has_board(comm) && goes_direct(SL_BARRIER, 0, comm))
+        return sl_direct_barrier(comm);
     return sl_operation_run(sl_barrier_of(comm));
 }
 
@@ -61,7 +59,7 @@ sl_status sl_bcast(void *buffer, sl_count count, struct sl_datatype *type, int r
                    struct sl_comm *comm)
 {
     if (has_board(comm) && goes_direct(SL_BCAST, count * type->size, comm))
-        return sl_board_outcome(comm->board, sl_direct_bcast(buffer, count, type, root, comm));
+        return sl_direct_bcast(buffer, count, type, root, comm);
     return sl_operation_run(sl_bcast_of(buffer, count, type, root, comm));
 }
 
@@ -73,9 +71,8 @@ sl_status sl_gather(const void *send_buffer, sl_count send_count, struct sl_data
         goes_in_one_step(
             SL_GATHER, sent_bytes(send_buffer, send_count, send_type, receive_count, receive_type),
             1, comm))
-        return sl_board_outcome(comm->board,
-                                sl_direct_gather(send_buffer, send_count, send_type, receive_buffer,
-                                                 receive_count, receive_type, root, comm));
+        return sl_direct_gather(send_buffer, send_count, send_type, receive_buffer, receive_count,
+                                receive_type, root, comm);
     return sl_operation_run(sl_gather_of(send_buffer, send_count, send_type, receive_buffer,
                                          receive_count, receive_type, root, comm));
 }
@@ -97,9 +94,8 @@ sl_status sl_scatter(const void *send_buffer, sl_count send_count, struct sl_dat
                                             comm->rank == root ? send_count * send_type->size
                                                                : receive_count * receive_type->size,
                                             comm->size, comm))
-        return sl_board_outcome(comm->board, sl_direct_scatter(send_buffer, send_count, send_type,
-                                                               receive_buffer, receive_count,
-                                                               receive_type, root, comm));
+        return sl_direct_scatter(send_buffer, send_count, send_type, receive_buffer, receive_count,
+                                 receive_type, root, comm);
     return sl_operation_run(sl_scatter_of(send_buffer, send_count, send_type, receive_buffer,
                                           receive_count, receive_type, root, comm));
 }
@@ -122,9 +118,8 @@ sl_status sl_allgather(const void *send_buffer, sl_count send_count, struct sl_d
         goes_direct(SL_ALLGATHER,
                     sent_bytes(send_buffer, send_count, send_type, receive_count, receive_type),
                     comm))
-        return sl_board_outcome(comm->board, sl_direct_allgather(send_buffer, send_count, send_type,
-                                                                 receive_buffer, receive_count,
-                                                                 receive_type, comm));
+        return sl_direct_allgather(send_buffer, send_count, send_type, receive_buffer,
+                                   receive_count, receive_type, comm);
     return sl_operation_run(sl_allgather_of(send_buffer, send_count, send_type, receive_buffer,
                                             receive_count, receive_type, comm));
 }
@@ -146,9 +141,8 @@ sl_status sl_alltoall(const void *send_buffer, sl_count send_count, struct sl_da
                                             sent_bytes(send_buffer, send_count, send_type,
                                                        receive_count, receive_type),
                                             comm->size, comm))
-        return sl_board_outcome(comm->board, sl_direct_alltoall(send_buffer, send_count, send_type,
-                                                                receive_buffer, receive_count,
-                                                                receive_type, comm));
+        return sl_direct_alltoall(send_buffer, send_count, send_type, receive_buffer, receive_count,
+                                  receive_type, comm);
     return sl_operation_run(sl_alltoall_of(send_buffer, send_count, send_type, receive_buffer,
                                            receive_count, receive_type, comm));
 }
@@ -180,10 +174,8 @@ sl_status sl_reduce(const void *send_buffer, void *receive_buffer, sl_count coun
                     struct sl_comm *comm)
 {
     if (has_board(comm) && reduces_directly(type, op) &&
-        goes_direct(SL_REDUCE, count * type->size, comm)) {
-        sl_direct_reduce(send_buffer, receive_buffer, count, type, op, root, comm);
-        return sl_board_outcome(comm->board, SL_OK);
-    }
+        goes_direct(SL_REDUCE, count * type->size, comm))
+        return sl_direct_reduce(send_buffer, receive_buffer, count, type, op, root, comm);
     return sl_operation_run(sl_reduce_of(send_buffer, receive_buffer, count, type, op, root, comm));
 }
 
@@ -191,10 +183,8 @@ sl_status sl_allreduce(const void *send_buffer, void *receive_buffer, sl_count c
                        struct sl_datatype *type, const struct sl_op *op, struct sl_comm *comm)
 {
     if (has_board(comm) && reduces_directly(type, op) &&
-        goes_direct(SL_ALLREDUCE, count * type->size, comm)) {
-        sl_direct_allreduce(send_buffer, receive_buffer, count, type, op, comm);
-        return sl_board_outcome(comm->board, SL_OK);
-    }
+        goes_direct(SL_ALLREDUCE, count * type->size, comm))
+        return sl_direct_allreduce(send_buffer, receive_buffer, count, type, op, comm);
     return sl_operation_run(sl_allreduce_of(send_buffer, receive_buffer, count, type, op, comm));
 }
 

@@ -1,8 +1,7 @@
 /* MPI's blocking collectives. mpi/types.h gives the conventions, and operation.h the other forms.
  *
- * An argument that is not significant on this rank, or under SL_IN_PLACE, is never looked at. A
- * block that is longer than the room for it gives SL_ERR_TRUNCATE on the rank that finds it so,
- * once that rank has done its whole part. */
+ * An argument that is not significant on this rank, or under SL_IN_PLACE, is never looked at.
+ * Calls that do not match fail on the ranks that find it so: see mpi/check/mismatch.h. */
 #ifndef SL_MPI_COLL_H
 #define SL_MPI_COLL_H
 #include "mpi/coll/describe.h"

@@ -20,28 +20,31 @@ static struct sl_rank_blocks typed_blocks(const void *buffer, const sl_count *co
     return (struct sl_rank_blocks){sl_user_data(buffer, 0, NULL), counts, displacements, types};
 }
 
-static struct sl_operation reduction(enum sl_collective collective, const void *send_buffer,
-                                     void *receive_buffer, sl_count count, struct sl_datatype *type,
-                                     const struct sl_op *op, int root, struct sl_comm *comm)
+static struct sl_operation reduction(enum sl_collective collective, enum sl_form form,
+                                     const void *send_buffer, void *receive_buffer, sl_count count,
+                                     struct sl_datatype *type, const struct sl_op *op, int root,
+                                     struct sl_comm *comm)
 {
     return (struct sl_operation){collective,
                                  root,
                                  even_blocks(send_buffer, count, type),
                                  even_blocks(receive_buffer, count, type),
                                  op,
-                                 comm};
+                                 comm,
+                                 form};
 }
 
-static struct sl_operation among_neighbors(struct sl_operation operation)
+static struct sl_operation among_neighbors(enum sl_form form, struct sl_operation operation)
 {
     bool is_gather = operation.collective == SL_ALLGATHER || operation.collective == SL_ALLGATHERV;
     operation.collective = is_gather ? SL_NEIGHBOR_ALLGATHER : SL_NEIGHBOR_ALLTOALL;
+    operation.form = form;
     return operation;
 }
 
 struct sl_operation sl_barrier_of(struct sl_comm *comm)
 {
-    return (struct sl_operation){.collective = SL_BARRIER, .comm = comm};
+    return (struct sl_operation){.collective = SL_BARRIER, .comm = comm, .form = SL_FORM_BARRIER};
 }
 
 struct sl_operation sl_bcast_of(void *buffer, sl_count count, struct sl_datatype *type, int root,
@@ -50,7 +53,8 @@ struct sl_operation sl_bcast_of(void *buffer, sl_count count, struct sl_datatype
     return (struct sl_operation){.collective = SL_BCAST,
                                  .root = root,
                                  .receive = even_blocks(buffer, count, type),
-                                 .comm = comm};
+                                 .comm = comm,
+                                 .form = SL_FORM_BCAST};
 }
 
 struct sl_operation sl_gather_of(const void *send_buffer, sl_count send_count,
@@ -63,7 +67,8 @@ struct sl_operation sl_gather_of(const void *send_buffer, sl_count send_count,
                                  even_blocks(send_buffer, send_count, send_type),
                                  even_blocks(receive_buffer, receive_count, receive_type),
                                  NULL,
-                                 comm};
+                                 comm,
+                                 SL_FORM_GATHER};
 }
 
 struct sl_operation sl_gatherv_of(const void *send_buffer, sl_count send_count,
@@ -77,7 +82,8 @@ struct sl_operation sl_gatherv_of(const void *send_buffer, sl_count send_count,
         even_blocks(send_buffer, send_count, send_type),
         uneven_blocks(receive_buffer, receive_counts, displacements, receive_type),
         NULL,
-        comm};
+        comm,
+        SL_FORM_GATHERV};
 }
 
 struct sl_operation sl_scatter_of(const void *send_buffer, sl_count send_count,
@@ -90,7 +96,8 @@ struct sl_operation sl_scatter_of(const void *send_buffer, sl_count send_count,
                                  even_blocks(send_buffer, send_count, send_type),
                                  even_blocks(receive_buffer, receive_count, receive_type),
                                  NULL,
-                                 comm};
+                                 comm,
+                                 SL_FORM_SCATTER};
 }
 
 struct sl_operation sl_scatterv_of(const void *send_buffer, const sl_count *send_counts,
@@ -103,7 +110,8 @@ struct sl_operation sl_scatterv_of(const void *send_buffer, const sl_count *send
                                  uneven_blocks(send_buffer, send_counts, displacements, send_type),
                                  even_blocks(receive_buffer, receive_count, receive_type),
                                  NULL,
-                                 comm};
+                                 comm,
+                                 SL_FORM_SCATTERV};
 }
 
 struct sl_operation sl_allgather_of(const void *send_buffer, sl_count send_count,
@@ -116,7 +124,8 @@ struct sl_operation sl_allgather_of(const void *send_buffer, sl_count send_count
                                  even_blocks(send_buffer, send_count, send_type),
                                  even_blocks(receive_buffer, receive_count, receive_type),
                                  NULL,
-                                 comm};
+                                 comm,
+                                 SL_FORM_ALLGATHER};
 }
 
 struct sl_operation sl_allgatherv_of(const void *send_buffer, sl_count send_count,
@@ -130,7 +139,8 @@ struct sl_operation sl_allgatherv_of(const void *send_buffer, sl_count send_coun
         even_blocks(send_buffer, send_count, send_type),
         uneven_blocks(receive_buffer, receive_counts, displacements, receive_type),
         NULL,
-        comm};
+        comm,
+        SL_FORM_ALLGATHERV};
 }
 
 struct sl_operation sl_alltoall_of(const void *send_buffer, sl_count send_count,
@@ -143,7 +153,8 @@ struct sl_operation sl_alltoall_of(const void *send_buffer, sl_count send_count,
                                  even_blocks(send_buffer, send_count, send_type),
                                  even_blocks(receive_buffer, receive_count, receive_type),
                                  NULL,
-                                 comm};
+                                 comm,
+                                 SL_FORM_ALLTOALL};
 }
 
 struct sl_operation sl_alltoallv_of(const void *send_buffer, const sl_count *send_counts,
@@ -159,7 +170,8 @@ struct sl_operation sl_alltoallv_of(const void *send_buffer, const sl_count *sen
         uneven_blocks(send_buffer, send_counts, send_displacements, send_type),
         uneven_blocks(receive_buffer, receive_counts, receive_displacements, receive_type),
         NULL,
-        comm};
+        comm,
+        SL_FORM_ALLTOALLV};
 }
 
 struct sl_operation sl_alltoallw_of(const void *send_buffer, const sl_count *send_counts,
@@ -175,21 +187,24 @@ struct sl_operation sl_alltoallw_of(const void *send_buffer, const sl_count *sen
         typed_blocks(send_buffer, send_counts, send_displacements, send_types),
         typed_blocks(receive_buffer, receive_counts, receive_displacements, receive_types),
         NULL,
-        comm};
+        comm,
+        SL_FORM_ALLTOALLW};
 }
 
 struct sl_operation sl_reduce_of(const void *send_buffer, void *receive_buffer, sl_count count,
                                  struct sl_datatype *type, const struct sl_op *op, int root,
                                  struct sl_comm *comm)
 {
-    return reduction(SL_REDUCE, send_buffer, receive_buffer, count, type, op, root, comm);
+    return reduction(SL_REDUCE, SL_FORM_REDUCE, send_buffer, receive_buffer, count, type, op, root,
+                     comm);
 }
 
 struct sl_operation sl_allreduce_of(const void *send_buffer, void *receive_buffer, sl_count count,
                                     struct sl_datatype *type, const struct sl_op *op,
                                     struct sl_comm *comm)
 {
-    return reduction(SL_ALLREDUCE, send_buffer, receive_buffer, count, type, op, 0, comm);
+    return reduction(SL_ALLREDUCE, SL_FORM_ALLREDUCE, send_buffer, receive_buffer, count, type, op,
+                     0, comm);
 }
 
 struct sl_operation sl_reduce_scatter_of(const void *send_buffer, void *receive_buffer,
@@ -201,29 +216,31 @@ struct sl_operation sl_reduce_scatter_of(const void *send_buffer, void *receive_
                                  even_blocks(send_buffer, 0, type),
                                  uneven_blocks(receive_buffer, receive_counts, NULL, type),
                                  op,
-                                 comm};
+                                 comm,
+                                 SL_FORM_REDUCE_SCATTER};
 }
 
 struct sl_operation sl_reduce_scatter_block_of(const void *send_buffer, void *receive_buffer,
                                                sl_count receive_count, struct sl_datatype *type,
                                                const struct sl_op *op, struct sl_comm *comm)
 {
-    return reduction(SL_REDUCE_SCATTER, send_buffer, receive_buffer, receive_count, type, op, 0,
-                     comm);
+    return reduction(SL_REDUCE_SCATTER, SL_FORM_REDUCE_SCATTER_BLOCK, send_buffer, receive_buffer,
+                     receive_count, type, op, 0, comm);
 }
 
 struct sl_operation sl_scan_of(const void *send_buffer, void *receive_buffer, sl_count count,
                                struct sl_datatype *type, const struct sl_op *op,
                                struct sl_comm *comm)
 {
-    return reduction(SL_SCAN, send_buffer, receive_buffer, count, type, op, 0, comm);
+    return reduction(SL_SCAN, SL_FORM_SCAN, send_buffer, receive_buffer, count, type, op, 0, comm);
 }
 
 struct sl_operation sl_exscan_of(const void *send_buffer, void *receive_buffer, sl_count count,
                                  struct sl_datatype *type, const struct sl_op *op,
                                  struct sl_comm *comm)
 {
-    return reduction(SL_EXSCAN, send_buffer, receive_buffer, count, type, op, 0, comm);
+    return reduction(SL_EXSCAN, SL_FORM_EXSCAN, send_buffer, receive_buffer, count, type, op, 0,
+                     comm);
 }
 
 struct sl_operation sl_neighbor_allgather_of(const void *send_buffer, sl_count send_count,
@@ -231,7 +248,8 @@ struct sl_operation sl_neighbor_allgather_of(const void *send_buffer, sl_count s
                                              sl_count receive_count,
                                              struct sl_datatype *receive_type, struct sl_comm *comm)
 {
-    return among_neighbors(sl_allgather_of(send_buffer, send_count, send_type, receive_buffer,
+    return among_neighbors(SL_FORM_NEIGHBOR_ALLGATHER,
+                           sl_allgather_of(send_buffer, send_count, send_type, receive_buffer,
                                            receive_count, receive_type, comm));
 }
 
@@ -242,7 +260,8 @@ struct sl_operation sl_neighbor_allgatherv_of(const void *send_buffer, sl_count 
                                               struct sl_datatype *receive_type,
                                               struct sl_comm *comm)
 {
-    return among_neighbors(sl_allgatherv_of(send_buffer, send_count, send_type, receive_buffer,
+    return among_neighbors(SL_FORM_NEIGHBOR_ALLGATHERV,
+                           sl_allgatherv_of(send_buffer, send_count, send_type, receive_buffer,
                                             receive_counts, displacements, receive_type, comm));
 }
 
@@ -251,7 +270,8 @@ struct sl_operation sl_neighbor_alltoall_of(const void *send_buffer, sl_count se
                                             sl_count receive_count,
                                             struct sl_datatype *receive_type, struct sl_comm *comm)
 {
-    return among_neighbors(sl_alltoall_of(send_buffer, send_count, send_type, receive_buffer,
+    return among_neighbors(SL_FORM_NEIGHBOR_ALLTOALL,
+                           sl_alltoall_of(send_buffer, send_count, send_type, receive_buffer,
                                           receive_count, receive_type, comm));
 }
 
@@ -262,7 +282,8 @@ struct sl_operation sl_neighbor_alltoallv_of(const void *send_buffer, const sl_c
                                              const sl_count *receive_displacements,
                                              struct sl_datatype *receive_type, struct sl_comm *comm)
 {
-    return among_neighbors(sl_alltoallv_of(send_buffer, send_counts, send_displacements, send_type,
+    return among_neighbors(SL_FORM_NEIGHBOR_ALLTOALLV,
+                           sl_alltoallv_of(send_buffer, send_counts, send_displacements, send_type,
                                            receive_buffer, receive_counts, receive_displacements,
                                            receive_type, comm));
 }
@@ -275,7 +296,8 @@ struct sl_operation sl_neighbor_alltoallw_of(const void *send_buffer, const sl_c
                                              struct sl_datatype *const *receive_types,
                                              struct sl_comm *comm)
 {
-    return among_neighbors(sl_alltoallw_of(send_buffer, send_counts, send_displacements, send_types,
+    return among_neighbors(SL_FORM_NEIGHBOR_ALLTOALLW,
+                           sl_alltoallw_of(send_buffer, send_counts, send_displacements, send_types,
                                            receive_buffer, receive_counts, receive_displacements,
                                            receive_types, comm));
 }

@@ -1,9 +1,11 @@
 /* Nonblocking and persistent collectives: a task whose chore takes the schedule's next steps
  * whenever its transfers are over. */
 #include "base/memory.h"
+#include "mpi/check/agreement.h"
 #include "mpi/coll/operation.h"
 #include "mpi/coll/plan.h"
 #include "mpi/coll/run.h"
+#include "mpi/coll/watch.h"
 #include "mpi/op/op.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/task.h"
@@ -15,14 +17,40 @@ struct collective {
     struct sl_chore chore;
     struct sl_schedule schedule;
     struct sl_run run;
+    sl_signature signature;
+    int tag;
+    /* Under SLUICE_CHECK this has the run first, and if it fails the run is never opened. */
+    struct sl_agreement *agreement;
 };
+
+static void open_run(struct collective *collective)
+{
+    struct sl_comm *comm = collective->task->comm;
+    sl_run_open(&collective->run, &collective->schedule, collective->tag, sl_comm_all(comm));
+    sl_run_sign(&collective->run, collective->signature, comm);
+}
+
+/* As sl_run_advance. */
+static bool take_steps(struct collective *collective)
+{
+    if (SL_UNLIKELY(collective->agreement)) {
+        if (!sl_agreement_advance(collective->agreement))
+            return false;
+        if (sl_agreement_has_failed(collective->agreement))
+            return true;
+        sl_agreement_free(collective->agreement);
+        collective->agreement = NULL;
+        open_run(collective);
+    }
+    return sl_run_advance_watched(&collective->run);
+}
 
 static void advance(struct sl_chore *chore)
 {
     struct collective *collective = SL_CONTAINER_OF(chore, struct collective, chore);
     /* A step may run the engine, which must not come back here. */
     collective->run.batch.then = NULL;
-    if (sl_run_advance(&collective->run))
+    if (take_steps(collective))
         sl_task_complete(collective->task);
     else
         collective->run.batch.then = chore;
@@ -41,13 +69,18 @@ static sl_status start(struct sl_request *task)
 
 static sl_status report(struct sl_request *task)
 {
-    return sl_run_status(&((struct collective *)task->task.state)->run);
+    struct collective *collective = task->task.state;
+    return collective->agreement ? sl_agreement_verdict(collective->agreement)
+                                 : sl_run_status(&collective->run);
 }
 
 static sl_status destroy(struct sl_request *task)
 {
     struct collective *collective = task->task.state;
-    sl_run_close(&collective->run);
+    if (collective->agreement)
+        sl_agreement_free(collective->agreement);
+    else
+        sl_run_close(&collective->run);
     if (collective->schedule.op)
         sl_op_release((struct sl_op *)collective->schedule.op);
     sl_schedule_visit_types(&collective->schedule, sl_datatype_release);
@@ -69,9 +102,10 @@ static size_t rough_bytes(const struct sl_operation *operation)
     return block.type ? (size_t)(block.count * block.type->size) : 0;
 }
 
-static struct sl_request *new_task(const struct sl_task_class *class,
-                                   const struct sl_operation *operation,
-                                   const struct sl_forced *forced, int tag)
+/* The run is yet to be opened. */
+static struct collective *new_collective(const struct sl_task_class *class,
+                                         const struct sl_operation *operation,
+                                         const struct sl_forced *forced, sl_signature signature)
 {
     struct collective *collective = sl_alloc(sizeof *collective);
     const struct sl_op *op = operation->op;
@@ -79,29 +113,43 @@ static struct sl_request *new_task(const struct sl_task_class *class,
     sl_schedule_visit_types(&collective->schedule, sl_datatype_retain);
     if (op)
         sl_op_retain((struct sl_op *)op);
-    sl_run_open(&collective->run, &collective->schedule, tag, sl_comm_all(operation->comm));
+    collective->signature = signature;
+    collective->agreement = NULL;
     collective->chore =
         (struct sl_chore){.run = advance, .calls_program = !sl_agent_may_reduce(op)};
     collective->task = sl_task_new(class, collective, operation->comm);
     collective->task->bytes = rough_bytes(operation);
     collective->task->task.batch = &collective->run.batch;
-    return collective->task;
+    return collective;
 }
 
 sl_status sl_operation_begin(struct sl_operation operation, struct sl_request **request)
 {
-    *request = new_task(&nonblocking, &operation, &sl_plan_of(operation.comm)->forced,
-                        sl_begin_collective(sl_comm_all(operation.comm)));
+    sl_signature signature = sl_operation_sign(&operation, SL_NONBLOCKING);
+    struct collective *collective =
+        new_collective(&nonblocking, &operation, &sl_plan_of(operation.comm)->forced, signature);
+    if (sl_comm_is_checked(operation.comm))
+        collective->agreement = sl_agreement_begin(&operation, signature, &collective->run);
+    collective->tag = sl_begin_collective(sl_comm_all(operation.comm));
+    if (!collective->agreement)
+        open_run(collective);
+    *request = collective->task;
     return start(*request);
 }
 
 sl_status sl_operation_prepare(struct sl_operation operation, const struct sl_info *info,
                                struct sl_request **request)
 {
+    sl_signature signature = sl_operation_sign(&operation, SL_PERSISTENT);
     struct sl_forced forced = sl_plan_of(operation.comm)->forced;
     sl_status status = sl_force_by_info(&forced, info);
     if (status == SL_OK)
-        *request = new_task(&persistent, &operation, &forced,
-                            sl_prepare_collective(sl_comm_all(operation.comm)));
-    return status;
+        status = sl_check_operation(&operation, signature);
+    if (status != SL_OK)
+        return status;
+    struct collective *collective = new_collective(&persistent, &operation, &forced, signature);
+    collective->tag = sl_prepare_collective(sl_comm_all(operation.comm));
+    open_run(collective);
+    *request = collective->task;
+    return SL_OK;
 }

@@ -5,6 +5,7 @@
  * describe.h has the descriptions, and coll.h the blocking calls. */
 #ifndef SL_MPI_COLL_OPERATION_H
 #define SL_MPI_COLL_OPERATION_H
+#include "mpi/check/signature.h"
 #include "mpi/coll/choice/catalogue.h"
 #include "mpi/comm/comm.h"
 
@@ -14,7 +15,16 @@ struct sl_operation {
     struct sl_rank_blocks send, receive; /* As in struct sl_call. */
     const struct sl_op *op;              /* NULL unless it reduces. */
     struct sl_comm *comm;
+    enum sl_form form;
 };
+
+static inline bool sl_operation_is_at_root(const struct sl_operation *operation)
+{
+    return operation->root == (sl_comm_is_inter(operation->comm) ? SL_ROOT : operation->comm->rank);
+}
+
+/* The signature of an operation that now begins. It takes up what sl_declare has said. */
+sl_signature sl_operation_sign(const struct sl_operation *operation, enum sl_manner manner);
 
 sl_status sl_operation_run(struct sl_operation operation);
 

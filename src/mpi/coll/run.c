@@ -2,6 +2,7 @@
 #include "mpi/coll/run.h"
 
 #include "base/memory.h"
+#include "mpi/check/mismatch.h"
 #include "mpi/op/op.h"
 #include "mpi/wait/await.h"
 
@@ -45,7 +46,7 @@ void sl_run_close(struct sl_run *run)
 void sl_run_rewind(struct sl_run *run)
 {
     run->next_step = 0;
-    run->batch = (struct sl_batch){.can_abort = true};
+    run->batch = (struct sl_batch){.can_abort = true, .signature = run->batch.signature};
 }
 
 void sl_run_open(struct sl_run *run, const struct sl_schedule *schedule, int tag,
@@ -54,6 +55,8 @@ void sl_run_open(struct sl_run *run, const struct sl_schedule *schedule, int tag
     run->schedule = schedule;
     run->comm = comm;
     run->tag = tag;
+    run->is_watched = false;
+    sl_run_sign(run, 0, comm);
     sl_run_rewind(run);
     take_scratch(run, schedule->scratch_bytes);
 }
@@ -66,10 +69,8 @@ static void *locate(const struct sl_run *run, const struct sl_data *data)
 static void copy(struct sl_run *run, const struct sl_data *from, const struct sl_data *to)
 {
     sl_count bytes = sl_data_bytes(*from);
-    if (bytes > sl_data_bytes(*to)) {
-        bytes = sl_data_bytes(*to);
-        run->batch.status = SL_ERR_TRUNCATE;
-    }
+    sl_batch_measure(&run->batch, run->comm->rank, bytes, sl_data_bytes(*to));
+    bytes = SL_MIN(bytes, sl_data_bytes(*to));
     if (bytes > 0)
         sl_datatype_copy(from->type, locate(run, from), to->type, locate(run, to), bytes);
 }
@@ -112,10 +113,14 @@ bool sl_run_advance(struct sl_run *run)
 
 sl_status sl_run_status(const struct sl_run *run)
 {
-    if (run->batch.status == SL_OK)
-        return SL_OK;
-    if (run->batch.is_aborted)
-        return sl_fail_as_interrupted(run->batch.status);
-    return sl_fail(run->batch.status, "data was truncated: a rank sent more than this rank's "
-                                      "count and datatype have room for");
+    const struct sl_batch *batch = &run->batch;
+    if (batch->mismatch.is_found)
+        return sl_fail_mismatch(run->callers_comm, batch->signature, batch->mismatch.rank,
+                                batch->mismatch.signature);
+    if (batch->is_aborted)
+        return sl_fail_as_interrupted(batch->status);
+    if (batch->misfit.bytes != batch->misfit.room)
+        return sl_fail_length(run->callers_comm, batch->signature, batch->misfit.rank,
+                              batch->misfit.bytes, batch->misfit.room);
+    return batch->status;
 }

@@ -1,5 +1,6 @@
 #include "mpi/comm/bridge.h"
 
+#include "mpi/check/agreement.h"
 #include "mpi/comm/comm.h"
 #include "mpi/comm/meeting.h"
 #include "mpi/datatype/datatype.h"
@@ -32,6 +33,11 @@ sl_status sl_intercomm_create(struct sl_comm *local, int leader, struct sl_comm 
     if (leader < 0 || leader >= local->size)
         return sl_fail(SL_ERR_RANK, "local_leader is %d, but must be from 0 to %d", leader,
                        local->size - 1);
+    struct sl_terms terms = {.each = {{"local_leader", .number = leader}}};
+    sl_status checked = sl_check_terms(local, SL_FORM_INTERCOMM_CREATE, &terms);
+    if (checked != SL_OK)
+        return checked;
+    sl_declare(local, SL_FORM_INTERCOMM_CREATE);
     if (local->rank != leader || !bridge)
         return sl_meet(local, leader, SL_OK, NULL, result);
     if (remote_leader < 0 || remote_leader >= bridge->remote_size) {

@@ -1,5 +1,6 @@
 #include "mpi/comm/cart.h"
 
+#include "mpi/check/agreement.h"
 #include "mpi/comm/comm.h"
 #include "mpi/comm/create.h"
 
@@ -68,8 +69,17 @@ sl_status sl_cart_create(struct sl_comm *comm, int dimension_count, const int *e
 {
     int node_count;
     sl_status status = count_nodes(comm, dimension_count, extents, &node_count);
+    struct sl_terms terms = {
+        .each = {
+            {"ndims", .number = dimension_count},
+            {"array of dims", .numbers = extents, .count = dimension_count},
+            {"array of periods", .numbers = periods, .count = dimension_count, .are_flags = true}}};
     if (status == SL_OK)
-        status = sl_comm_of_first(comm, node_count, result);
+        status = sl_check_terms(comm, SL_FORM_CART_CREATE, &terms);
+    if (status != SL_OK)
+        return status;
+    sl_declare(comm, SL_FORM_CART_CREATE);
+    status = sl_comm_of_first(comm, node_count, result);
     if (status == SL_OK && *result)
         lay_grid(*result, dimension_count, extents, periods, NULL);
     return status;
@@ -92,7 +102,13 @@ sl_status sl_cart_sub(struct sl_comm *comm, const int *is_kept, struct sl_comm *
     for (int i = 0; i < grid->dimension_count; i++)
         if (is_kept[i])
             origin -= coordinate_of(grid, i, comm->rank) * grid->strides[i];
-    sl_status status = sl_comm_split(comm, origin, 0, result);
+    struct sl_terms terms = {.each = {{"array of remain_dims", .numbers = is_kept,
+                                       .count = grid->dimension_count, .are_flags = true}}};
+    sl_status status = sl_check_terms(comm, SL_FORM_CART_SUB, &terms);
+    if (status != SL_OK)
+        return status;
+    sl_declare(comm, SL_FORM_CART_SUB);
+    status = sl_comm_split(comm, origin, 0, result);
     if (status == SL_OK)
         lay_grid(*result, grid->dimension_count, grid->extents, grid->periods, is_kept);
     return status;

@@ -21,6 +21,7 @@ struct sl_comm {
     struct sl_topology *topology; /* Or NULL. */
     uint64_t collective_count;    /* Collectives begun, the same on every member. */
     uint32_t persistent_count;    /* Likewise, of persistent ones made. */
+    uint8_t purpose;              /* Of its next collective, or 0: see mpi/check/signature.h. */
     struct sl_comm_plan *plan;    /* See mpi/coll/plan.h. */
     struct sl_board *board;       /* For direct collectives; NULL until the members agree on one. */
     uint64_t board_misses; /* Collectives that would have used a board, had there been one. */
@@ -72,6 +73,12 @@ static inline bool sl_comm_is_local_first(const struct sl_comm *comm)
 static inline struct sl_comm *sl_comm_all(struct sl_comm *comm)
 {
     return sl_comm_is_inter(comm) ? comm->whole : comm;
+}
+
+/* The rank there of the one that a send to rank 0 goes to. */
+static inline int sl_first_remote_in_all(const struct sl_comm *comm)
+{
+    return sl_comm_is_inter(comm) && sl_comm_is_local_first(comm) ? comm->size : 0;
 }
 
 /* Each fails with SL_ERR_COMM for the other kind. `name` is the parameter's. */

@@ -3,6 +3,7 @@
 #include "mpi/comm/create.h"
 
 #include "base/memory.h"
+#include "mpi/check/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/hints.h"
 
@@ -81,16 +82,29 @@ static sl_status create_between(struct sl_comm *parent, const struct sl_group *g
     free(ranks);
     bool is_member = status == SL_OK && group->rank != SL_UNDEFINED;
     struct sl_comm *none;
+    sl_declare(parent, SL_FORM_COMM_CREATE);
     sl_status split = sl_comm_split(parent, is_member ? 0 : SL_UNDEFINED, group->rank,
                                     status == SL_OK ? result : &none);
     return status == SL_OK ? split : status;
+}
+
+static sl_status check_groups(struct sl_comm *comm, const struct sl_group *group)
+{
+    int *ranks = sl_alloc((size_t)group->size * sizeof *ranks);
+    struct sl_terms terms = {.group = find_members(comm, group, ranks) == SL_OK ? group : NULL,
+                             .ranks = ranks};
+    sl_status status = sl_check_terms(comm, SL_FORM_COMM_CREATE, &terms);
+    free(ranks);
+    return status;
 }
 
 sl_status sl_comm_create(struct sl_comm *comm, struct sl_group *group, struct sl_comm **result)
 {
     if (sl_comm_is_inter(comm))
         return create_between(comm, group, result);
-    return create_with_tag(comm, group, sl_begin_collective(comm), result);
+    sl_status status = sl_comm_is_checked(comm) ? check_groups(comm, group) : SL_OK;
+    return status == SL_OK ? create_with_tag(comm, group, sl_begin_collective(comm), result)
+                           : status;
 }
 
 sl_status sl_comm_create_group(struct sl_comm *comm, struct sl_group *group, int tag,

@@ -135,6 +135,7 @@ sl_status sl_dist_graph_create(struct sl_comm *comm, int source_count, const int
     if (list.edge_count > 0)
         terms[weights == SL_UNWEIGHTED ? UNWEIGHTED_RANK : WEIGHTED_RANK] =
             (uint64_t)comm->rank + 1;
+    sl_declare(comm, SL_FORM_DIST_GRAPH_CREATE);
     status = agree(comm, status, terms);
     if (status != SL_OK)
         return status;
@@ -176,6 +177,7 @@ sl_status sl_dist_graph_create_adjacent(struct sl_comm *comm, int source_count, 
     if (status == SL_OK && source_count && dest_count && sources_are_bare != dests_are_bare)
         status = sl_fail(SL_ERR_ARG, "only one of sourceweights and destweights is MPI_UNWEIGHTED");
     uint64_t terms[TERM_COUNT] = {0};
+    sl_declare(comm, SL_FORM_DIST_GRAPH_CREATE_ADJACENT);
     status = agree(comm, status, terms);
     if (status != SL_OK)
         return status;

@@ -1,6 +1,7 @@
 #include "mpi/comm/dup.h"
 
 #include "base/memory.h"
+#include "mpi/check/signature.h"
 #include "mpi/coll/describe.h"
 #include "mpi/comm/create.h"
 #include "mpi/comm/hints.h"
@@ -26,6 +27,7 @@ sl_status sl_comm_dup_with_info(struct sl_comm *comm, const struct sl_info *info
                                 struct sl_comm **result)
 {
     struct sl_comm *copy;
+    sl_declare(comm, SL_FORM_COMM_DUP);
     sl_status status = sl_comm_clone(comm, &copy);
     if (status == SL_OK)
         status = furnish(copy, comm, info);
@@ -78,6 +80,7 @@ static sl_status await_context(struct sl_comm *copy, struct sl_comm *comm, struc
     static const struct sl_task_class class = {
         .report = report, .destroy = destroy, .unfreeable = "a nonblocking duplication"};
     struct sl_request *broadcast;
+    sl_declare(comm, SL_FORM_COMM_IDUP);
     sl_status status = sl_operation_begin(
         sl_bcast_of(&copy->context, sizeof copy->context, SL_BYTE, 0, sl_comm_all(comm)),
         &broadcast);

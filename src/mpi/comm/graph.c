@@ -1,5 +1,6 @@
 #include "mpi/comm/graph.h"
 
+#include "mpi/check/agreement.h"
 #include "mpi/comm/comm.h"
 #include "mpi/comm/create.h"
 
@@ -31,12 +32,20 @@ sl_status sl_graph_create(struct sl_comm *comm, int node_count, const int *index
                           struct sl_comm **result)
 {
     sl_status status = check_graph(comm, node_count, index, edges);
-    if (status == SL_OK)
-        status = sl_comm_of_first(comm, node_count, result);
+    if (status != SL_OK)
+        return status;
+    int edge_count = edges_before(index, node_count);
+    struct sl_terms terms = {.each = {{"nnodes", .number = node_count},
+                                      {"index", .numbers = index, .count = node_count},
+                                      {"array of edges", .numbers = edges, .count = edge_count}}};
+    status = sl_check_terms(comm, SL_FORM_GRAPH_CREATE, &terms);
+    if (status != SL_OK)
+        return status;
+    sl_declare(comm, SL_FORM_GRAPH_CREATE);
+    status = sl_comm_of_first(comm, node_count, result);
     if (status != SL_OK || !*result)
         return status;
 
-    int edge_count = edges_before(index, node_count);
     struct sl_topology *topology =
         sl_topology_new(SL_GRAPH, (size_t)node_count + (size_t)edge_count);
     topology->graph.index = sl_topology_take(topology, node_count, index);

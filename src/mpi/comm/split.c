@@ -85,6 +85,7 @@ static sl_status vote(struct sl_comm *comm, int color, int key, struct ballot **
 sl_status sl_comm_split(struct sl_comm *comm, int color, int key, struct sl_comm **result)
 {
     struct ballot *ballots;
+    sl_declare(comm, SL_FORM_COMM_SPLIT);
     sl_status status = vote(comm, color, key, &ballots);
     if (status == SL_OK && color < 0 && color != SL_UNDEFINED)
         status = sl_fail(SL_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or at least 0", color);
@@ -108,6 +109,7 @@ static sl_status require_one_key_a_group(const struct sl_comm *comm, const struc
 sl_status sl_intercomm_merge(struct sl_comm *comm, int is_high, struct sl_comm **result)
 {
     struct ballot *ballots;
+    sl_declare(comm, SL_FORM_INTERCOMM_MERGE);
     sl_status status = vote(comm, 0, is_high != 0, &ballots);
     if (status == SL_OK)
         status = require_one_key_a_group(comm, ballots);

@@ -120,6 +120,7 @@ sl_status sl_comm_split_type(struct sl_comm *comm, enum sl_split_type type, int 
     struct wish wish;
     int color = SL_UNDEFINED;
     sl_status wished = make_wish(comm, type, info, &wish);
+    sl_declare(comm, SL_FORM_COMM_SPLIT_TYPE);
     sl_status status = find_color(sl_comm_all(comm), type, &wish, &color);
     if (wish.process_set)
         sl_group_release(wish.process_set);

@@ -1,7 +1,7 @@
 /* Datatypes: what communication needs to know of one. type_calls.h has the MPI calls.
  *
- * Only `committed`, the reference counts, the attributes and the given name change once a type
- * is made. */
+ * Only `committed`, the reference counts, the attributes, the given name and the digest change
+ * once a type is made. */
 #ifndef SL_MPI_DATATYPE_H
 #define SL_MPI_DATATYPE_H
 #include "base/table.h"
@@ -79,6 +79,7 @@ struct sl_datatype {
     struct sl_name given_name;
     uint32_t handle_count; /* The program's. The attributes go when it frees the last. */
     struct sl_recipe recipe;
+    uint64_t digest; /* Of its basic types, for SLUICE_CHECK, or 0 until that is needed. */
 };
 
 extern struct sl_datatype sl_predefined_datatypes[SL_PREDEFINED_TYPES];

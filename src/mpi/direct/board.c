@@ -3,7 +3,12 @@
 #include "mpi/direct/board.h"
 
 #include "base/memory.h"
+#include "base/settings.h"
 #include "boot/boot.h"
+#include "mpi/check/mismatch.h"
+#include "mpi/coll/operation.h"
+#include "mpi/p2p/batch.h"
+#include "mpi/p2p/unexpected.h"
 #include "mpi/wait/await.h"
 
 #include <stdlib.h>
@@ -37,11 +42,14 @@ static bool shares_memory(const struct sl_comm *comm)
 }
 
 /* With `slots` NULL, every member has WORLD_SLOT. */
-static struct sl_board *new_board(const struct sl_comm *comm, const int *slots)
+static struct sl_board *new_board(struct sl_comm *comm, const int *slots)
 {
     struct sl_board *board = sl_alloc(sizeof *board + (size_t)comm->size * sizeof *board->members);
-    *board =
-        (struct sl_board){.rank = comm->rank, .size = comm->size, .comm = (struct sl_comm *)comm};
+    *board = (struct sl_board){.step = SL_BOARD_DEPTH,
+                               .all_posted = SL_BOARD_DEPTH,
+                               .rank = comm->rank,
+                               .size = comm->size,
+                               .comm = comm};
     for (int rank = 0; rank < comm->size; rank++) {
         int peer = sl_group_peer(comm->group, rank), slot = slots ? slots[rank] : WORLD_SLOT;
         size_t index = slot_index(peer, slot);
@@ -58,10 +66,10 @@ void sl_boards_start(void)
     notes = (struct sl_note *)(sheets + slot_count * SHEETS_BYTES);
     users = (_Atomic int *)(notes + slot_count * SL_BOARD_DEPTH);
     if (SL_COMM_WORLD->board)
-        free(SL_COMM_WORLD->board->wreck_memory);
+        free(SL_COMM_WORLD->board->failure_text);
     free(SL_COMM_WORLD->board);
     SL_COMM_WORLD->board = NULL;
-    if (sl_job.size > 1 && shares_memory(SL_COMM_WORLD))
+    if (sl_job.size > 1 && !sl_settings.check && shares_memory(SL_COMM_WORLD))
         SL_COMM_WORLD->board = new_board(SL_COMM_WORLD, NULL);
 }
 
@@ -75,13 +83,13 @@ int sl_board_reserve(const struct sl_comm *comm)
             continue;
         users[index] = comm->size;
         for (size_t depth = 0; depth < SL_BOARD_DEPTH; depth++)
-            notes[index * SL_BOARD_DEPTH + depth].step = 0;
+            notes[index * SL_BOARD_DEPTH + depth].word = 0;
         return slot;
     }
     return SL_NO_SLOT;
 }
 
-struct sl_board *sl_board_open(const struct sl_comm *comm, const int *slots)
+struct sl_board *sl_board_open(struct sl_comm *comm, const int *slots)
 {
     for (int rank = 0; rank < comm->size; rank++) {
         if (slots[rank] != SL_NO_SLOT)
@@ -97,43 +105,59 @@ void sl_board_close(struct sl_board *board)
 {
     for (int rank = 0; rank < board->size; rank++)
         users[slot_index(board->members[rank].peer, board->members[rank].slot)]--;
-    free(board->wreck_memory);
+    free(board->failure_text);
     free(board);
 }
 
-/* Private stand-ins for this member's part of a board, and for everyone else's. */
-struct sl_wreck {
-    struct sl_note own_notes[SL_BOARD_DEPTH], other_notes[SL_BOARD_DEPTH];
-    char own_sheets[SHEETS_BYTES], other_sheets[SHEETS_BYTES];
-    char text[SL_FAILURE_TEXT_BYTES];
-};
-
-static struct sl_wreck *wreck_of(const struct sl_board *board)
-{
-    char *memory = board->wreck_memory;
-    return (struct sl_wreck *)(memory + -(uintptr_t)memory % SL_CACHE_LINE);
-}
-
+/* With no room, every step begins in sl_board_make_room. */
 void sl_board_wreck(struct sl_board *board, sl_status why)
 {
     if (board->failure != SL_OK)
         return;
     board->failure = why;
-    board->wreck_memory = sl_alloc_zeroed(1, sizeof(struct sl_wreck) + SL_CACHE_LINE);
-    struct sl_wreck *wreck = wreck_of(board);
-    snprintf(wreck->text, sizeof wreck->text, "%s", sl_failure_text());
-    for (int depth = 0; depth < SL_BOARD_DEPTH; depth++)
-        wreck->other_notes[depth].step = UINT64_MAX;
-    for (int rank = 0; rank < board->size; rank++) {
-        bool is_own = rank == board->rank;
-        board->members[rank].notes = is_own ? wreck->own_notes : wreck->other_notes;
-        board->members[rank].sheets = is_own ? wreck->own_sheets : wreck->other_sheets;
-    }
+    board->failure_text = sl_copy_text(sl_failure_text());
+    board->all_posted = 0;
+    board->last_given = board->step;
 }
 
-sl_status sl_board_fail(const struct sl_board *board)
+SL_INLINE bool is_whole(struct sl_board *board)
 {
-    return sl_fail(board->failure, "%s", wreck_of(board)->text);
+    if (SL_LIKELY(board->failure == SL_OK))
+        return true;
+    board->status = sl_fail(board->failure, "%s", board->failure_text);
+    return false;
+}
+
+static bool has_posted(const struct sl_note *note, uint64_t step)
+{
+    uint64_t word = atomic_load_explicit(&note->word, memory_order_acquire);
+    return (int64_t)(word - (step << SL_WORD_STEP_BIT)) >= 0;
+}
+
+static sl_signature signature_of(uint64_t word, size_t total_bytes)
+{
+    return (uint32_t)word | (total_bytes == SL_ANY_BYTES ? SL_SIGN_VARYING_BYTES
+                                                         : sl_sign_bytes((sl_count)total_bytes));
+}
+
+/* A message for this collective shows a member that runs a schedule, and so makes another call, or
+ * one of another length. */
+static const struct sl_unexpected *find_stray(const struct sl_comm *comm)
+{
+    int tag = (int)((comm->collective_count - 1) % SL_FIRST_PERSISTENT_TAG);
+    return sl_unexpected_find((struct sl_key){comm->context + 1, SL_ANY_SOURCE, tag});
+}
+
+/* Ends that member's wait too. */
+static SL_COLD sl_status answer_stray(const struct sl_board *board, struct sl_key key,
+                                      sl_signature theirs)
+{
+    const struct sl_note *own = sl_board_note(board, board->rank, board->step);
+    size_t bytes = board->last_given == board->step ? own->total_bytes : SL_ANY_BYTES;
+    struct sl_batch answer = {.signature = signature_of(board->call, bytes)};
+    sl_batch_send(&answer, NULL, 0, SL_BYTE, key.source, key.tag, board->comm);
+    sl_batch_wait(&answer);
+    return sl_fail_mismatch(board->comm, answer.signature, key.source, theirs);
 }
 
 struct awaited_note {
@@ -142,10 +166,11 @@ struct awaited_note {
     uint64_t step;
 };
 
-static bool has_posted(void *argument)
+static bool is_over(void *argument)
 {
     const struct awaited_note *note = argument;
-    return sl_board_has_posted(note->board, note->rank, note->step);
+    return has_posted(sl_board_note(note->board, note->rank, note->step), note->step) ||
+           note->board->failure != SL_OK;
 }
 
 static void visit_needs(void *argument, struct sl_need_visitor *visitor)
@@ -162,18 +187,64 @@ static bool give_up(void *note, sl_status why)
     return true;
 }
 
-void sl_board_wait_slowly(struct sl_board *board, int rank, uint64_t step)
+SL_INLINE bool wait_for_step(struct sl_board *board, int rank, uint64_t step)
 {
-    static const struct sl_await_class class = {has_posted, visit_needs, give_up, false};
+    static const struct sl_await_class class = {is_over, visit_needs, give_up, false};
     struct awaited_note note = {board, rank, step};
+    const struct sl_unexpected *stray = NULL;
     struct sl_await await;
-    struct sl_waiter waiter = {0};
     sl_await_begin(&await, &class, &note);
-    do {
+    for (struct sl_waiter waiter = {0}; !stray && !is_over(&note);) {
         sl_engine_step(&waiter);
-        if (SL_UNLIKELY(sl_waiter_is_armed(&waiter)))
+        if (SL_UNLIKELY(sl_waiter_is_armed(&waiter))) {
             sl_bell_watch(sl_host.rank_of[board->members[rank].peer],
                           SL_FIRST_ANNEX_EVENT + board->members[rank].slot);
-    } while (!sl_board_has_posted(board, rank, step));
+            stray = find_stray(board->comm);
+        }
+    }
     sl_await_end(&await);
+    if (SL_UNLIKELY(stray))
+        board->status = answer_stray(board, stray->entry.key, stray->signature);
+    return !stray && is_whole(board);
+}
+
+bool sl_board_make_room(struct sl_board *board)
+{
+    uint64_t step = board->step + 2 - SL_BOARD_DEPTH;
+    if (!is_whole(board))
+        return false;
+    for (int rank = board->size; rank-- > 0;)
+        if (rank != board->rank && !has_posted(sl_board_note(board, rank, step), step) &&
+            !wait_for_step(board, rank, step))
+            return false;
+    board->all_posted = step;
+    return true;
+}
+
+static SL_COLD sl_status judge(const struct sl_board *board, size_t total_bytes, int rank,
+                               uint64_t word, size_t their_bytes)
+{
+    sl_signature own = signature_of(board->call, total_bytes);
+    sl_signature theirs =
+        signature_of(word, total_bytes == SL_ANY_BYTES ? total_bytes : their_bytes);
+    if (word >> SL_WORD_NUMBER_BIT != sl_board_word(board) >> SL_WORD_NUMBER_BIT)
+        return sl_fail_order(board->comm, own, rank, theirs);
+    if (!sl_signatures_agree(own, theirs))
+        return sl_fail_mismatch(board->comm, own, rank, theirs);
+    if (total_bytes != SL_ANY_BYTES && their_bytes != total_bytes)
+        return sl_fail_length(board->comm, own, rank, (sl_count)their_bytes, (sl_count)total_bytes);
+    return SL_OK;
+}
+
+bool sl_board_await_slowly(struct sl_board *board, int rank, size_t total_bytes)
+{
+    if (!wait_for_step(board, rank, board->step))
+        return false;
+    const struct sl_note *note = sl_board_note(board, rank, board->step);
+    uint64_t word = atomic_load_explicit(&note->word, memory_order_relaxed);
+    if (SL_LIKELY(word == sl_board_word(board) &&
+                  (total_bytes == SL_ANY_BYTES || note->total_bytes == total_bytes)))
+        return true;
+    board->status = judge(board, total_bytes, rank, word, note->total_bytes);
+    return board->status == SL_OK;
 }

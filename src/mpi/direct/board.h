@@ -4,10 +4,15 @@
  * posts a note, with or without data, and reads those of the notes that it needs. A member writes
  * only its own notes, so a step needs no atomic operation, and no member waits for more than one
  * round of the scheduler. Notes are reused in turn; posting one says that the poster is done with
- * all earlier steps. */
+ * all earlier steps.
+ *
+ * The word that publishes a note also says which collective it is for, so the compare that ends a
+ * wait is the one that shows a mismatch. A function that returns false has set the board's status,
+ * and the collective ends there. */
 #ifndef SL_MPI_DIRECT_BOARD_H
 #define SL_MPI_DIRECT_BOARD_H
 #include "base/copy.h"
+#include "mpi/check/signature.h"
 #include "mpi/comm/comm.h"
 #include "mpi/direct/direct.h"
 #include "stream/engine.h"
@@ -15,8 +20,12 @@
 
 enum { SL_BOARD_DEPTH = 8, SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t) };
 
+/* A word has the low bits of the step, of the collective's number, and of its signature. Members
+ * are never more than a few steps apart. */
+enum { SL_WORD_STEP_BIT = 48, SL_WORD_NUMBER_BIT = 32 };
+
 struct sl_note {
-    _Alignas(SL_CACHE_LINE) _Atomic uint64_t step;
+    _Alignas(SL_CACHE_LINE) _Atomic uint64_t word;
     uint64_t total_bytes; /* Of the poster's block, over all steps of the collective. */
     char data[SL_NOTE_ROOM];
 };
@@ -30,18 +39,22 @@ struct sl_member {
 struct sl_board {
     uint64_t step;
     uint64_t all_posted; /* A step that every member is known to have posted. */
+    uint64_t call;       /* The word of the present collective, without its step. */
     int rank, size;
-    sl_status failure; /* See sl_board_wreck. */
-    struct sl_route route;
+    uint64_t last_given; /* The latest step in which this member gave data. */
+    sl_status status;    /* Of a collective that has had to end. */
+    sl_status failure;   /* See sl_board_wreck. */
+    char *failure_text;
     struct sl_comm *comm;
-    void *wreck_memory;
+    struct sl_route route;
     struct sl_member members[];
 };
 
 /* Shared memory that the boards need for each rank of the host. */
 size_t sl_boards_bytes_each(void);
 
-/* Gives the world its board, if it can have one. That needs no agreement. */
+/* Gives the world its board, if it can have one. That needs no agreement. Under SLUICE_CHECK
+ * there are no boards. */
 void sl_boards_start(void);
 
 SL_INLINE struct sl_note *sl_board_note(const struct sl_board *board, int rank, uint64_t step)
@@ -57,66 +70,86 @@ SL_INLINE char *sl_board_data(const struct sl_board *board, int rank, size_t tot
     return board->members[rank].sheets + board->step % SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES;
 }
 
-SL_INLINE bool sl_board_has_posted(const struct sl_board *board, int rank, uint64_t step)
+/* Returns the board, on which the collective that the communicator has just begun now follows.
+ * `arguments` are parts of its signature. */
+SL_INLINE struct sl_board *sl_board_sign(struct sl_comm *comm, enum sl_form form,
+                                         sl_signature arguments)
 {
-    return atomic_load_explicit(&sl_board_note(board, rank, step)->step, memory_order_acquire) >=
-           step;
+    struct sl_board *board = comm->board;
+    board->call = (uint64_t)(uint16_t)comm->collective_count << SL_WORD_NUMBER_BIT |
+                  (uint32_t)(sl_sign_form(comm, form) | arguments);
+    return board;
 }
 
-/* Gives the board up for good, with a failure that sl_fail has just described. From then on this
- * member's posts reach nobody, and all others seem to have posted nothing but empty notes. So the
- * collective under way runs to its end, and the fast paths need no way out. */
+SL_INLINE uint64_t sl_board_word(const struct sl_board *board)
+{
+    return board->step << SL_WORD_STEP_BIT | board->call;
+}
+
+/* Gives the board up for good, with a failure that sl_fail has just described. This member posts
+ * nothing more, and the collective under way and all later ones end with that failure. */
 SL_COLD void sl_board_wreck(struct sl_board *board, sl_status why);
-SL_COLD sl_status sl_board_fail(const struct sl_board *board);
 
-/* How a collective has ended, given what it has found wrong by itself. */
-SL_INLINE sl_status sl_board_outcome(const struct sl_board *board, sl_status status)
+/* In place of a length that all notes of a step must have. */
+#define SL_ANY_BYTES SIZE_MAX
+
+bool sl_board_await_slowly(struct sl_board *board, int rank, size_t total_bytes);
+
+/* Waits for a member's note of this step, which must be for the same call. */
+SL_INLINE bool sl_board_await(struct sl_board *board, int rank, size_t total_bytes)
 {
-    return SL_UNLIKELY(board->failure != SL_OK) ? sl_board_fail(board) : status;
-}
-
-void sl_board_wait_slowly(struct sl_board *board, int rank, uint64_t step);
-
-/* Waits for a member's note of this step. */
-SL_INLINE const struct sl_note *sl_board_await(struct sl_board *board, int rank)
-{
-    if (!sl_board_has_posted(board, rank, board->step))
-        sl_board_wait_slowly(board, rank, board->step);
-    return sl_board_note(board, rank, board->step);
+    const struct sl_note *note = sl_board_note(board, rank, board->step);
+    return (atomic_load_explicit(&note->word, memory_order_acquire) == sl_board_word(board) &&
+            (total_bytes == SL_ANY_BYTES || note->total_bytes == total_bytes)) ||
+           sl_board_await_slowly(board, rank, total_bytes);
 }
 
 /* From the last rank down. Ranks tend to come in rising order, and each one that a sleeper waits
  * for in vain costs a wake. */
-SL_INLINE void sl_board_await_all(struct sl_board *board, uint64_t step)
+SL_INLINE bool sl_board_await_all(struct sl_board *board, size_t total_bytes)
 {
     for (int rank = board->size; rank-- > 0;)
-        if (rank != board->rank && !sl_board_has_posted(board, rank, step))
-            sl_board_wait_slowly(board, rank, step);
-    board->all_posted = step;
+        if (rank != board->rank && SL_UNLIKELY(!sl_board_await(board, rank, total_bytes)))
+            return false;
+    board->all_posted = board->step;
+    return true;
 }
 
-/* Begins a step in which this member gives data, and returns where that goes. */
-SL_INLINE char *sl_board_begin(struct sl_board *board, size_t total_bytes)
+/* Waits until all are done with the note that this member's next step will reuse. */
+bool sl_board_make_room(struct sl_board *board);
+
+SL_INLINE bool sl_board_has_room(const struct sl_board *board)
 {
-    uint64_t step = ++board->step;
-    if (board->all_posted + SL_BOARD_DEPTH <= step)
-        sl_board_await_all(board, step - SL_BOARD_DEPTH + 1);
-    sl_board_note(board, board->rank, step)->total_bytes = total_bytes;
-    return sl_board_data(board, board->rank, total_bytes);
+    return board->all_posted + SL_BOARD_DEPTH > board->step + 1;
+}
+
+/* Begins a step in which this member gives data, which goes to sl_board_data. */
+SL_INLINE bool sl_board_begin(struct sl_board *board, size_t total_bytes)
+{
+    if (!sl_board_has_room(board) && SL_UNLIKELY(!sl_board_make_room(board)))
+        return false;
+    board->last_given = ++board->step;
+    sl_board_note(board, board->rank, board->step)->total_bytes = total_bytes;
+    return true;
 }
 
 SL_INLINE void sl_board_post(struct sl_board *board)
 {
-    atomic_store_explicit(&sl_board_note(board, board->rank, board->step)->step, board->step,
-                          memory_order_release);
+    atomic_store_explicit(&sl_board_note(board, board->rank, board->step)->word,
+                          sl_board_word(board), memory_order_release);
     sl_bell_announce(SL_FIRST_ANNEX_EVENT + board->members[board->rank].slot);
 }
 
-/* Begins a step in which this member gives nothing, and posts. Its old data stays readable. */
-SL_INLINE void sl_board_pass(struct sl_board *board)
+/* Begins a step in which nobody looks at this member's note, and posts. It waits only to spare an
+ * earlier note that somebody does look at. */
+SL_INLINE bool sl_board_pass(struct sl_board *board)
 {
+    if (board->last_given + SL_BOARD_DEPTH > board->step && !sl_board_has_room(board) &&
+        SL_UNLIKELY(!sl_board_make_room(board)))
+        return false;
     board->step++;
     sl_board_post(board);
+    return true;
 }
 
 #endif

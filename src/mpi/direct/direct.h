@@ -14,14 +14,14 @@ struct sl_board;
  * slot is then free again. A communicator of one rank needs no board. */
 enum { SL_NO_SLOT = -1 };
 int sl_board_reserve(const struct sl_comm *comm);
-struct sl_board *sl_board_open(const struct sl_comm *comm, const int *slots);
+struct sl_board *sl_board_open(struct sl_comm *comm, const int *slots);
 void sl_board_close(struct sl_board *board);
 
 /* The most that one rank can put on a board in one step. */
 enum { SL_BOARD_STEP_BYTES = 64 * SL_KIB };
 
 /* These take data of any length. */
-void sl_direct_barrier(struct sl_comm *comm);
+sl_status sl_direct_barrier(struct sl_comm *comm);
 sl_status sl_direct_bcast(void *buffer, sl_count count, struct sl_datatype *type, int root,
                           struct sl_comm *comm);
 sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
@@ -30,11 +30,12 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
                               struct sl_comm *comm);
 
 /* The type is dense, and it and the operation are predefined. Every rank gets the same bits. */
-void sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
-                         struct sl_datatype *type, const struct sl_op *op, struct sl_comm *comm);
-void sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,
-                      struct sl_datatype *type, const struct sl_op *op, int root,
-                      struct sl_comm *comm);
+sl_status sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
+                              struct sl_datatype *type, const struct sl_op *op,
+                              struct sl_comm *comm);
+sl_status sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,
+                           struct sl_datatype *type, const struct sl_op *op, int root,
+                           struct sl_comm *comm);
 
 /* A block is at most SL_BOARD_STEP_BYTES; for scatter and all-to-all, all blocks together are. */
 sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,

@@ -1,4 +1,5 @@
 /* The direct collectives that only move data. */
+#include "mpi/check/mismatch.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/direct/board.h"
 
@@ -45,32 +46,43 @@ SL_INLINE void take(struct blocks to, const char *from, size_t offset, size_t by
         sl_datatype_unpack(to.type, to.start, (sl_count)offset, from, (sl_count)bytes);
 }
 
-SL_COLD static sl_status fail_too_long(int rank, size_t bytes, size_t room)
+SL_INLINE sl_status check_fit(const struct sl_board *board, sl_status so_far, int rank,
+                              size_t bytes, size_t room)
 {
-    return sl_fail(SL_ERR_TRUNCATE, "rank %d sends %zu bytes, and the buffer has room for %zu",
-                   rank, bytes, room);
+    return SL_UNLIKELY(bytes != room) ? sl_fail_length(board->comm, (uint32_t)board->call, rank,
+                                                       (sl_count)bytes, (sl_count)room)
+                                      : so_far;
 }
 
-SL_INLINE sl_status check_fit(sl_status so_far, int rank, size_t bytes, size_t room)
-{
-    return SL_UNLIKELY(bytes > room) ? fail_too_long(rank, bytes, room) : so_far;
-}
-
-SL_INLINE sl_status copy_own(struct blocks to, struct blocks from, int rank)
+SL_INLINE sl_status copy_own(const struct sl_board *board, struct blocks to, struct blocks from)
 {
     if (from.type->dense)
         take(to, sl_displace(from.start, from.type->true_lb), 0, from.bytes);
     else
         sl_datatype_copy(from.type, from.start, to.type, to.start,
                          (sl_count)SL_MIN(from.bytes, to.bytes));
-    return check_fit(SL_OK, rank, from.bytes, to.bytes);
+    return check_fit(board, SL_OK, board->rank, from.bytes, to.bytes);
 }
 
-void sl_direct_barrier(struct sl_comm *comm)
+/* A step in which this member gives the first block's bytes from `offset` on, or `most` of them. */
+SL_INLINE bool give_piece(struct sl_board *board, struct blocks from, size_t offset, size_t most)
 {
-    struct sl_board *board = comm->board;
-    sl_board_pass(board);
-    sl_board_await_all(board, board->step);
+    if (!sl_board_begin(board, from.bytes))
+        return false;
+    if (offset < from.bytes)
+        give(board, sl_board_data(board, board->rank, from.bytes), from, offset,
+             SL_MIN(most, from.bytes - offset));
+    sl_board_post(board);
+    return true;
+}
+
+sl_status sl_direct_barrier(struct sl_comm *comm)
+{
+    struct sl_board *board = sl_board_sign(comm, SL_FORM_BARRIER, 0);
+    if (!sl_board_begin(board, 0))
+        return board->status;
+    sl_board_post(board);
+    return sl_board_await_all(board, SL_ANY_BYTES) ? SL_OK : board->status;
 }
 
 /* Short pieces let readers copy while the root still does, but each may cost a turn on a CPU. */
@@ -82,14 +94,19 @@ static size_t broadcast_piece_bytes(size_t total_bytes)
     return SL_MIN(SL_MAX(even, LEAST_PIECE_BYTES), SL_BOARD_STEP_BYTES);
 }
 
-static void give_to_all(struct sl_board *board, struct blocks data)
+static sl_status give_to_all(struct sl_board *board, struct blocks data)
 {
     size_t piece = broadcast_piece_bytes(data.bytes), offset = 0;
     do {
-        char *place = sl_board_begin(board, data.bytes);
-        give(board, place, data, offset, SL_MIN(piece, data.bytes - offset));
-        sl_board_post(board);
+        if (!give_piece(board, data, offset, piece))
+            return board->status;
     } while ((offset += piece) < data.bytes);
+    return SL_OK;
+}
+
+SL_INLINE bool await_root(struct sl_board *board, int root)
+{
+    return sl_board_pass(board) && sl_board_await(board, root, SL_ANY_BYTES);
 }
 
 /* The root's length sets the steps, so members that disagree on it stay in step. */
@@ -97,22 +114,22 @@ static sl_status take_from_root(struct sl_board *board, struct blocks data, int 
 {
     size_t total_bytes, offset = 0;
     do {
-        sl_board_pass(board);
-        total_bytes = sl_board_await(board, root)->total_bytes;
+        if (!await_root(board, root))
+            return board->status;
+        total_bytes = sl_board_note(board, root, board->step)->total_bytes;
         size_t bytes = SL_MIN(broadcast_piece_bytes(total_bytes), total_bytes - offset);
         take(data, sl_board_data(board, root, total_bytes), offset, bytes);
         offset += bytes;
     } while (offset < total_bytes);
-    return check_fit(SL_OK, root, total_bytes, data.bytes);
+    return check_fit(board, SL_OK, root, total_bytes, data.bytes);
 }
 
 sl_status sl_direct_bcast(void *buffer, sl_count count, struct sl_datatype *type, int root,
                           struct sl_comm *comm)
 {
-    if (comm->rank != root)
-        return take_from_root(comm->board, blocks_of(buffer, count, type), root);
-    give_to_all(comm->board, blocks_of(buffer, count, type));
-    return SL_OK;
+    struct sl_board *board = sl_board_sign(comm, SL_FORM_BCAST, sl_sign_root(root));
+    return comm->rank == root ? give_to_all(board, blocks_of(buffer, count, type))
+                              : take_from_root(board, blocks_of(buffer, count, type), root);
 }
 
 /* Takes this step's part of every other member's block. Returns the longest block's length. */
@@ -120,7 +137,6 @@ SL_INLINE size_t take_from_all(struct sl_board *board, struct blocks to, size_t 
                                sl_status *status)
 {
     size_t longest = 0;
-    sl_board_await_all(board, board->step);
     for (int rank = 0; rank < board->size; rank++) {
         if (rank == board->rank)
             continue;
@@ -128,7 +144,7 @@ SL_INLINE size_t take_from_all(struct sl_board *board, struct blocks to, size_t 
         if (offset < total_bytes)
             take(from_block(to, rank), sl_board_data(board, rank, total_bytes), offset,
                  SL_MIN(total_bytes - offset, SL_BOARD_STEP_BYTES));
-        *status = check_fit(*status, rank, total_bytes, to.bytes);
+        *status = check_fit(board, *status, rank, total_bytes, to.bytes);
         longest = SL_MAX(longest, total_bytes);
     }
     return longest;
@@ -139,7 +155,7 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
                               sl_count receive_count, struct sl_datatype *receive_type,
                               struct sl_comm *comm)
 {
-    struct sl_board *board = comm->board;
+    struct sl_board *board = sl_board_sign(comm, SL_FORM_ALLGATHER, 0);
     struct blocks to = blocks_of(receive_buffer, receive_count, receive_type);
     struct blocks own = from_block(to, board->rank);
     struct blocks from =
@@ -147,12 +163,12 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
     sl_status status = SL_OK;
     size_t offset = 0, longest;
     do {
-        char *place = sl_board_begin(board, from.bytes);
-        if (offset < from.bytes)
-            give(board, place, from, offset, SL_MIN(from.bytes - offset, SL_BOARD_STEP_BYTES));
-        sl_board_post(board);
+        if (!give_piece(board, from, offset, SL_BOARD_STEP_BYTES))
+            return board->status;
         if (offset == 0 && send_buffer != SL_IN_PLACE)
-            status = copy_own(own, from, board->rank);
+            status = copy_own(board, own, from);
+        if (!sl_board_await_all(board, SL_ANY_BYTES))
+            return board->status;
         longest = take_from_all(board, to, offset, &status);
     } while ((offset += SL_BOARD_STEP_BYTES) < SL_MAX(longest, from.bytes));
     return status;
@@ -163,28 +179,30 @@ sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
                            sl_count receive_count, struct sl_datatype *receive_type, int root,
                            struct sl_comm *comm)
 {
-    struct sl_board *board = comm->board;
+    struct sl_board *board = sl_board_sign(comm, SL_FORM_GATHER, sl_sign_root(root));
     if (board->rank != root) {
         struct blocks from = blocks_of(send_buffer, send_count, send_type);
-        give(board, sl_board_begin(board, from.bytes), from, 0, from.bytes);
-        sl_board_post(board);
-        return SL_OK;
+        return give_piece(board, from, 0, from.bytes) ? SL_OK : board->status;
     }
     struct blocks to = blocks_of(receive_buffer, receive_count, receive_type);
     sl_status status = SL_OK;
-    sl_board_pass(board);
+    if (!sl_board_pass(board))
+        return board->status;
     if (send_buffer != SL_IN_PLACE)
         status =
-            copy_own(from_block(to, root), blocks_of(send_buffer, send_count, send_type), root);
+            copy_own(board, from_block(to, root), blocks_of(send_buffer, send_count, send_type));
+    if (!sl_board_await_all(board, SL_ANY_BYTES))
+        return board->status;
     take_from_all(board, to, 0, &status);
     return status;
 }
 
 /* Posts a block for each other member, in rank order. */
-SL_INLINE void give_to_each(struct sl_board *board, struct blocks from)
+SL_INLINE bool give_to_each(struct sl_board *board, struct blocks from)
 {
     size_t others = (size_t)board->size - 1;
-    sl_board_begin(board, from.bytes);
+    if (!sl_board_begin(board, from.bytes))
+        return false;
     char *place = sl_board_data(board, board->rank, others * from.bytes);
     for (int rank = 0; rank < board->size; rank++) {
         if (rank != board->rank) {
@@ -193,6 +211,7 @@ SL_INLINE void give_to_each(struct sl_board *board, struct blocks from)
         }
     }
     sl_board_post(board);
+    return true;
 }
 
 /* Takes this member's block from what `rank` has posted with give_to_each. */
@@ -202,7 +221,7 @@ SL_INLINE sl_status take_own_share(struct sl_board *board, struct blocks to, int
     size_t bytes = sl_board_note(board, rank, board->step)->total_bytes;
     size_t others = (size_t)board->size - 1, index = (size_t)(board->rank - (board->rank > rank));
     take(to, sl_board_data(board, rank, others * bytes) + index * bytes, 0, bytes);
-    return check_fit(so_far, rank, bytes, to.bytes);
+    return check_fit(board, so_far, rank, bytes, to.bytes);
 }
 
 sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
@@ -210,19 +229,20 @@ sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
                             sl_count receive_count, struct sl_datatype *receive_type, int root,
                             struct sl_comm *comm)
 {
-    struct sl_board *board = comm->board;
+    struct sl_board *board = sl_board_sign(comm, SL_FORM_SCATTER, sl_sign_root(root));
     if (board->rank != root) {
-        sl_board_pass(board);
-        sl_board_await(board, root);
+        if (!await_root(board, root))
+            return board->status;
         return take_own_share(board, blocks_of(receive_buffer, receive_count, receive_type), root,
                               SL_OK);
     }
     struct blocks from = blocks_of(send_buffer, send_count, send_type);
-    give_to_each(board, from);
+    if (!give_to_each(board, from))
+        return board->status;
     if (receive_buffer == SL_IN_PLACE)
         return SL_OK;
-    return copy_own(blocks_of(receive_buffer, receive_count, receive_type), from_block(from, root),
-                    root);
+    return copy_own(board, blocks_of(receive_buffer, receive_count, receive_type),
+                    from_block(from, root));
 }
 
 sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
@@ -230,15 +250,17 @@ sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
                              sl_count receive_count, struct sl_datatype *receive_type,
                              struct sl_comm *comm)
 {
-    struct sl_board *board = comm->board;
+    struct sl_board *board = sl_board_sign(comm, SL_FORM_ALLTOALL, 0);
     struct blocks to = blocks_of(receive_buffer, receive_count, receive_type);
     struct blocks from =
         send_buffer == SL_IN_PLACE ? to : blocks_of(send_buffer, send_count, send_type);
     sl_status status = SL_OK;
-    give_to_each(board, from);
+    if (!give_to_each(board, from))
+        return board->status;
     if (send_buffer != SL_IN_PLACE)
-        status = copy_own(from_block(to, board->rank), from_block(from, board->rank), board->rank);
-    sl_board_await_all(board, board->step);
+        status = copy_own(board, from_block(to, board->rank), from_block(from, board->rank));
+    if (!sl_board_await_all(board, SL_ANY_BYTES))
+        return board->status;
     for (int rank = 0; rank < board->size; rank++)
         if (rank != board->rank)
             status = take_own_share(board, from_block(to, rank), rank, status);

@@ -19,7 +19,7 @@ struct reduction {
     const struct sl_op *op;
     struct sl_datatype *type;
     const char *in;
-    char *out; /* NULL on a rank that gets no result. */
+    char *out; /* NULL on a rank that gets no result, and perhaps where there is no data. */
     size_t total_bytes;
 };
 
@@ -29,7 +29,10 @@ SL_INLINE struct reduction reduction_of(const void *send_buffer, void *receive_b
 {
     char *out = root == EVERYONE || root == comm->rank ? receive_buffer : NULL;
     const char *in = send_buffer == SL_IN_PLACE ? out : send_buffer;
-    return (struct reduction){comm->board, op, type, in, out, (size_t)(count * type->size)};
+    struct sl_board *board = sl_board_sign(
+        comm, root == EVERYONE ? SL_FORM_ALLREDUCE : SL_FORM_REDUCE,
+        sl_sign_predefined_op(op, type) | (root == EVERYONE ? 0 : sl_sign_root(root)));
+    return (struct reduction){board, op, type, in, out, (size_t)(count * type->size)};
 }
 
 /* In place, the first result would overwrite the operand of any rank but the first two. */
@@ -86,19 +89,25 @@ SL_INLINE void combine(const struct reduction *reduction, size_t offset, sl_coun
     }
 }
 
-/* One step: all give their piece, and whoever wants the result computes all of it. */
-SL_INLINE void reduce_whole(const struct reduction *reduction, sl_count count, int root)
+/* One step: all give their piece, and whoever wants the result computes all of it. A member that
+ * `looks` at the others' notes for no result does so to stop with them, should their lengths
+ * differ.
+ */
+SL_INLINE bool reduce_whole(const struct reduction *reduction, sl_count count, int root, bool looks)
 {
     struct sl_board *board = reduction->board;
-    char *place = sl_board_begin(board, reduction->total_bytes);
-    if (board->rank != root || needs_own_copy(reduction))
-        sl_copy_to_reader(&board->route, place, reduction->in,
-                          (size_t)(count * reduction->type->size));
+    if (!sl_board_begin(board, reduction->total_bytes))
+        return false;
+    if (count > 0 && (board->rank != root || needs_own_copy(reduction)))
+        sl_copy_to_reader(&board->route, sl_board_data(board, board->rank, reduction->total_bytes),
+                          reduction->in, (size_t)(count * reduction->type->size));
     sl_board_post(board);
-    if (reduction->out) {
-        sl_board_await_all(board, board->step);
+    bool wants_result = root == EVERYONE || root == board->rank;
+    if ((wants_result || looks) && !sl_board_await_all(board, reduction->total_bytes))
+        return false;
+    if (wants_result && count > 0)
         combine(reduction, 0, count, reduction->out);
-    }
+    return true;
 }
 
 /* Where a member's slice of a piece starts, in bytes. */
@@ -108,7 +117,7 @@ static size_t slice_start(const struct reduction *reduction, sl_count count, int
 }
 
 /* Two steps: all give their piece, then each combines one slice and gives the result. */
-static void reduce_by_slices(const struct reduction *reduction, sl_count count, int root)
+static bool reduce_by_slices(const struct reduction *reduction, sl_count count, int root)
 {
     struct sl_board *board = reduction->board;
     size_t bytes = (size_t)(count * reduction->type->size);
@@ -116,30 +125,37 @@ static void reduce_by_slices(const struct reduction *reduction, sl_count count, 
     size_t end = slice_start(reduction, count, board->rank + 1);
     sl_count own_count = (sl_count)(end - start) / reduction->type->size;
 
-    char *place = sl_board_begin(board, reduction->total_bytes);
+    if (!sl_board_begin(board, reduction->total_bytes))
+        return false;
+    char *place = sl_board_data(board, board->rank, reduction->total_bytes);
     size_t given = needs_own_copy(reduction) ? end : start;
     sl_copy_to_reader(&board->route, place, reduction->in, given);
     sl_copy_to_reader(&board->route, place + end, reduction->in + end, bytes - end);
     sl_board_post(board);
-    sl_board_await_all(board, board->step);
+    if (!sl_board_await_all(board, reduction->total_bytes))
+        return false;
 
     /* Nobody else reads this member's own slice of its sheet, so that is free to work in. */
     char *result = reduction->out ? reduction->out + start : place + start;
     combine(reduction, start, own_count, result);
-    place = sl_board_begin(board, reduction->total_bytes);
+    if (!sl_board_begin(board, reduction->total_bytes))
+        return false;
+    place = sl_board_data(board, board->rank, reduction->total_bytes);
     if (board->rank != root)
         sl_copy_to_reader(&board->route, place, result, end - start);
     sl_board_post(board);
     if (!reduction->out)
-        return;
+        return true;
 
-    sl_board_await_all(board, board->step);
+    if (!sl_board_await_all(board, reduction->total_bytes))
+        return false;
     for (int rank = 0; rank < board->size; rank++) {
         start = slice_start(reduction, count, rank);
         if (rank != board->rank)
             sl_copy(reduction->out + start, sl_board_data(board, rank, reduction->total_bytes),
                     slice_start(reduction, count, rank + 1) - start);
     }
+    return true;
 }
 
 static bool is_better_whole(const struct reduction *reduction, int root)
@@ -149,42 +165,43 @@ static bool is_better_whole(const struct reduction *reduction, int root)
     return others * reduction->total_bytes <= most || (others == 1 && root != EVERYONE);
 }
 
-SL_NOINLINE static void reduce_in_pieces(struct reduction reduction, sl_count count, int root)
+SL_NOINLINE static bool reduce_in_pieces(struct reduction reduction, sl_count count, int root)
 {
     bool whole = is_better_whole(&reduction, root);
     sl_count most = SL_BOARD_STEP_BYTES / reduction.type->size;
-    for (sl_count piece; count > 0; count -= piece) {
-        piece = SL_MIN(count, most);
-        if (whole)
-            reduce_whole(&reduction, piece, root);
-        else
-            reduce_by_slices(&reduction, piece, root);
+    for (sl_count done = 0, piece; done < count; done += piece) {
+        piece = SL_MIN(count - done, most);
+        if (whole ? !reduce_whole(&reduction, piece, root, done == 0 && piece < count)
+                  : !reduce_by_slices(&reduction, piece, root))
+            return false;
         reduction.in += piece * reduction.type->size;
         if (reduction.out)
             reduction.out += piece * reduction.type->size;
     }
+    return true;
 }
 
-SL_INLINE void reduce(struct reduction reduction, sl_count count, int root)
+/* Even one of no data takes a step, since another member's may have some. */
+SL_INLINE sl_status reduce(struct reduction reduction, sl_count count, int root)
 {
-    if (reduction.total_bytes == 0)
-        return;
-    if (reduction.total_bytes <= SL_NOTE_ROOM)
-        reduce_whole(&reduction, count, root);
-    else
-        reduce_in_pieces(reduction, count, root);
+    bool is_done = reduction.total_bytes <= SL_NOTE_ROOM
+                       ? reduce_whole(&reduction, count, root, false)
+                       : reduce_in_pieces(reduction, count, root);
+    return SL_LIKELY(is_done) ? SL_OK : reduction.board->status;
 }
 
-void sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
-                         struct sl_datatype *type, const struct sl_op *op, struct sl_comm *comm)
+sl_status sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
+                              struct sl_datatype *type, const struct sl_op *op,
+                              struct sl_comm *comm)
 {
-    reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, EVERYONE), count,
-           EVERYONE);
+    return reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, EVERYONE), count,
+                  EVERYONE);
 }
 
-void sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,
-                      struct sl_datatype *type, const struct sl_op *op, int root,
-                      struct sl_comm *comm)
+sl_status sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,
+                           struct sl_datatype *type, const struct sl_op *op, int root,
+                           struct sl_comm *comm)
 {
-    reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, root), count, root);
+    return reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, root), count,
+                  root);
 }

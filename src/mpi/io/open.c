@@ -92,6 +92,7 @@ sl_status sl_file_open(struct sl_comm *comm, const char *name, int mode, const s
                        struct sl_file **opened)
 {
     struct sl_comm *own_comm;
+    sl_declare(comm, SL_FORM_FILE_OPEN);
     sl_status status = sl_comm_clone(comm, &own_comm);
     if (status != SL_OK)
         return status;
@@ -127,6 +128,7 @@ sl_status sl_file_close(struct sl_file **handle)
     unsigned depth = sl_engine_step_out();
     sl_failure_keep(&failure, sl_disk_close(&file->disk));
     sl_engine_step_in(depth);
+    sl_declare(file->comm, SL_FORM_FILE_CLOSE);
     sl_status status = sl_agree(file->comm, sl_failure_recall(&failure));
     if (file->mode & SL_MODE_DELETE_ON_CLOSE) {
         sl_failure_keep(&failure, status);

@@ -1,6 +1,7 @@
 /* Views, and places within them. */
 #include "mpi/io/view.h"
 
+#include "mpi/check/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/io/file_calls.h"
 #include "mpi/io/shared.h"
@@ -89,6 +90,29 @@ static sl_status reset_shared_pointer(struct sl_file *file, sl_count *offset)
     return status == SL_OK ? sl_bcast(offset, sizeof *offset, SL_BYTE, 0, file->comm) : status;
 }
 
+static sl_status find_extent(const struct sl_datarep *datarep, struct sl_datatype *type,
+                             sl_count *extent)
+{
+    struct sl_datatype *scaled;
+    sl_status status = sl_datarep_scale(datarep, type, &scaled);
+    if (status == SL_OK) {
+        *extent = scaled->extent;
+        sl_datatype_release(scaled);
+    }
+    return status;
+}
+
+static sl_status check_views(const struct sl_file *file, const struct sl_view *view)
+{
+    sl_count etype_extent = 0;
+    sl_status status = sl_comm_is_checked(file->comm)
+                           ? find_extent(view->datarep, view->etype, &etype_extent)
+                           : SL_OK;
+    struct sl_terms terms = {.each = {{"datarep", .text = view->datarep->name},
+                                      {"an etype of extent", .number = etype_extent}}};
+    return status == SL_OK ? sl_check_terms(file->comm, SL_FORM_FILE_SET_VIEW, &terms) : status;
+}
+
 sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct sl_datatype *etype,
                            struct sl_datatype *filetype, const char *datarep,
                            const struct sl_info *info)
@@ -98,7 +122,10 @@ sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct s
     sl_status status = check_displacement(file, displacement);
     if (status == SL_OK)
         status = make_view(file, etype, filetype, datarep, &view);
+    sl_declare(file->comm, SL_FORM_FILE_SET_VIEW);
     status = sl_agree(file->comm, status);
+    if (status == SL_OK)
+        status = check_views(file, &view);
     if (status == SL_OK)
         status = reset_shared_pointer(file, &displacement);
     if (status != SL_OK) {
@@ -126,13 +153,7 @@ sl_status sl_file_get_view(const struct sl_file *file, sl_count *displacement,
 sl_status sl_file_get_type_extent(const struct sl_file *file, struct sl_datatype *type,
                                   sl_count *extent)
 {
-    struct sl_datatype *scaled;
-    sl_status status = sl_datarep_scale(file->view.datarep, type, &scaled);
-    if (status == SL_OK) {
-        *extent = scaled->extent;
-        sl_datatype_release(scaled);
-    }
-    return status;
+    return find_extent(file->view.datarep, type, extent);
 }
 
 sl_status sl_file_get_byte_offset(const struct sl_file *file, sl_count offset, sl_count *bytes)

@@ -110,7 +110,7 @@ static void send_to_all(struct broadcast *broadcast, uint64_t number, struct sl_
     for (int64_t step = 1; step <= comm->size; step++) {
         int dest = (int)((comm->rank + step) % comm->size);
         if (sl_send_at_once(broadcast->buffer, broadcast->count, broadcast->type, dest, tag, comm,
-                            comm->context))
+                            NULL))
             continue;
         struct sl_request *send = sl_send_new(SL_STANDARD_SEND, broadcast->buffer, broadcast->count,
                                               broadcast->type, dest, tag, comm);

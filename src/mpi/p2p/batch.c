@@ -1,16 +1,60 @@
 #include "mpi/p2p/batch.h"
 
+#include "mpi/check/mismatch.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
 #include "mpi/wait/request_needs.h"
 
+uint64_t sl_batch_mismatches;
+
+void sl_batch_compare(struct sl_batch *batch, int rank, uint64_t signature)
+{
+    if (SL_LIKELY(signature == batch->signature) || batch->mismatch.is_found ||
+        sl_signatures_agree(batch->signature, signature))
+        return;
+    batch->mismatch.is_found = true;
+    batch->mismatch.rank = rank;
+    batch->mismatch.signature = signature;
+    sl_batch_mismatches++;
+}
+
+static void inspect(struct sl_batch *batch, const struct sl_request *receive)
+{
+    const struct sl_outcome *outcome = &receive->outcome;
+    bool is_cut = outcome->error == SL_ERR_TRUNCATE;
+    if (outcome->cancelled || (outcome->error != SL_OK && !is_cut))
+        return;
+    sl_batch_compare(batch, outcome->source, receive->receive.signature);
+    sl_batch_measure(batch, outcome->source,
+                     is_cut ? (sl_count)receive->receive.message_bytes : outcome->bytes,
+                     (sl_count)receive->bytes);
+}
+
+/* The member that has shown a mismatch learns this rank's call, and the others hear of its. */
+static uint64_t signature_for(const struct sl_batch *batch, int dest)
+{
+    return SL_LIKELY(!batch->mismatch.is_found) ||
+                   (dest == batch->mismatch.rank &&
+                    !(batch->mismatch.signature >> SL_HEARSAY_BIT & 1))
+               ? batch->signature
+               : batch->mismatch.signature | UINT64_C(1) << SL_HEARSAY_BIT;
+}
+
+static void count_down(struct sl_batch *batch)
+{
+    if (--batch->pending == 0 && batch->then)
+        sl_chore_defer(batch->then);
+}
+
 static void count_out(struct sl_request *request)
 {
     struct sl_batch *batch = request->owner;
-    if (--batch->pending == 0 && batch->then)
-        sl_chore_defer(batch->then);
-    if (request->kind == SL_RECEIVE)
+    count_down(batch);
+    if (request->kind == SL_RECEIVE) {
         sl_list_remove(&batch->receives, &request->receive.needed);
+        if (batch->signature)
+            inspect(batch, request);
+    }
     if (request->outcome.error != SL_OK && !batch->is_aborted)
         batch->status = request->outcome.error;
     sl_request_destroy(request);
@@ -25,11 +69,13 @@ static void count_in(struct sl_batch *batch, struct sl_request *request)
 void sl_batch_send(struct sl_batch *batch, const void *buffer, sl_count count,
                    struct sl_datatype *type, int dest, int tag, struct sl_comm *comm)
 {
-    if (sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context + 1))
+    uint64_t signature = signature_for(batch, dest);
+    if (sl_send_at_once(buffer, count, type, dest, tag, comm, &signature))
         return;
     struct sl_request *request =
         sl_send_new(SL_STANDARD_SEND, buffer, count, type, dest, tag, comm);
     request->send.key.context++;
+    request->send.signature = signature;
     sl_send_begin(request);
     count_in(batch, request);
 }
@@ -42,6 +88,25 @@ void sl_batch_receive(struct sl_batch *batch, void *buffer, sl_count count,
     sl_list_append(&batch->receives, &request->receive.needed);
     sl_receive_begin(request);
     count_in(batch, request);
+}
+
+void sl_batch_abandon(struct sl_batch *batch, const bool *is_told, int tag, struct sl_comm *comm)
+{
+    batch->mismatch.is_told = true;
+    batch->pending++;
+    for (struct sl_request *request = NULL; (request = sl_table_next(&sl_requests, request));) {
+        if (request->on_done != count_out || request->owner != batch)
+            continue;
+        if (request->kind == SL_RECEIVE)
+            sl_receive_cancel(request);
+        else
+            sl_send_cancel(request);
+    }
+    for (int rank = 0; rank < comm->size; rank++)
+        if (is_told[rank] && rank != comm->rank)
+            sl_batch_send(batch, NULL, 0, SL_BYTE, rank, tag, comm);
+    count_down(batch);
+    sl_engine_wake_sleepers();
 }
 
 static bool is_over(void *batch)

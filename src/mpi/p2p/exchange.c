@@ -9,7 +9,7 @@ SL_INLINE struct sl_request *begin_send(const void *buffer, sl_count count,
                                         struct sl_datatype *type, int dest, int tag,
                                         struct sl_comm *comm)
 {
-    if (sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context))
+    if (sl_send_at_once(buffer, count, type, dest, tag, comm, NULL))
         return NULL;
     struct sl_request *send = sl_send_new(SL_STANDARD_SEND, buffer, count, type, dest, tag, comm);
     sl_send_begin(send);
@@ -94,8 +94,7 @@ static sl_status begin_replace(void *buffer, sl_count count, struct sl_datatype 
                                int tag, struct sl_comm *comm, struct sl_request **send, void **copy)
 {
     *send = *copy = NULL;
-    if (dest == SL_PROC_NULL ||
-        sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context))
+    if (dest == SL_PROC_NULL || sl_send_at_once(buffer, count, type, dest, tag, comm, NULL))
         return SL_OK;
     sl_count bytes = count * type->size;
     *copy = malloc((size_t)SL_MAX(bytes, 1));

@@ -4,6 +4,8 @@
  *
  *     EAGER(key) + body  ->
  *
+ * In a collective that is SIGNED(key, signature), and an offer has the signature too (batch.h).
+ *
  * Any other is offered. The receiver accepts when a receive matches it, or when it is stalled and
  * has the budget to keep it:
  *
@@ -32,6 +34,7 @@ enum { SL_EAGER_BYTES = 64 * SL_KIB, SL_COLLECTIVE_EAGER_BYTES = 256 * SL_KIB };
 
 enum {
     SL_HANDLER_EAGER = SL_FIRST_UPPER_HANDLER,
+    SL_HANDLER_SIGNED,
     SL_HANDLER_OFFER,
     SL_HANDLER_LOAN,
     SL_HANDLER_ACCEPT,
@@ -49,11 +52,17 @@ enum {
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 
+struct sl_signed_key {
+    struct sl_key key;
+    uint64_t signature;
+};
+
 struct sl_offer {
     struct sl_key key;
     uint64_t bytes;
     uint32_t send;
     uint32_t kind; /* enum sl_request_kind */
+    uint64_t signature;
 };
 
 /* The head of ACCEPT, DATA and VERDICT. A verdict has 1 for `bytes` if it withdraws. */

@@ -180,16 +180,31 @@ SL_INLINE struct sl_sink *take_body(struct sl_request *request, int peer, const 
     return NULL;
 }
 
+SL_INLINE struct sl_sink *take_eager(int peer, const struct sl_key *key, const uint64_t *signature,
+                                     const void *whole_body, size_t body_bytes)
+{
+    sl_tallies[peer].arrived++;
+    struct sl_request *request = match_posted(*key, body_bytes);
+    if (!request) {
+        struct sl_offer offer = {*key, body_bytes, 0, SL_STANDARD_SEND, signature ? *signature : 0};
+        return sl_unexpected_add(peer, &offer, 0, whole_body, body_bytes);
+    }
+    if (signature)
+        request->receive.signature = *signature;
+    return take_body(request, peer, whole_body, body_bytes);
+}
+
 static struct sl_sink *on_eager(int peer, const void *head, const void *whole_body,
                                 size_t body_bytes)
 {
-    const struct sl_key *key = head;
-    sl_tallies[peer].arrived++;
-    struct sl_request *request = match_posted(*key, body_bytes);
-    if (!request)
-        return sl_unexpected_add(peer, &(struct sl_offer){*key, body_bytes, 0, SL_STANDARD_SEND}, 0,
-                                 whole_body, body_bytes);
-    return take_body(request, peer, whole_body, body_bytes);
+    return take_eager(peer, head, NULL, whole_body, body_bytes);
+}
+
+static struct sl_sink *on_signed(int peer, const void *head, const void *whole_body,
+                                 size_t body_bytes)
+{
+    const struct sl_signed_key *signed_key = head;
+    return take_eager(peer, &signed_key->key, &signed_key->signature, whole_body, body_bytes);
 }
 
 static struct sl_sink *take_offer(int peer, const struct sl_offer *offer, struct sl_loan loan,
@@ -205,6 +220,7 @@ static struct sl_sink *take_offer(int peer, const struct sl_offer *offer, struct
     struct sl_request *request = match_posted(offer->key, offer->bytes);
     if (!request)
         return sl_unexpected_add(peer, offer, loan.address, whole_body, body_bytes);
+    request->receive.signature = offer->signature;
     if (has_body) {
         sl_acknowledge(peer, offer->send);
         return take_body(request, peer, whole_body, body_bytes);
@@ -257,6 +273,7 @@ void sl_receives_start(void)
     sl_agent_on_no_receives = notice_next_receive;
     notice_next_receive();
     sl_handlers[SL_HANDLER_EAGER] = on_eager;
+    sl_handlers[SL_HANDLER_SIGNED] = on_signed;
     sl_handlers[SL_HANDLER_OFFER] = on_offer;
     sl_handlers[SL_HANDLER_LOAN] = on_loan;
     sl_handlers[SL_HANDLER_DATA] = on_data;

@@ -47,12 +47,14 @@ struct sl_request {
             struct sl_key key;
             uint32_t number; /* Of its message, in the peer's tally. */
             bool is_cancelling;
+            uint64_t signature; /* Only in a collective, as is a receive's. */
             struct sl_parcel parcel;
         } send;
         struct {
             struct sl_entry entry;
             struct sl_sink sink;
             size_t message_bytes;
+            uint64_t signature;    /* Of the message that it has matched. */
             struct sl_link needed; /* For stall.h. */
         } receive;
         struct {

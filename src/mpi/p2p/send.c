@@ -59,7 +59,8 @@ static struct sl_offer offer_of(const struct sl_request *request)
 {
     bool others_go_on = request->kind == SL_BLOCKING_SEND && !sl_p2p_has_one_caller();
     return (struct sl_offer){request->send.key, request->bytes, request->object.index,
-                             others_go_on ? SL_STANDARD_SEND : request->kind};
+                             others_go_on ? SL_STANDARD_SEND : request->kind,
+                             sl_key_is_collective(request->send.key) ? request->send.signature : 0};
 }
 
 /* A blocking send attends to itself, and a collective's mostly does. */
@@ -96,6 +97,17 @@ static void send_offer(struct sl_request *request)
     sl_outbox_send(peer, &request->send.parcel);
 }
 
+static void send_eagerly(struct sl_request *request)
+{
+    struct sl_key key = request->send.key;
+    struct sl_body body = sl_request_body(request, request->bytes, pack);
+    if (sl_key_is_collective(key))
+        send_body(request, SL_HANDLER_SIGNED, &(struct sl_signed_key){key, request->send.signature},
+                  sizeof(struct sl_signed_key), body);
+    else
+        send_body(request, SL_HANDLER_EAGER, &key, sizeof key, body);
+}
+
 static bool could_be_eager(const struct sl_request *request)
 {
     return request->kind != SL_SYNCHRONOUS_SEND &&
@@ -108,8 +120,7 @@ static void dispatch(struct sl_request *request)
     request->send.number = ++sl_tallies[request->peer].sent;
     if (could_be_eager(request) && sl_flow_allows(request->peer, request->bytes)) {
         sl_flow_spend(request->peer, request->bytes);
-        send_body(request, SL_HANDLER_EAGER, &request->send.key, sizeof request->send.key,
-                  sl_request_body(request, request->bytes, pack));
+        send_eagerly(request);
     } else {
         send_offer(request);
     }

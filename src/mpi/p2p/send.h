@@ -9,17 +9,20 @@ void sl_sends_grow(int peer_limit);
 void sl_sends_stop(void);
 
 /* Hot path: sends a short standard-mode message with no request, or returns false. Sends queue
- * only while there is no envelope, so this cannot pass one. */
+ * only while there is no envelope, so this cannot pass one. A collective's has a signature. */
 SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct sl_datatype *type,
-                               int dest, int tag, const struct sl_comm *comm, uint64_t context)
+                               int dest, int tag, const struct sl_comm *comm,
+                               const uint64_t *signature)
 {
     if (SL_UNLIKELY(dest < 0 || !type->dense))
         return false;
     int peer = sl_group_peer(comm->remote, dest);
     size_t bytes = (size_t)(count * type->size);
-    struct sl_key key = {context, comm->rank, tag};
+    struct sl_signed_key head = {{comm->context + (signature != NULL), comm->rank, tag},
+                                 signature ? *signature : 0};
     if (SL_UNLIKELY(!sl_flow_allows(peer, bytes)) ||
-        !sl_outbox_try_send(peer, SL_HANDLER_EAGER, &key, sizeof key,
+        !sl_outbox_try_send(peer, signature ? SL_HANDLER_SIGNED : SL_HANDLER_EAGER, &head,
+                            signature ? sizeof head : sizeof head.key,
                             sl_displace(buffer, type->true_lb), bytes))
         return false;
     sl_flow_spend(peer, bytes);

@@ -3,6 +3,7 @@
 #include "base/futex.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/coll/watch.h"
 #include "mpi/wait/await.h"
 #include "stream/flow.h"
 #include "transport/outsider.h"
@@ -205,7 +206,8 @@ static int64_t on_stall(bool will_sleep)
     int64_t growth_ns = sl_flow_stalled(want);
     if (sl_p2p_has_one_caller())
         break_cycles();
-    return sooner(sooner(look_ns, growth_ns), sl_await_watch(will_sleep));
+    int64_t review_ns = sl_runs_review();
+    return sooner(sooner(look_ns, growth_ns), sooner(review_ns, sl_await_watch(will_sleep)));
 }
 
 void sl_stall_start(void)

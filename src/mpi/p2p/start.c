@@ -16,7 +16,7 @@ SL_NOINLINE static sl_status send_and_wait(enum sl_request_kind kind, const void
 SL_HOT sl_status sl_send(const void *buffer, sl_count count, struct sl_datatype *type, int dest,
                          int tag, struct sl_comm *comm)
 {
-    if (SL_LIKELY(sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
+    if (SL_LIKELY(sl_send_at_once(buffer, count, type, dest, tag, comm, NULL)))
         return SL_OK;
     return send_and_wait(SL_BLOCKING_SEND, buffer, count, type, dest, tag, comm);
 }
@@ -46,7 +46,7 @@ SL_NOINLINE static sl_status begin_send(enum sl_request_kind kind, const void *b
 SL_HOT sl_status sl_isend(const void *buffer, sl_count count, struct sl_datatype *type, int dest,
                           int tag, struct sl_comm *comm, struct sl_request **request)
 {
-    if (SL_UNLIKELY(!sl_send_at_once(buffer, count, type, dest, tag, comm, comm->context)))
+    if (SL_UNLIKELY(!sl_send_at_once(buffer, count, type, dest, tag, comm, NULL)))
         return begin_send(SL_STANDARD_SEND, buffer, count, type, dest, tag, comm, request);
     *request = sl_receipt_new(sl_group_peer(comm->remote, dest));
     return SL_OK;

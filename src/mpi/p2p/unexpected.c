@@ -69,6 +69,7 @@ SL_NOINLINE struct sl_sink *sl_unexpected_add(int peer, const struct sl_offer *o
     struct sl_unexpected *message = sl_alloc(sizeof *message + body_bytes);
     *message = (struct sl_unexpected){.entry.key = offer->key,
                                       .bytes = offer->bytes,
+                                      .signature = offer->signature,
                                       .peer = peer,
                                       .number = sl_tallies[peer].arrived,
                                       .send = offer->send,
@@ -103,6 +104,7 @@ void sl_unexpected_claim(struct sl_unexpected *message)
 void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *request)
 {
     sl_receive_match(request, message->entry.key, message->bytes);
+    request->receive.signature = message->signature;
     if (message->state == SL_BODY_AT_SENDER) {
         sl_stall_forget(message);
         sl_receive_accept(request, message->peer, message->send,

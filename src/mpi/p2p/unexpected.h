@@ -8,6 +8,7 @@ enum sl_body_state { SL_BODY_AT_SENDER, SL_BODY_COMING, SL_BODY_HERE };
 struct sl_unexpected {
     struct sl_entry entry;
     size_t bytes;
+    uint64_t signature;
     int peer;
     uint32_t send; /* The sender's request while that waits for an answer, or else zero. */
     uint8_t kind;  /* The send's enum sl_request_kind. */

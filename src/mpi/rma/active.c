@@ -1,12 +1,24 @@
 /* Active-target synchronisation: fences, and post, start, complete and wait. */
+#include "mpi/check/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/rma/origin.h"
+
+/* These two must be given by all members or by none. */
+static sl_status check_assertions(int assertion, struct sl_win *win)
+{
+    struct sl_terms terms = {
+        .each = {{"MPI_MODE_NOPRECEDE", .number = (assertion & SL_MODE_NOPRECEDE) != 0},
+                 {"MPI_MODE_NOSUCCEED", .number = (assertion & SL_MODE_NOSUCCEED) != 0}}};
+    return sl_check_terms(win->comm, SL_FORM_WIN_FENCE, &terms);
+}
 
 /* Each origin has its own operations confirmed, so a fence costs a barrier, and a round trip to
  * each target that was written to by message. Nobody needs to know who has written to it. */
 sl_status sl_win_fence(int assertion, struct sl_win *win)
 {
     sl_status status = sl_win_require_at_most_fenced(win);
+    if (status == SL_OK && SL_UNLIKELY(sl_settings.check))
+        status = check_assertions(assertion, win);
     if (status != SL_OK)
         return status;
     sl_origin_confirm_all(win);
@@ -14,6 +26,7 @@ sl_status sl_win_fence(int assertion, struct sl_win *win)
     win->is_open_to_all = !(assertion & SL_MODE_NOSUCCEED);
     win->epoch = win->is_open_to_all ? SL_FENCED : SL_NO_EPOCH;
     win->is_used = false;
+    sl_declare(win->comm, SL_FORM_WIN_FENCE);
     status = sl_barrier(win->comm);
     return status == SL_OK ? sl_origin_report(win) : status;
 }

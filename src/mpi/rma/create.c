@@ -201,6 +201,11 @@ static struct card own_card(const struct sl_win *win)
                                          !sl_region_could_hold(win->size)};
 }
 
+static const enum sl_form forms[] = {[SL_WIN_CREATED] = SL_FORM_WIN_CREATE,
+                                     [SL_WIN_ALLOCATED] = SL_FORM_WIN_ALLOCATE,
+                                     [SL_WIN_SHARED] = SL_FORM_WIN_ALLOCATE_SHARED,
+                                     [SL_WIN_DYNAMIC] = SL_FORM_WIN_CREATE_DYNAMIC};
+
 /* `draft` has the window's flavor, base, size and unit. */
 static sl_status make(struct sl_win draft, const struct sl_info *info, struct sl_comm *comm,
                       struct sl_win **made)
@@ -215,6 +220,7 @@ static sl_status make(struct sl_win draft, const struct sl_info *info, struct sl
 
     struct card own = own_card(win), *cards = sl_alloc_zeroed((size_t)comm->size, sizeof own);
     own.alignment = allocates(win) ? sl_hinted_alignment(info) : 1;
+    sl_declare(comm, forms[win->flavor]);
     sl_status status = sl_allgather(&own, sizeof own, SL_BYTE, cards, sizeof own, SL_BYTE, comm);
     read_cards(win, cards, comm);
     if (status == SL_OK)

@@ -121,8 +121,10 @@ sl_status sl_win_free(struct sl_win **handle)
     sl_origin_confirm_all(win);
     sl_origin_wait_all(win);
     status = sl_origin_report(win);
-    if (status == SL_OK)
-        status = sl_barrier(win->comm);
+    if (status != SL_OK)
+        return status;
+    sl_declare(win->comm, SL_FORM_WIN_FREE);
+    status = sl_barrier(win->comm);
     if (status != SL_OK)
         return status;
     sl_win_destroy(win);

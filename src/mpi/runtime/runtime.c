@@ -2,7 +2,9 @@
 
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "mpi/check/leaks.h"
 #include "mpi/coll/choice/share.h"
+#include "mpi/coll/watch.h"
 #include "mpi/comm/acquaintance.h"
 #include "mpi/direct/board.h"
 #include "mpi/dynamic/names.h"
@@ -54,10 +56,13 @@ static sl_status start_layers(void)
 static sl_status stop_layers(void)
 {
     layers = STOPPING;
+    if (sl_settings.check)
+        sl_report_leaks();
     sl_names_stop();
     sl_ports_stop();
     sl_engine_stop();
     sl_partitioned_stop();
+    sl_runs_stop();
     sl_p2p_stop();
     layers = DOWN;
     staying_pid = 0;

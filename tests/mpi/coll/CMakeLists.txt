@@ -1,5 +1,8 @@
 sluice_unit_test(coll_algorithms_test SOURCES algorithms_test.c model.c slow_network.c
-                 LIBRARIES sluice_mpi)
+                 ${PROJECT_SOURCE_DIR}/src/mpi/coll/run.c LIBRARIES sluice_mpi)
+# Its interpreter of schedules talks to slow_network.c.
+target_compile_definitions(coll_algorithms_test PRIVATE
+                           sl_batch_send=slow_send sl_batch_receive=slow_receive)
 sluice_mpi_test(collectives_test SOURCES collectives_test.c groups_test.c requests_test.c model.c
                 trial.c RANKS 2 13 TCP_RANKS 5)
 sluice_mpi_test(coll_boards_test SOURCES boards_test.c model.c trial.c RANKS 2 5)
