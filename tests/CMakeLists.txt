@@ -2,6 +2,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES
+             ${CMAKE_CURRENT_SOURCE_DIR}/support/environment.cmake)
 
 # sluice_unit_test(NAME SOURCES file... LIBRARIES target...): a cmocka program.
 function(sluice_unit_test name)
@@ -49,7 +51,7 @@ function(sluice_mpi_test name)
 endfunction()
 
 foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute mpi/error mpi/environment mpi/comm
-             mpi/p2p mpi/coll mpi/check mpi/rma mpi/io mpi/dynamic mpi/sparse mpi/runtime mpi/threads mpi/tools abi launch model cli examples cluster install)
+             mpi/p2p mpi/coll mpi/check mpi/rma mpi/io mpi/dynamic mpi/sparse mpi/runtime mpi/threads mpi/tools abi launch inspect model cli examples cluster install)
     add_subdirectory(${part})
 endforeach()
 if(SLUICE_SANITIZE MATCHES fuzzer)

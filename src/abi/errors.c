@@ -1,6 +1,7 @@
 #include "abi/errors.h"
 
 #include "abi/handles.h"
+#include "base/events.h"
 #include "stream/owner.h"
 
 #include <limits.h>
@@ -154,6 +155,7 @@ int abi_raise(const char *call, sl_status failure, abi_blame *blame, uint32_t bi
     sl_engine_enter();
     char message[SL_ERROR_STRING_BYTES];
     sl_error_compose(class_of(failure), call, message);
+    sl_event_raise((struct sl_event){SL_EVENT_ERROR_RAISED, {class_of(failure)}});
     /* The standard promises this very number, and programs compare with it. */
     int code = failure == SL_ERR_IN_STATUS ? MPI_ERR_IN_STATUS : abi_new_error_code(call, failure);
     if (blame)

@@ -13,4 +13,12 @@ static inline int64_t sl_now_ns(void)
     return now.tv_sec * (int64_t)SL_NS_PER_S + now.tv_nsec;
 }
 
+/* The same clock, some milliseconds behind at most, for a fraction of the cost. */
+static inline int64_t sl_roughly_now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+    return now.tv_sec * (int64_t)SL_NS_PER_S + now.tv_nsec;
+}
+
 #endif

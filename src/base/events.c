@@ -1,6 +1,10 @@
 #include "base/events.h"
 
-const struct sl_event_row sl_event_table[SL_EVENT_TYPE_COUNT] = {
+#include "base/clock.h"
+
+#include <string.h>
+
+const struct sl_event_row sl_event_table[SL_LOGGED_EVENT_TYPES] = {
     [SL_EVENT_MESSAGE_KEPT] = {"message_kept",
                                SL_TOPIC_MATCHING,
                                {"peer", "tag", "bytes"},
@@ -25,6 +29,23 @@ const struct sl_event_row sl_event_table[SL_EVENT_TYPE_COUNT] = {
                                 SL_TOPIC_CREDITS,
                                 {"bytes", "envelopes"},
                                 "A stall has raised the budgets to these amounts."},
+    [SL_EVENT_STARTED] = {"started"},
+    [SL_EVENT_CONNECTED] = {"connected", .elements = {"peer"}},
+    [SL_EVENT_DISCONNECTED] = {"disconnected", .elements = {"peer", "errno"}},
+    [SL_EVENT_CREDIT_RECALLED] = {"credit_recalled", .elements = {"peer"}},
+    [SL_EVENT_ERROR_RAISED] = {"error_raised", .elements = {"class"}},
+    [SL_EVENT_FINALIZING] = {"finalizing"},
 };
 
 void (*sl_event_listener)(const struct sl_event *event);
+
+SL_NOINLINE void sl_event_raise(struct sl_event event)
+{
+    struct sl_moment *now = &sl_logbook.now;
+    struct sl_logged_event *logged = &now->events[now->event_count % SL_LOGGED_EVENTS];
+    *logged = (struct sl_logged_event){.at_ns = sl_roughly_now_ns(), .type = event.type};
+    memcpy(logged->elements, event.elements, sizeof logged->elements);
+    now->event_count++;
+    if (event.type < SL_EVENT_TYPE_COUNT)
+        sl_event_tell(event);
+}

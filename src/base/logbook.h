@@ -25,6 +25,7 @@ enum {
     SL_LOGGED_EVENTS = 64,
     SL_LOGGED_TRANSFERS = 16, /* Of each queue. */
     SL_LOGGED_PEERS = 16,
+    SL_LOGGED_OBJECTS = 4,
     SL_LOGGED_NAME_BYTES = 72
 };
 
@@ -52,7 +53,7 @@ enum sl_logged_stage {
 };
 
 struct sl_logged_queue {
-    uint32_t count; /* In all. */
+    uint32_t count, listed_count;
     struct sl_logged_transfer some[SL_LOGGED_TRANSFERS];
 };
 
@@ -105,9 +106,16 @@ enum sl_cause {
 
 struct sl_logged_failure {
     int64_t at_ns;
-    int32_t cause; /* enum sl_cause */
-    int32_t peer;  /* The other rank that it concerns, or -1. */
+    int32_t cause;        /* enum sl_cause */
+    int32_t peer;         /* The other rank that it concerns, or -1. */
+    int64_t memory_limit; /* The process's own, or 0. */
     char text[4 * SL_FAILURE_TEXT_BYTES];
+};
+
+/* Where a program or library that calls MPI has its code, for finding a site's source line. */
+struct sl_logged_object {
+    uint64_t start, bytes, bias;
+    char path[232];
 };
 
 /* Filled in by whoever copies the logbook, on the rank's host. */
@@ -127,7 +135,8 @@ struct sl_logbook {
     int64_t began_ns;
     char host[SL_LOGGED_NAME_BYTES], program[SL_LOGGED_NAME_BYTES];
     struct sl_reading reading;
-    char settings[2 * SL_KIB]; /* Lines of NAME=value. */
+    char settings[1536]; /* Lines of NAME=value. */
+    struct sl_logged_object objects[SL_LOGGED_OBJECTS];
 
     struct sl_moment now;
 
@@ -143,9 +152,19 @@ struct sl_logbook {
 /* Hidden, so that no access goes through a table. */
 extern struct sl_logbook sl_logbook __attribute__((visibility("hidden")));
 
+/* Publishes the logbook, once the settings are loaded. `launcher_records` is true under Sluice's
+ * mpiexec. It may come again, as MPI may start again. */
+void sl_logbook_open(int rank, int size, bool launcher_records);
+
+/* Notes the object that holds the code at this address, if there is room. */
+void sl_logbook_note_code(uintptr_t address);
+
 /* Notes this rank's first failure and freezes its state; later calls do nothing. Call it before
  * any cleanup. If the job goes on to fail, its record tells of the earliest. `peer` may be -1. */
 SL_COLD void sl_logbook_fail(enum sl_cause cause, int peer, const char *text);
+
+/* This process is about to end for a failure. Has the record written, unless mpiexec will. */
+SL_COLD void sl_logbook_end(void);
 
 /* Brings `now.snapshot` up to date. Set while the layers run. It allocates nothing. */
 extern void (*sl_logbook_refresh)(void);

@@ -1,15 +1,23 @@
 #include "base/memory.h"
 
-#include "base/status.h"
+#include "base/logbook.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+void sl_die_for_memory(double bytes)
+{
+    char text[SL_FAILURE_TEXT_BYTES];
+    snprintf(text, sizeof text, "out of memory: cannot allocate %.0f bytes", bytes);
+    sl_logbook_fail(SL_CAUSE_OUT_OF_MEMORY, -1, text);
+    sl_die("%s", text);
+}
+
 static void *require(void *memory, size_t count, size_t item_bytes)
 {
     if (SL_UNLIKELY(!memory))
-        sl_die("out of memory: cannot allocate %.0f bytes", (double)count * (double)item_bytes);
+        sl_die_for_memory((double)count * (double)item_bytes);
     return memory;
 }
 

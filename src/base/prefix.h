@@ -5,7 +5,8 @@
 
 #include <limits.h>
 
-/* For a program in PREFIX/bin: writes PREFIX/relative, and fails unless that can be read. */
+/* For a program in PREFIX/bin or a library in PREFIX/lib: writes PREFIX/relative, and fails unless
+ * that can be read. */
 sl_status sl_installed_path(const char *relative, char path[PATH_MAX]);
 
 #endif

@@ -1,6 +1,6 @@
 #include "base/range.h"
 
-#include "base/status.h"
+#include "base/memory.h"
 
 #include <search.h>
 
@@ -17,7 +17,7 @@ bool sl_ranges_add(struct sl_ranges *set, struct sl_range *range)
 {
     struct sl_range **node = tsearch(range, &set->tree, by_address);
     if (!node)
-        sl_die("out of memory");
+        sl_die_for_memory(sizeof *range);
     return *node == range;
 }
 

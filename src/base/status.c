@@ -1,5 +1,7 @@
 #include "base/status.h"
 
+#include "base/logbook.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,10 +47,8 @@ void sl_report_as_rank(int rank)
     reporting_rank = rank;
 }
 
-static void report(const char *format, va_list arguments)
+static void report(const char *text)
 {
-    char text[LINE_BYTES];
-    vsnprintf(text, sizeof text, format, arguments);
     if (reporting_rank < 0)
         dprintf(STDERR_FILENO, "sluice: %s\n", text);
     else
@@ -57,18 +57,24 @@ static void report(const char *format, va_list arguments)
 
 void sl_warn(const char *format, ...)
 {
+    char text[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    report(format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    report(text);
 }
 
 void sl_die(const char *format, ...)
 {
+    char text[LINE_BYTES];
     va_list arguments;
     va_start(arguments, format);
-    report(format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    sl_logbook_fail(SL_CAUSE_ERROR, -1, text);
+    report(text);
     fflush(NULL);
+    sl_logbook_end();
     _exit(EXIT_FAILURE);
 }

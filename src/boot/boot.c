@@ -1,6 +1,7 @@
 /* Tells from the environment which launcher started this process, and passes the calls on to it. */
 #include "boot/boot.h"
 
+#include "base/logbook.h"
 #include "base/text.h"
 #include "boot/hosts.h"
 #include "boot/launcher.h"
@@ -148,6 +149,7 @@ sl_status sl_boot_finish(void)
 void sl_boot_abort(int exit_code)
 {
     fflush(NULL);
+    sl_logbook_end();
     if (launcher->abort)
         launcher->abort(exit_code);
     _exit(sl_pmi_exit_status(exit_code));

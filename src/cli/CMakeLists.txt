@@ -1,6 +1,6 @@
-add_executable(sluice bench.c info.c main.c run.c tune.c)
+add_executable(sluice bench.c info.c main.c run.c tune.c why.c)
 target_link_libraries(sluice PRIVATE sluice_inspect)
-add_dependencies(sluice sluice_swap)
+add_dependencies(sluice sluice-scribe sluice_swap)
 set_target_properties(sluice PROPERTIES INSTALL_RPATH "")
 install(TARGETS sluice RUNTIME DESTINATION bin)
 target_compile_definitions(sluice PRIVATE

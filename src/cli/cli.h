@@ -19,6 +19,7 @@ struct sl_command {
 const struct sl_command *sl_command_find(const struct sl_command *const *commands,
                                          const char *name);
 
-extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command, sl_tune_command;
+extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command, sl_tune_command,
+    sl_why_command;
 
 #endif

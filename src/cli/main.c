@@ -9,8 +9,8 @@
 #include <strings.h>
 #include <unistd.h>
 
-static const struct sl_command *const COMMANDS[] = {&sl_info_command, &sl_run_command,
-                                                    &sl_bench_command, &sl_tune_command};
+static const struct sl_command *const COMMANDS[] = {
+    &sl_info_command, &sl_run_command, &sl_why_command, &sl_bench_command, &sl_tune_command};
 
 static bool asks_for_help(const char *word)
 {

@@ -1,4 +1,12 @@
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson>=2.11)
 
-add_library(sluice_inspect INTERFACE)
-target_link_libraries(sluice_inspect INTERFACE sluice_launch PkgConfig::JANSSON)
+add_library(sluice_inspect STATIC describe.c details.c explain.c fields.c find.c fold.c folder.c
+                                  inbox.c live.c nearby.c record.c)
+target_link_libraries(sluice_inspect PUBLIC sluice_launch PkgConfig::JANSSON)
+
+# mpiexec runs this for a job that has failed, and under other launchers a rank does.
+add_executable(sluice-scribe scribe_main.c)
+target_link_libraries(sluice-scribe PRIVATE sluice_inspect)
+set_target_properties(sluice-scribe PROPERTIES
+                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
+install(TARGETS sluice-scribe RUNTIME DESTINATION libexec)

@@ -1,7 +1,7 @@
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
 
 add_library(sluice_launch STATIC
-    agent.c buffer.c carrier.c crew.c environment.c front.c hostfile.c input.c layout.c lines.c
+    agent.c buffer.c carrier.c copies.c crew.c desk.c environment.c front.c hostfile.c input.c keeper.c layout.c lines.c
     link.c locality.c options.c orders.c outcome.c output.c placement.c pmi_server.c process.c
     program.c rank.c relay.c remote.c slurm.c spawned.c topology.c)
 target_link_libraries(sluice_launch PUBLIC sluice_boot PkgConfig::HWLOC)
@@ -18,7 +18,7 @@ set_target_properties(sluice_swap PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF IN
 add_executable(mpiexec main.c)
 target_link_libraries(mpiexec PRIVATE sluice_launch)
 set_target_properties(mpiexec PROPERTIES INSTALL_RPATH "")
-add_dependencies(mpiexec sluice_swap)
+add_dependencies(mpiexec sluice-scribe sluice_swap)
 add_custom_command(TARGET mpiexec POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink mpiexec $<TARGET_FILE_DIR:mpiexec>/mpirun)
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "boot/pmi.h"
+#include "launch/copies.h"
 #include "launch/process.h"
 #include "launch/program.h"
 
@@ -37,6 +38,7 @@ struct rank {
     pid_t speaker;                  /* Who last sent a request. */
     int program;                    /* A pidfd of the speaker, if that is not the rank itself. */
     int64_t program_ended_due_ns;
+    struct sl_exit exit;
 };
 
 struct agent {
@@ -44,6 +46,7 @@ struct agent {
     const struct sl_heritage *heritage;
     struct sl_link link;
     int child_signals;
+    int shelf; /* Of the ranks' logbooks, or -1. */
     struct sl_ranks assigned;
     int started_count;
     struct rank *ranks;
@@ -76,7 +79,9 @@ static void start_next_rank(struct agent *agent)
     *rank = (struct rank){.number = agent->assigned.numbers[agent->started_count],
                           .program = -1,
                           .program_ended_due_ns = SL_NEVER};
-    sl_status status = sl_rank_start(agent->plan, agent->heritage, rank->number, &rank->process);
+    sl_status status =
+        sl_rank_start(agent->plan, agent->heritage, rank->number,
+                      (struct sl_slot){agent->shelf, agent->started_count}, &rank->process);
     if (rank->number == 0 && agent->heritage->input != STDIN_FILENO)
         close(agent->heritage->input);
     if (status == SL_OK) {
@@ -173,6 +178,7 @@ static void reap_children(struct agent *agent)
             if (rank->process.pmi >= 0)
                 relay_requests(agent, rank);
             rank->process.pid = 0;
+            rank->exit = (struct sl_exit){sl_now_ns(), status};
             tell(agent, SL_EXITED, rank, status, NULL, 0);
         }
     agent->has_children = pid == 0;
@@ -193,6 +199,15 @@ static void pass_reply(struct rank *rank, const struct sl_message *reply)
         sl_close(&rank->process.pmi);
 }
 
+static void send_logbooks(struct agent *agent, struct sl_message question)
+{
+    for (int i = 0; i < agent->assigned.count; i++) {
+        question.rank = agent->assigned.numbers[i];
+        sl_copy_send(&agent->link, question, (struct sl_slot){agent->shelf, i},
+                     agent->ranks[i].exit);
+    }
+}
+
 static void obey(struct agent *agent, const struct sl_message *message)
 {
     switch (message->kind) {
@@ -206,6 +221,10 @@ static void obey(struct agent *agent, const struct sl_message *message)
         break;
     case SL_PAUSE:
         agent->paused_streams = message->value;
+        break;
+    case SL_ASK:
+    case SL_ASK_ALL:
+        send_logbooks(agent, *message);
         break;
     case SL_END:
         agent->end_ns = SL_MIN(agent->end_ns, sl_now_ns() + (int64_t)message->value * SL_NS_PER_MS);
@@ -313,6 +332,7 @@ void sl_agent_run(const struct sl_plan *plan, const struct sl_heritage *heritage
         .heritage = heritage,
         .link = sl_link_over(link_fd),
         .child_signals = step_aside(),
+        .shelf = sl_shelf_create(ranks.count),
         .assigned = ranks,
         .ranks = sl_alloc_zeroed((size_t)ranks.count, sizeof(struct rank)),
         .watched = sl_alloc_zeroed(AGENT_WATCHES + (size_t)ranks.count * RANK_WATCHES,

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "launch/crew.h"
+#include "launch/desk.h"
 #include "launch/input.h"
 #include "launch/output.h"
 #include "launch/pmi_server.h"
@@ -31,7 +32,14 @@ enum { SAME_SIGNAL_MS = 100 };
 /* So many fit within the usual limit on open files. */
 enum { FEW_HOSTS = 64 };
 
-enum { WATCH_OUTPUT, WATCH_INPUT = SL_STREAM_COUNT, WATCH_SIGNALS, WATCH_PARENT, FRONT_WATCHES };
+enum {
+    WATCH_OUTPUT,
+    WATCH_INPUT = SL_STREAM_COUNT,
+    WATCH_SIGNALS,
+    WATCH_PARENT,
+    WATCH_DESK,
+    FRONT_WATCHES = WATCH_DESK + SL_DESK_WATCHES
+};
 
 /* What listens to one host. */
 struct post {
@@ -49,6 +57,7 @@ struct front {
     struct pollfd *watched; /* The front's own, then the crew's, and then each post's. */
     struct sl_outcome outcome;
     struct sl_pmi_server pmi;
+    struct sl_desk desk;
     struct sl_input input;
     struct sl_output output;
     int paused_streams;
@@ -68,6 +77,11 @@ static void tell_agents(struct front *front, enum sl_message_kind kind, int valu
         sl_remote_tell(&front->posts[i].remote, message);
 }
 
+static void ask_agents(void *front, const struct sl_message *question)
+{
+    tell_agents(front, question->kind, question->value);
+}
+
 static int count_remotes(const struct front *front, enum sl_remote_state state)
 {
     int count = 0;
@@ -79,6 +93,7 @@ static int count_remotes(const struct front *front, enum sl_remote_state state)
 static void end_job(struct front *front, int grace_ms)
 {
     front->ending = true;
+    sl_desk_note_ending(&front->desk, &front->outcome);
     tell_agents(front, SL_END, grace_ms);
 }
 
@@ -108,6 +123,9 @@ static void take_message(void *context, const struct sl_message *message)
         break;
     case SL_PROGRAM_ENDED:
         sl_outcome_on_program_end(&front->outcome, message->rank);
+        break;
+    case SL_LOGBOOK:
+        sl_desk_take(&front->desk, message);
         break;
     case SL_FAILED:
         sl_outcome_fail(&front->outcome, message->value, "%s%s%s%.*s", post->name ? "host " : "",
@@ -182,6 +200,7 @@ static void serve_once(struct front *front, int64_t deadline_ns)
     int64_t input_ns = sl_input_watch(&front->input, &watched[WATCH_INPUT]);
     watched[WATCH_SIGNALS] = (struct pollfd){.fd = front->signals, .events = POLLIN};
     watched[WATCH_PARENT] = (struct pollfd){.fd = front->parent, .events = POLLIN};
+    sl_desk_watch(&front->desk, &watched[WATCH_DESK]);
     sl_crew_watch(&front->crew, of_crew);
     for (int i = 0; i < front->post_count; i++) {
         int64_t due_ns = sl_remote_watch(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
@@ -198,11 +217,13 @@ static void serve_once(struct front *front, int64_t deadline_ns)
     sl_crew_serve(&front->crew, of_crew);
     for (int i = 0; i < front->post_count; i++)
         sl_remote_serve(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
+    sl_desk_serve(&front->desk, &watched[WATCH_DESK]);
     sl_input_serve(&front->input, &watched[WATCH_INPUT]);
     take_write_error(front, sl_output_serve(&front->output, &watched[WATCH_OUTPUT]));
     if (sl_now_ns() >= front->timeout_ns) {
         front->timeout_ns = SL_NEVER;
         front->hurried = true;
+        front->outcome.has_timed_out = !front->outcome.failed;
         sl_outcome_fail(&front->outcome, SL_EXIT_TIMEOUT, "the job timed out after %d s",
                         front->plan->timeout_s);
     }
@@ -317,6 +338,7 @@ int sl_front_run(const struct sl_plan *plan)
         .plan = plan,
         .crew = {.plan = plan, .listener = {take_message, &front.home}},
         .home.front = &front,
+        .desk = {.rank_count = plan->rank_count, .agents = {ask_agents, &front}},
         .parent = plan->parent.is_there ? plan->parent.fd : -1,
         .pmi = {.plan = plan,
                 .outcome = &front.outcome,
@@ -329,6 +351,7 @@ int sl_front_run(const struct sl_plan *plan)
     sl_outcome_init(&front.outcome, plan->rank_count);
     front.outcome.plan = plan;
     start_ranks(&front);
+    sl_desk_open(&front.desk);
     front.watched = sl_alloc_zeroed((size_t)count_watches(&front), sizeof *front.watched);
     /* Only now, so that the ranks do not inherit what it does to signals. */
     sl_output_open(&front.output, plan->rank_count, plan->tag_output);
@@ -342,6 +365,7 @@ int sl_front_run(const struct sl_plan *plan)
     sl_pmi_server_release(&front.pmi);
     sl_close(&front.input.pipe);
     write_remaining_output(&front);
+    sl_desk_close(&front.desk, &front.outcome);
     if (plan->parent.is_there)
         sl_spawned_report(plan, front.outcome.cause);
     return front.outcome.exit_status;

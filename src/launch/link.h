@@ -20,6 +20,7 @@ enum sl_message_kind {
     SL_PMI_REQUEST,   /* It sent the line `bytes`. */
     SL_EXITED,        /* It ended with the wait status `value`. */
     SL_PROGRAM_ENDED, /* It is a wrapper that goes on, a moment after its MPI program ended. */
+    SL_LOGBOOK, /* In answer to the question `value`: a piece of its logbook, as in copies.h. */
 
     /* From an agent or a relay. */
     SL_FAILED, /* For the reason `bytes`. The job's exit status is to be `value`. */
@@ -28,6 +29,8 @@ enum sl_message_kind {
     SL_PMI_REPLY, /* Send `bytes` to the rank. */
     SL_SIGNAL,    /* Send the signal `value` to every rank. */
     SL_PAUSE,     /* Leave unread the streams whose bits are set in `value`. */
+    SL_ASK,       /* The question `value`: send each rank's logbook, without `by_peer`. */
+    SL_ASK_ALL,   /* The same, with it. */
     SL_END,       /* Kill what still runs `value` milliseconds from now, and exit. */
 
     /* Between the front and a relay only. */

@@ -20,7 +20,8 @@ struct sl_outcome {
     int first_out;    /* Of the ranks that have exited, one with the fewest inits; or -1. */
     int interruption; /* The latest signal, meant to end the job, that was passed to the ranks. */
 
-    bool failed; /* The ranks that remain are to be killed. */
+    bool failed;        /* The ranks that remain are to be killed. */
+    bool has_timed_out; /* And that is the cause. */
     int exit_status;
     char cause[4 * SL_FAILURE_TEXT_BYTES]; /* May be set although the job goes on, or empty. */
 };

@@ -7,11 +7,15 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -35,6 +39,22 @@ void sl_close(int *fd)
     if (*fd >= 0)
         close(*fd);
     *fd = -1;
+}
+
+/* The line is "PID (NAME) STATE PARENT ...", and a name may hold anything. */
+bool sl_process_read(pid_t pid, struct sl_process *process)
+{
+    char path[sizeof "/proc/-2147483648/stat"], line[256] = "";
+    snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct stat file;
+    bool is_read = fstat(fd, &file) == 0 && read(fd, line, sizeof line - 1) > 0;
+    sl_close(&fd);
+    const char *rest = strrchr(line, ')');
+    if (!is_read || !rest || strlen(rest) < sizeof ") S")
+        return false;
+    *process = (struct sl_process){(pid_t)strtol(rest + 3, NULL, 10), file.st_uid, rest[2]};
+    return true;
 }
 
 void sl_adopt_orphans(void)

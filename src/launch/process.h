@@ -2,7 +2,9 @@
 #ifndef SL_LAUNCH_PROCESS_H
 #define SL_LAUNCH_PROCESS_H
 #include <poll.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <sys/types.h>
 
 #define SL_NEVER INT64_MAX
 
@@ -14,6 +16,15 @@ int sl_take_signal(int signal_fd);
 
 /* Closes a descriptor unless it is -1, and makes it -1. */
 void sl_close(int *fd);
+
+struct sl_process {
+    pid_t parent;
+    uid_t user;
+    char state; /* As ps shows it. */
+};
+
+/* Returns false if there is no such process. */
+bool sl_process_read(pid_t pid, struct sl_process *process);
 
 /* Makes orphaned descendants this process's children, so that none can get out of reach. */
 void sl_adopt_orphans(void);

@@ -99,7 +99,7 @@ static pid_t spawn(struct start *start)
 }
 
 sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *heritage, int rank,
-                        struct sl_rank_process *process)
+                        struct sl_slot slot, struct sl_rank_process *process)
 {
     struct sl_program *program = &plan->programs[sl_plan_application(plan, rank)];
     struct start start = {
@@ -119,6 +119,8 @@ sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *he
         sl_environment_format(&program->environment, "PMI_RANK=%d", rank);
         sl_environment_format(&program->environment, "PMI_SIZE=%d", plan->rank_count);
         sl_environment_format(&program->environment, "PMI_PROGRAM_SIZE=%d", program->rank_count);
+        sl_environment_format(&program->environment, SL_TICKET_VARIABLE "=%s",
+                              sl_slot_ticket(slot).text);
         made.pid = spawn(&start);
     }
     sl_status status = SL_OK;

@@ -4,6 +4,7 @@
  * else the terminal sends it to, and reaches the children of a wrapper too. */
 #ifndef SL_LAUNCH_RANK_H
 #define SL_LAUNCH_RANK_H
+#include "base/shelf.h"
 #include "base/status.h"
 #include "launch/link.h"
 #include "launch/plan.h"
@@ -24,8 +25,8 @@ struct sl_rank_process {
 };
 
 /* Returns once the program runs. Fails as sl_programs_prepare does if it cannot be executed.
- * Rewrites the PMI variables in the program's environment. */
+ * Rewrites the PMI variables and the ticket in the program's environment. */
 sl_status sl_rank_start(const struct sl_plan *plan, const struct sl_heritage *heritage, int rank,
-                        struct sl_rank_process *process);
+                        struct sl_slot slot, struct sl_rank_process *process);
 
 #endif

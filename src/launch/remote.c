@@ -165,6 +165,7 @@ static bool is_well_formed(const struct sl_remote *remote, const struct sl_messa
         return is_its_rank && message->value >= 0 && message->value < SL_STREAM_COUNT;
     case SL_PMI_REQUEST:
     case SL_EXITED:
+    case SL_LOGBOOK:
     case SL_PROGRAM_ENDED:
         return is_its_rank;
     case SL_FAILED:

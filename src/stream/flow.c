@@ -54,6 +54,7 @@ static void send_grant(struct sl_pool *pool, int sender, int32_t amount)
 
 static void send_recall(struct sl_pool *pool, int sender)
 {
+    sl_event_raise((struct sl_event){SL_EVENT_CREDIT_RECALLED, {sender}});
     send_note(sender, SL_HANDLER_RECALL, (enum sl_resource)(pool - sl_pools), 0);
 }
 

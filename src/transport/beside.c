@@ -52,6 +52,11 @@ static bool is_sending(void)
     return inner->is_sending() || sl_tcp_network.is_sending();
 }
 
+static bool describe(struct sl_logged_connection *connection)
+{
+    return network_of(connection->peer)->describe(connection);
+}
+
 const struct sl_network *sl_tcp_beside(const struct sl_network *own)
 {
     static const struct sl_network both = {.stop = stop,
@@ -59,7 +64,8 @@ const struct sl_network *sl_tcp_beside(const struct sl_network *own)
                                            .push = push,
                                            .poll = poll_both,
                                            .prepare_to_sleep = prepare_to_sleep,
-                                           .is_sending = is_sending};
+                                           .is_sending = is_sending,
+                                           .describe = describe};
     inner = own;
     return &both;
 }

@@ -107,6 +107,12 @@ const unsigned char *sl_secret(void)
     return secret;
 }
 
+void sl_network_corrupt(int peer, const char *cause)
+{
+    sl_logbook_fail(SL_CAUSE_CORRUPT_FRAME, peer, cause);
+    sl_network_lost(peer, "%s", cause);
+}
+
 void sl_network_lost(int peer, const char *format, ...)
 {
     char cause[2 * SL_FAILURE_TEXT_BYTES], key[KEY_BYTES], host[SL_BOOT_VALUE_BYTES] = "";
@@ -114,6 +120,7 @@ void sl_network_lost(int peer, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
+    sl_logbook_fail(SL_CAUSE_LOST_PEER, peer, cause);
     nanosleep(&(struct timespec){.tv_nsec = GRACE_NS}, NULL);
     if (sl_is_outsider(peer)) {
         const struct sl_card *card = sl_card_of(peer);

@@ -33,6 +33,8 @@ struct sl_network {
 
     /* True while bytes that it has accepted may not have arrived. */
     bool (*is_sending)(void);
+
+    bool (*describe)(struct sl_logged_connection *connection);
 };
 
 /* Publishes the secret and this host's name, and starts the network. */
@@ -41,6 +43,9 @@ void sl_network_stop(const struct sl_network *network);
 
 /* Says "lost rank R on HOST: " and the cause, and ends the job. */
 SL_COLD _Noreturn void sl_network_lost(int peer, const char *format, ...) SL_PRINTF(2);
+
+/* As sl_network_lost, for a peer whose bytes make no sense. */
+SL_COLD _Noreturn void sl_network_corrupt(int peer, const char *cause);
 
 /* True once this rank has begun its last barrier: a peer that hangs up has then merely finished. */
 extern bool sl_network_is_closing;

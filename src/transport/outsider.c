@@ -106,7 +106,7 @@ int sl_outsider_add(struct sl_identity identity)
     *outsider = (struct outsider){.card.identity = identity, .peer = sl_job.size + first_free};
     outsiders[first_free] = outsider;
     if (!tsearch(outsider, &by_identity, compare_identities))
-        sl_die("out of memory");
+        sl_die_for_memory(sizeof *outsider);
     return outsider->peer;
 }
 

@@ -172,6 +172,11 @@ bool sl_transport_polls_network(void)
     return network;
 }
 
+bool sl_transport_describe(struct sl_logged_connection *connection)
+{
+    return network && network->describe(connection);
+}
+
 bool sl_transport_is_sending(void)
 {
     return network && network->is_sending();

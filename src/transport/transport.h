@@ -5,6 +5,7 @@
  * The caller owns the engine, except in sl_transport_sleep. */
 #ifndef SL_TRANSPORT_H
 #define SL_TRANSPORT_H
+#include "base/logbook.h"
 #include "base/status.h"
 
 #include <stdbool.h>
@@ -61,6 +62,10 @@ bool sl_transport_try_forget(int peer);
 
 /* True if this process has a network, be it only for outsiders. */
 bool sl_transport_polls_network(void);
+
+/* Fills in the rest for the peer that is set. Returns false if the network has no dealings with it.
+ */
+bool sl_transport_describe(struct sl_logged_connection *connection);
 
 /* From now on a peer that hangs up has merely finished first, unless it still owes this rank a
  * message, by the count that the caller keeps here. */

@@ -12,6 +12,7 @@ MPIEXEC = str(BUILD / "bin/mpiexec")
 ACTOR = str(BUILD / "tests/bin/actor")
 PATIENCE_S = 30
 FOR_EVER = "sleep=100000"
+os.environ["SLUICE_RECORDS"] = "none"
 
 
 def run(*command, env=None, **options):

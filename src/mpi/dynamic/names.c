@@ -5,6 +5,7 @@
 
 #include "base/list.h"
 #include "base/memory.h"
+#include "base/own_user.h"
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "stream/owner.h"
@@ -63,13 +64,6 @@ static struct sockaddr_un address_of(const struct key *key)
     return address;
 }
 
-static bool is_same_user(int fd)
-{
-    struct ucred other;
-    return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &other, &(socklen_t){sizeof other}) == 0 &&
-           other.uid == geteuid();
-}
-
 static bool is_shared_by_store(void)
 {
     return sl_job.has_live_store && sl_job.host_count > 1;
@@ -99,7 +93,7 @@ static void *tell_callers(void *argument)
             poll(NULL, 0, RETRY_MS);
             continue;
         }
-        if (is_same_user(fd))
+        if (sl_peer_is_own_user(fd))
             send(fd, name->port, sizeof name->port, MSG_NOSIGNAL);
         close(fd);
     }
@@ -185,7 +179,7 @@ static bool ask(int fd, const struct key *key, char port[SL_PORT_NAME_BYTES])
     setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit);
     setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit);
     if (TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof address)) != 0 ||
-        !is_same_user(fd))
+        !sl_peer_is_own_user(fd))
         return false;
     return TEMP_FAILURE_RETRY(recv(fd, port, SL_PORT_NAME_BYTES, MSG_WAITALL)) ==
            SL_PORT_NAME_BYTES;

@@ -1,5 +1,6 @@
 #include "mpi/error/errhandler.h"
 
+#include "base/logbook.h"
 #include "base/memory.h"
 #include "mpi/comm/comm.h"
 #include "mpi/error/postponed.h"
@@ -124,6 +125,7 @@ void sl_resume_failure(struct sl_postponed *postponed)
 
 static _Noreturn void end_job(const char *message)
 {
+    sl_logbook_fail(SL_CAUSE_ERROR, -1, message);
     sl_warn("%s", message);
     sl_end_job(EXIT_FAILURE);
 }

@@ -1,3 +1,3 @@
 target_sources(sluice_mpi PRIVATE attached.c batch.c bsend.c complete.c errand.c exchange.c
                                   generalized.c match.c probe.c protocol.c receipt.c receive.c
-                                  request.c send.c stall.c start.c task.c unexpected.c)
+                                  request.c send.c snapshot.c stall.c start.c task.c unexpected.c)

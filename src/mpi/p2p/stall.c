@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/coll/watch.h"
+#include "mpi/p2p/snapshot.h"
 #include "mpi/wait/await.h"
 #include "stream/flow.h"
 #include "transport/outsider.h"
@@ -197,6 +198,7 @@ static int64_t sooner(int64_t a_ns, int64_t b_ns)
 
 static int64_t on_stall(bool will_sleep)
 {
+    sl_snapshot_if_due();
     while (short_bodies.first && try_pull(message_of(short_bodies.first)))
         continue;
     int64_t look_ns = pull_long_bodies();

@@ -27,7 +27,8 @@ static void free_message(struct sl_unexpected *message)
 
 static void announce(enum sl_event_type type, const struct sl_unexpected *message)
 {
-    sl_event_of_message(type, message->peer, message->entry.key.tag, message->bytes);
+    sl_event_tell(
+        (struct sl_event){type, {message->peer, message->entry.key.tag, (int64_t)message->bytes}});
 }
 
 static void discard(struct sl_unexpected *message)
@@ -128,7 +129,8 @@ void sl_unexpected_pull(struct sl_unexpected *message)
     message->send = 0;
     sl_count_up(SL_BODIES_PULLED, 1);
     sl_level_raise(SL_UNEXPECTED_BYTES, message->bytes);
-    announce(SL_EVENT_BODY_PULLED, message);
+    sl_event_of_message(SL_EVENT_BODY_PULLED, message->peer, message->entry.key.tag,
+                        message->bytes);
     sl_stall_forget(message);
     sl_receive_accept(fetch_into(message, sl_alloc(message->bytes)), message->peer, send,
                       (struct sl_loan){0});

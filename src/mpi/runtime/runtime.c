@@ -1,5 +1,6 @@
 #include "mpi/runtime/runtime.h"
 
+#include "base/events.h"
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "mpi/check/leaks.h"
@@ -11,6 +12,7 @@
 #include "mpi/dynamic/port.h"
 #include "mpi/dynamic/spawn.h"
 #include "mpi/p2p/protocol.h"
+#include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
 #include "stream/vote.h"
 
@@ -37,6 +39,7 @@ static sl_status start_layers(void)
     status = sl_settings_load(environ);
     if (status != SL_OK)
         return status;
+    sl_logbook_open(sl_job.rank, sl_job.size, sl_job.has_live_store);
     if (sl_job.rank == 0)
         sl_settings_warn_unknown(environ);
     status = sl_choices_publish();
@@ -50,6 +53,9 @@ static sl_status start_layers(void)
     sl_partitioned_start();
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
+    sl_snapshots_start();
+    sl_event_raise((struct sl_event){.type = SL_EVENT_STARTED});
+    sl_logbook.job_id = sl_job.id;
     return sl_meet_parents();
 }
 
@@ -58,6 +64,7 @@ static sl_status stop_layers(void)
     layers = STOPPING;
     if (sl_settings.check)
         sl_report_leaks();
+    sl_snapshots_stop();
     sl_names_stop();
     sl_ports_stop();
     sl_engine_stop();
@@ -66,6 +73,7 @@ static sl_status stop_layers(void)
     sl_p2p_stop();
     layers = DOWN;
     staying_pid = 0;
+    sl_logbook.is_finalized = true;
     return sl_boot_finish();
 }
 

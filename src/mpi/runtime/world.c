@@ -1,5 +1,6 @@
 #include "mpi/runtime/world.h"
 
+#include "base/events.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/runtime/runtime.h"
@@ -52,6 +53,7 @@ sl_status sl_finalize(void)
     sl_status status = delete_attributes();
     if (status != SL_OK)
         return status;
+    sl_event_raise((struct sl_event){.type = SL_EVENT_FINALIZING});
     status = sl_runtime_leave_world();
     sl_world_phase = SL_FINALIZED;
     return status;
@@ -83,6 +85,8 @@ sl_status sl_is_thread_main(int *flag)
 
 sl_status sl_abort(struct sl_comm *comm SL_UNUSED, int exit_code)
 {
-    sl_warn("the program called MPI_Abort with code %d", exit_code);
+    sl_fail(SL_ERR_OTHER, "the program called MPI_Abort with code %d", exit_code);
+    sl_logbook_fail(SL_CAUSE_ABORT, -1, sl_failure_text());
+    sl_warn("%s", sl_failure_text());
     sl_end_job(exit_code);
 }

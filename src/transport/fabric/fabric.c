@@ -151,6 +151,7 @@ const struct sl_network sl_fabric_network = {
     .poll = poll_once,
     .prepare_to_sleep = prepare_to_sleep,
     .is_sending = is_sending,
+    .describe = sl_fabric_describe_peer,
 };
 
 static sl_status find_hardware(void)

@@ -145,3 +145,11 @@ bool sl_fabric_was_posted(const struct sl_fabric_peer *peer, ssize_t result)
                         sl_libfabric.strerror((int)-result));
     return result == 0;
 }
+
+bool sl_fabric_describe_peer(struct sl_logged_connection *logged)
+{
+    const struct sl_fabric_peer *peer = peers[logged->peer];
+    logged->state =
+        peer && (peer->frames_sent || peer->frames_taken) ? SL_LINK_OPEN : SL_LINK_CONNECTING;
+    return peer;
+}

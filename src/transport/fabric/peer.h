@@ -30,6 +30,9 @@ void sl_fabric_stop_peers(void);
 
 struct sl_fabric_peer *sl_fabric_peer(int rank);
 
+/* As sl_transport_describe. */
+bool sl_fabric_describe_peer(struct sl_logged_connection *logged);
+
 /* The first call for a peer asks the launcher. */
 fi_addr_t sl_fabric_address_of(struct sl_fabric_peer *peer);
 

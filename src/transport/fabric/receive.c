@@ -59,7 +59,7 @@ static void take_loan(struct sl_fabric_peer *peer, const struct sl_frame *frame)
 static void take(struct sl_fabric_peer *peer, const struct sl_frame *frame)
 {
     if (!is_in_turn(peer, frame))
-        sl_network_lost(peer->rank, "it sent a frame of kind %d out of turn", frame->label.kind);
+        sl_network_corrupt(peer->rank, "it sent a frame out of turn");
     if (peer->frames_taken++ == 0)
         sl_fabric_note_contact(peer);
     if (frame->label.kind == SL_FRAME_FIRST)

@@ -4,6 +4,7 @@
 #include "transport/shm/share.h"
 
 #include "base/clock.h"
+#include "base/own_user.h"
 #include "boot/boot.h"
 #include "transport/host.h"
 
@@ -44,14 +45,6 @@ static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
     size_t length = strnlen(name, NAME_BYTES);
     memcpy(address->sun_path + 1, name, length);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
-}
-
-static bool is_own_user(int connection)
-{
-    struct ucred peer;
-    socklen_t length = sizeof peer;
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
-           peer.uid == geteuid();
 }
 
 static sl_status create_memory(size_t bytes, int *out)
@@ -132,7 +125,7 @@ static sl_status hand_out(struct terms *terms, int fd)
         int connection = (int)TEMP_FAILURE_RETRY(accept4(endpoint, NULL, NULL, SOCK_CLOEXEC));
         if (connection < 0)
             return sl_fail_errno("cannot accept one of the host's other ranks");
-        if (is_own_user(connection)) {
+        if (sl_peer_is_own_user(connection)) {
             status = send_descriptor(connection, terms, fd);
             served++;
         }
@@ -154,7 +147,7 @@ static sl_status connect_to_owner(void)
         return sl_fail_errno("cannot reach rank %d, which the launcher put on this host, but which "
                              "must be in this network namespace too",
                              sl_host.peer_of[0]);
-    if (!is_own_user(endpoint))
+    if (!sl_peer_is_own_user(endpoint))
         return sl_fail(SL_ERR_OTHER, "rank %d runs as another user", sl_host.peer_of[0]);
     return SL_OK;
 }

@@ -1,5 +1,6 @@
 #include "transport/tcp/connection.h"
 
+#include "base/events.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "transport/outsider.h"
@@ -99,9 +100,23 @@ struct sl_connection *sl_connection_to(int peer)
     return by_peer[peer];
 }
 
+bool sl_connection_describe(struct sl_logged_connection *logged)
+{
+    const struct sl_connection *connection = by_peer[logged->peer];
+    if (!connection)
+        return false;
+    const struct sl_bytes *pending = &connection->out.pending, *later = &connection->out.later;
+    logged->state = connection->has_ended        ? SL_LINK_ENDED
+                    : connection->socket.fd >= 0 ? SL_LINK_OPEN
+                                                 : SL_LINK_CONNECTING;
+    logged->unsent_bytes = (int64_t)(pending->end - pending->start + later->end - later->start);
+    return true;
+}
+
 void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, bool is_dialled)
 {
     if (stripe == SL_MAIN_CONNECTION) {
+        sl_event_raise((struct sl_event){SL_EVENT_CONNECTED, {connection->peer}});
         connection->socket.fd = fd;
         sl_socket_watch(&connection->socket, EPOLLIN);
         return;
@@ -120,6 +135,7 @@ void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, b
 
 void sl_connection_end(struct sl_connection *connection, int error)
 {
+    sl_event_raise((struct sl_event){SL_EVENT_DISCONNECTED, {connection->peer, error}});
     bool has_hung_up = error == 0 || error == ECONNRESET || error == EPIPE;
     const char *cause = error == ETIMEDOUT ? "its host does not answer" : strerror(error);
     if (sl_is_outsider(connection->peer))

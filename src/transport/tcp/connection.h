@@ -64,6 +64,9 @@ void sl_connections_grow(int peer_limit);
 /* Returns true if there is no connection to the peer, or none any more. */
 bool sl_connection_try_forget(int peer);
 
+/* As sl_transport_describe. */
+bool sl_connection_describe(struct sl_logged_connection *logged);
+
 /* Made on first use. */
 struct sl_connection *sl_connection_to(int peer);
 

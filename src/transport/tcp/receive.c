@@ -29,7 +29,7 @@ static struct sl_socket *source_of(struct sl_connection *connection)
         return &connection->socket;
     int stripe = sl_stripe_at(connection->in.stripes, connection->in.body.arrived_bytes);
     if (!connection->stripes || connection->stripes->in[stripe].socket.fd < 0)
-        sl_network_lost(connection->peer, "it sent a body on a link that it never opened");
+        sl_network_corrupt(connection->peer, "it sent a body on a link that it never opened");
     return &connection->stripes->in[stripe].socket;
 }
 
@@ -69,7 +69,7 @@ static void take_frame(struct sl_connection *connection)
     if (state == SL_FRAME_PARTIAL)
         return;
     if (state == SL_FRAME_CORRUPT || !sl_handlers[frame->handler])
-        sl_network_lost(connection->peer, "a corrupt frame came from it");
+        sl_network_corrupt(connection->peer, "a corrupt frame came from it");
     if (!frame->stripes && frame->body_bytes <= (size_t)(end - next)) {
         next += frame->body_bytes;
         sl_deliver_whole(connection->peer, frame->handler, reader->head, next - frame->body_bytes,

@@ -208,4 +208,5 @@ const struct sl_network sl_tcp_network = {
     .poll = poll_network,
     .prepare_to_sleep = prepare_to_sleep,
     .is_sending = is_sending,
+    .describe = sl_connection_describe,
 };

@@ -1,0 +1,75 @@
+#include "base/source_line.h"
+
+#include "base/compiler.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Each costs a process, which may read much. A job's ranks are seldom in more places. */
+enum { MOST_LOOK_UPS = 32 };
+
+static struct {
+    char address[SL_SOURCE_LINE_BYTES], line[SL_SOURCE_LINE_BYTES];
+} known[MOST_LOOK_UPS];
+static int known_count;
+
+/* Returns the process, or -1. */
+static pid_t start_addr2line(const char *path, uint64_t offset, int output)
+{
+    char address[sizeof "0x1234567812345678"];
+    snprintf(address, sizeof address, "%#" PRIx64, offset);
+    char *words[] = {"addr2line", "-s", "-e", (char *)path, address, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
+    pid_t pid;
+    int error = posix_spawnp(&pid, words[0], &actions, NULL, words, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error == 0 ? pid : -1;
+}
+
+/* The answer is FILE:LINE, perhaps with a remark in brackets, and with '?' or 0 for no line. */
+static void look_up(const char *path, uint64_t offset, char line[SL_SOURCE_LINE_BYTES])
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return;
+    pid_t pid = start_addr2line(path, offset, ends[1]);
+    close(ends[1]);
+    char answer[SL_SOURCE_LINE_BYTES] = "";
+    ssize_t length = TEMP_FAILURE_RETRY(read(ends[0], answer, sizeof answer - 1));
+    close(ends[0]);
+    if (pid > 0)
+        TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    char *colon = length > 0 ? strrchr(answer, ':') : NULL, *end;
+    if (colon && strtol(colon + 1, &end, 10) > 0)
+        snprintf(line, SL_SOURCE_LINE_BYTES, "%.*s", (int)(end - answer), answer);
+}
+
+void sl_source_line(const char *path, uint64_t offset, char text[SL_SOURCE_LINE_BYTES])
+{
+    /* What follows a call may belong to the next line. */
+    offset--;
+    snprintf(text, SL_SOURCE_LINE_BYTES, "%.100s+%#" PRIx64, basename(path), offset);
+    int i = 0;
+    while (i < known_count && strcmp(known[i].address, text) != 0)
+        i++;
+    if (i == MOST_LOOK_UPS)
+        return;
+    if (i == known_count) {
+        known_count++;
+        memcpy(known[i].address, text, SL_SOURCE_LINE_BYTES);
+        memcpy(known[i].line, text, SL_SOURCE_LINE_BYTES);
+        look_up(path, offset, known[i].line);
+    }
+    memcpy(text, known[i].line, SL_SOURCE_LINE_BYTES);
+}

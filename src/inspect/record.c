@@ -1,0 +1,231 @@
+#include "inspect/record.h"
+
+#include "base/memory.h"
+#include "inspect/describe.h"
+#include "inspect/fields.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Details take some 10 KB a rank. Each kind of rank has this many, and the first to fail too. */
+enum { MOST_DETAILED_RANKS = 64 };
+
+static bool deserves_details(struct sl_draft *draft, int rank, const json_t *failure)
+{
+    if (draft->is_live)
+        return rank == draft->rank_of_interest;
+    json_int_t failed_us = sl_number_field(failure, "unix_us");
+    bool is_earliest = failure && !sl_field_is(failure, "cause", "lost_peer") &&
+                       (!draft->earliest_us || failed_us < draft->earliest_us);
+    if (is_earliest)
+        draft->earliest_us = failed_us;
+    return draft->detailed_counts[failure != NULL]++ < MOST_DETAILED_RANKS || is_earliest;
+}
+
+void sl_draft_take(void *context, const struct sl_logbook *logbook)
+{
+    struct sl_draft *draft = context;
+    struct sl_view view = sl_view_of(logbook, draft->is_live);
+    json_t *rank = sl_describe_rank(view);
+    json_t *failure = sl_describe_failure(logbook, draft->ending != SL_ENDING_SIGNALLED);
+    if (failure)
+        json_object_set_new(rank, "failure", failure);
+    if (deserves_details(draft, logbook->rank, failure))
+        sl_describe_details(view, rank);
+    if (!draft->ranks)
+        draft->ranks = json_array();
+    json_array_append_new(draft->ranks, rank);
+    draft->size = SL_MAX(draft->size, logbook->size);
+    if (logbook->job_id)
+        draft->job_id = logbook->job_id;
+}
+
+struct place {
+    json_int_t rank;
+    size_t index;
+};
+
+static int compare_places(const void *a, const void *b)
+{
+    const struct place *one = a, *other = b;
+    if (one->rank != other->rank)
+        return one->rank < other->rank ? -1 : 1;
+    return one->index < other->index ? -1 : 1;
+}
+
+static json_t *sort_ranks(const json_t *ranks)
+{
+    size_t count = json_array_size(ranks);
+    struct place *places = sl_resize(NULL, count, sizeof *places);
+    for (size_t i = 0; i < count; i++)
+        places[i] = (struct place){sl_number_field(json_array_get(ranks, i), "rank"), i};
+    qsort(places, count, sizeof *places, compare_places);
+    json_t *sorted = json_array();
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || places[i].rank != places[i - 1].rank)
+            json_array_append(sorted, json_array_get(ranks, places[i].index));
+    free(places);
+    return sorted;
+}
+
+json_t *sl_record_rank(const json_t *record, json_int_t rank)
+{
+    const json_t *ranks = sl_array_field(record, "ranks");
+    size_t low = 0, high = json_array_size(ranks);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (sl_number_field(json_array_get(ranks, middle), "rank") < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    json_t *found = json_array_get(ranks, low);
+    return sl_number_field(found, "rank") == rank ? found : NULL;
+}
+
+/* A rank's sockets close before its launcher learns of its death, and hosts' clocks differ. */
+static bool is_consequence(const json_t *record, const json_t *failure)
+{
+    const json_t *peer = sl_record_rank(record, sl_number_field(failure, "peer"));
+    const json_t *theirs = json_object_get(peer, "failure");
+    return sl_field_is(failure, "cause", "lost_peer") && theirs &&
+           !sl_field_is(theirs, "cause", "lost_peer");
+}
+
+static json_t *earliest_failure(const json_t *record)
+{
+    const json_t *ranks = sl_array_field(record, "ranks");
+    json_t *first = NULL;
+    for (size_t i = 0; i < json_array_size(ranks); i++) {
+        json_t *failure = json_object_get(json_array_get(ranks, i), "failure");
+        if (failure && !is_consequence(record, failure) &&
+            (!first || sl_number_field(failure, "unix_us") < sl_number_field(first, "unix_us")))
+            first = failure;
+    }
+    return json_incref(first);
+}
+
+/* The launcher has lost a host before any rank has. A rank that waits for one there is the one that
+ * would have noticed; failing that, any that waits. */
+static json_t *lost_host(const json_t *record, const struct sl_inbox *inbox, int first_lost)
+{
+    const json_t *ranks = sl_array_field(record, "ranks"), *witness = NULL, *wait = NULL;
+    json_int_t lost = first_lost;
+    for (size_t i = 0; i < json_array_size(ranks); i++) {
+        const json_t *rank = json_array_get(ranks, i);
+        const json_t *its_wait = json_array_get(sl_array_field(rank, "waits"), 0);
+        json_int_t peer = sl_number_field(its_wait, "peer");
+        bool is_cut_off = peer >= 0 && !sl_inbox_has_heard_from(inbox, (int)peer);
+        if (!witness || is_cut_off || (its_wait && !wait)) {
+            witness = rank;
+            wait = its_wait;
+        }
+        if (is_cut_off) {
+            lost = peer;
+            break;
+        }
+    }
+    const json_t *call = wait ? wait : witness;
+    return json_pack("{sO sO? sO* ss sI}", "rank", json_object_get(witness, "rank"), "operation",
+                     json_object_get(call, "call"), "site", json_object_get(call, "site"), "cause",
+                     "lost_peer", "peer", lost);
+}
+
+static json_t *launchers_failure(const json_t *record, const struct sl_draft *draft,
+                                 const struct sl_inbox *inbox)
+{
+    int silent = 0;
+    while (silent < draft->size && sl_inbox_has_heard_from(inbox, silent))
+        silent++;
+    json_t *failure = draft->ending == SL_ENDING_FAILED && silent < draft->size
+                          ? lost_host(record, inbox, silent)
+                          : json_pack("{sn sn ss}", "rank", "operation", "cause",
+                                      draft->ending == SL_ENDING_TIMED_OUT   ? "timeout"
+                                      : draft->ending == SL_ENDING_SIGNALLED ? "signal"
+                                                                             : "launcher");
+    json_object_set(failure, "text", json_object_get(record, "verdict"));
+    return failure;
+}
+
+/* A host that loses mpiexec ends its own ranks, and to their peers they merely hang up. */
+static void tell_of_lost_host(json_t *failure, const struct sl_inbox *inbox)
+{
+    json_int_t peer = sl_number_field(failure, "peer");
+    if (sl_field_is(failure, "cause", "lost_peer") && peer >= 0 &&
+        !sl_inbox_has_heard_from(inbox, (int)peer))
+        json_object_set_new(
+            failure, "text",
+            json_sprintf("%s; mpiexec has lost its host too", sl_text_field(failure, "text")));
+}
+
+static json_t *start_record(const struct sl_draft *draft)
+{
+    char now[sizeof "2000-01-01T00:00:00Z"];
+    strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
+    const char *verdict = draft->verdict;
+    return json_pack("{ss si ss ss si so* sn so}", "format", SL_RECORD_FORMAT, "version",
+                     SL_RECORD_VERSION, "sluice", SL_VERSION, "time", now, "size", draft->size,
+                     "verdict", verdict && *verdict ? sl_json_text(verdict, strlen(verdict)) : NULL,
+                     "failure", "ranks", sort_ranks(draft->ranks));
+}
+
+json_t *sl_draft_finish(struct sl_draft *draft, const struct sl_inbox *inbox)
+{
+    if (!draft->ranks)
+        return NULL;
+    json_t *record = start_record(draft);
+    json_decref(draft->ranks);
+    draft->ranks = NULL;
+    json_t *failure = earliest_failure(record);
+    if (failure && draft->ending == SL_ENDING_FAILED)
+        tell_of_lost_host(failure, inbox);
+    if (!failure && draft->ending != SL_ENDING_BY_RANK)
+        failure = launchers_failure(record, draft, inbox);
+    if (failure)
+        json_object_set_new(record, "failure", failure);
+    if (failure || draft->is_live)
+        return record;
+    json_decref(record);
+    return NULL;
+}
+
+static sl_status check(const json_t *record)
+{
+    json_int_t version = sl_number_field(record, "version"), size = sl_number_field(record, "size");
+    if (!sl_field_is(record, "format", SL_RECORD_FORMAT) || version < 1)
+        return sl_fail(SL_ERR_OTHER, "this is no failure record");
+    if (version > SL_RECORD_VERSION)
+        return sl_fail(
+            SL_ERR_OTHER,
+            "the record has version %lld, and this Sluice reads up to %d; use a newer one", version,
+            SL_RECORD_VERSION);
+    const json_t *ranks = sl_array_field(record, "ranks");
+    json_int_t last = -1;
+    for (size_t i = 0; i < json_array_size(ranks) && last < size; i++) {
+        json_int_t rank = sl_number_field(json_array_get(ranks, i), "rank");
+        last = rank > last ? rank : size;
+    }
+    if (last < 0 || last >= size || size > INT32_MAX)
+        return sl_fail(SL_ERR_OTHER,
+                       "the record is damaged: its ranks are missing or out of order");
+    if (!json_is_object(json_object_get(record, "failure")))
+        return sl_fail(SL_ERR_OTHER, "the record is damaged: it has no failure");
+    return SL_OK;
+}
+
+sl_status sl_record_read(FILE *file, json_t **record)
+{
+    json_error_t error;
+    json_t *read = json_loadf(file, 0, &error);
+    if (!read && ferror(file))
+        return sl_fail_errno("cannot be read");
+    if (!read)
+        return sl_fail(SL_ERR_OTHER, "this is no failure record, or is damaged at line %d",
+                       error.line);
+    sl_status status = check(read);
+    if (status == SL_OK)
+        *record = read;
+    else
+        json_decref(read);
+    return status;
+}
