@@ -1,4 +1,4 @@
-add_library(sluice_boot STATIC alone.c boot.c hosts.c pmi.c pmi_client.c)
+add_library(sluice_boot STATIC alone.c boot.c hosts.c pmi.c pmi_client.c roll.c)
 target_link_libraries(sluice_boot PUBLIC sluice_base)
 
 # Only the headers are used here: the library is opened when a launcher calls for it.

@@ -6,6 +6,7 @@
 #include "boot/hosts.h"
 #include "boot/launcher.h"
 #include "boot/pmi.h"
+#include "boot/roll.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -131,6 +132,26 @@ sl_status sl_boot_barrier(void)
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES])
 {
     return launcher->get(owner, key, value);
+}
+
+int sl_boot_leader(void)
+{
+    int rank = 0;
+    while (sl_roll_has(rank, sl_job.absent_count))
+        rank++;
+    return rank;
+}
+
+sl_status sl_boot_lead(sl_status (*publish)(void))
+{
+    for (;;) {
+        int leader = sl_boot_leader();
+        sl_status status = leader == sl_job.rank ? publish() : SL_OK;
+        if (status == SL_OK && sl_roll)
+            status = sl_boot_barrier();
+        if (status != SL_OK || leader == sl_boot_leader())
+            return status;
+    }
 }
 
 bool sl_boot_host_name(int rank, char name[SL_BOOT_VALUE_BYTES])

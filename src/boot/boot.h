@@ -14,6 +14,7 @@ struct sl_job {
     int host_count;
     const int *host_of; /* For each rank. Hosts are numbered in the order of their first ranks. */
     uint64_t id;        /* Random, and not zero. It comes with the job's choice of collectives. */
+    int absent_count;   /* How many of the roll (roll.h) were dead at the last barrier. */
     bool is_spawned;    /* And has yet to meet its parents: see spawning.h. */
     bool
         has_live_store; /* A value can be read as soon as it is put, and any rank can replace it. */
@@ -36,6 +37,17 @@ enum { SL_BOOT_VALUE_BYTES = 768 };
 sl_status sl_boot_put(const char *key, const char *value);
 sl_status sl_boot_barrier(void);
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);
+
+/* The lowest rank that was alive at the last barrier. It publishes what the job needs just once. */
+int sl_boot_leader(void);
+
+/* Calls `publish` on the leader. In a job that survives failures, this is collective, and goes on
+ * until a leader has lived to finish. A barrier must follow. */
+sl_status sl_boot_lead(sl_status (*publish)(void));
+
+/* In a job that survives failures: casts this rank's ballot in a vote that mpiexec counts, and
+ * whose outcome it puts on the roll. */
+sl_status sl_boot_cast(bool yes);
 
 /* Returns false unless the launcher knows the name of the rank's host. Asks no other host. */
 bool sl_boot_host_name(int rank, char name[SL_BOOT_VALUE_BYTES]);

@@ -3,6 +3,7 @@
 #include "boot/hosts.h"
 #include "boot/launcher.h"
 #include "boot/pmi.h"
+#include "boot/roll.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -144,7 +145,7 @@ static sl_status greet_launcher(void)
         ask_about_hosts();
     if (sl_job.host_count == 0)
         ask_for_mapping_pieces();
-    return SL_OK;
+    return sl_pmi_number(&reply, "sluice_survives", 0) ? sl_roll_open() : SL_OK;
 }
 
 /* What is closed on exec cannot have been inherited: its number was used again. */
@@ -186,7 +187,16 @@ static sl_status put(const char *key, const char *value)
 static sl_status barrier(void)
 {
     struct sl_pmi_line reply;
-    return ask(&reply, "barrier_out", "cmd=barrier_in\n");
+    sl_status status = ask(&reply, "barrier_out", "cmd=barrier_in\n");
+    if (status == SL_OK)
+        sl_job.absent_count = sl_pmi_number(&reply, "sluice_dead", 0);
+    return status;
+}
+
+sl_status sl_boot_cast(bool yes)
+{
+    struct sl_pmi_line reply;
+    return ask(&reply, "sluice_cast_result", "cmd=sluice_cast yes=%d\n", yes);
 }
 
 static sl_status get(int owner SL_UNUSED, const char *key, char value[SL_BOOT_VALUE_BYTES])

@@ -6,6 +6,7 @@
 #include "launch/copies.h"
 #include "launch/process.h"
 #include "launch/program.h"
+#include "launch/roll_keeper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -45,6 +46,7 @@ struct agent {
     const struct sl_plan *plan;
     const struct sl_heritage *heritage;
     struct sl_link link;
+    struct sl_roll *roll; /* NULL unless the job survives failures. */
     int child_signals;
     int shelf; /* Of the ranks' logbooks, or -1. */
     struct sl_ranks assigned;
@@ -165,6 +167,14 @@ static void relay_requests(struct agent *agent, struct rank *rank)
     }
 }
 
+/* Survivors rely on the dead to do nothing more, and a program may outlive its wrapper. */
+static void silence(struct rank *rank)
+{
+    sl_close(&rank->process.pmi);
+    if (rank->program >= 0 && syscall(SYS_pidfd_send_signal, rank->program, SIGKILL, NULL, 0) == 0)
+        sl_poll_until(&(struct pollfd){.fd = rank->program, .events = POLLIN}, 1, SL_NEVER);
+}
+
 static void reap_children(struct agent *agent)
 {
     sl_take_signal(agent->child_signals);
@@ -177,6 +187,8 @@ static void reap_children(struct agent *agent)
             /* An abort is the rank's last word, and explains its exit. */
             if (rank->process.pmi >= 0)
                 relay_requests(agent, rank);
+            if (agent->roll)
+                silence(rank);
             rank->process.pid = 0;
             rank->exit = (struct sl_exit){sl_now_ns(), status};
             tell(agent, SL_EXITED, rank, status, NULL, 0);
@@ -218,6 +230,10 @@ static void obey(struct agent *agent, const struct sl_message *message)
         while (has_ranks_to_start(agent))
             start_next_rank(agent);
         signal_ranks(agent, message->value);
+        break;
+    case SL_DEATH:
+    case SL_VOTED:
+        sl_roll_enter(agent->roll, message);
         break;
     case SL_PAUSE:
         agent->paused_streams = message->value;
@@ -333,6 +349,7 @@ void sl_agent_run(const struct sl_plan *plan, const struct sl_heritage *heritage
         .link = sl_link_over(link_fd),
         .child_signals = step_aside(),
         .shelf = sl_shelf_create(ranks.count),
+        .roll = sl_roll_create(plan),
         .assigned = ranks,
         .ranks = sl_alloc_zeroed((size_t)ranks.count, sizeof(struct rank)),
         .watched = sl_alloc_zeroed(AGENT_WATCHES + (size_t)ranks.count * RANK_WATCHES,

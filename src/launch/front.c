@@ -69,12 +69,16 @@ struct front {
     bool hurried; /* We were, and so do not wait for a reader that has stalled. */
 };
 
-static void tell_agents(struct front *front, enum sl_message_kind kind, int value)
+static void tell_hosts(struct front *front, struct sl_message message)
 {
-    struct sl_message message = {.kind = kind, .value = value};
     sl_crew_tell(&front->crew, message);
     for (int i = 0; i < front->post_count; i++)
         sl_remote_tell(&front->posts[i].remote, message);
+}
+
+static void tell_agents(struct front *front, enum sl_message_kind kind, int value)
+{
+    tell_hosts(front, (struct sl_message){.kind = kind, .value = value});
 }
 
 static void ask_agents(void *front, const struct sl_message *question)
@@ -107,6 +111,21 @@ static void send_pmi_reply(void *context, int rank, const char *line, size_t len
         sl_remote_tell(&front->posts[front->plan->host_of[rank]].remote, reply);
 }
 
+static void announce_vote(void *context, bool yes)
+{
+    tell_agents(context, SL_VOTED, yes);
+}
+
+/* The roll comes first: a rank that leaves a barrier looks there for who was missing. */
+static void announce_loss(struct sl_outcome *outcome, int rank, const char *news)
+{
+    struct front *front = SL_CONTAINER_OF(outcome, struct front, outcome);
+    if (news)
+        sl_output_say(&front->output, news);
+    tell_hosts(front, (struct sl_message){.kind = SL_DEATH, .rank = rank});
+    sl_pmi_on_loss(&front->pmi, rank);
+}
+
 static void take_message(void *context, const struct sl_message *message)
 {
     const struct post *post = context;
@@ -126,6 +145,9 @@ static void take_message(void *context, const struct sl_message *message)
         break;
     case SL_LOGBOOK:
         sl_desk_take(&front->desk, message);
+        break;
+    case SL_HOST_LOST:
+        sl_outcome_on_host_lost(&front->outcome, &post->remote.host->ranks, message->bytes);
         break;
     case SL_FAILED:
         sl_outcome_fail(&front->outcome, message->value, "%s%s%s%.*s", post->name ? "host " : "",
@@ -344,12 +366,14 @@ int sl_front_run(const struct sl_plan *plan)
                 .outcome = &front.outcome,
                 .job_id = getpid(),
                 .send = send_pmi_reply,
+                .announce_vote = announce_vote,
                 .context = &front},
         .timeout_ns =
             plan->timeout_s ? sl_now_ns() + (int64_t)plan->timeout_s * SL_NS_PER_S : SL_NEVER,
     };
     sl_outcome_init(&front.outcome, plan->rank_count);
     front.outcome.plan = plan;
+    front.outcome.on_loss = plan->survives ? announce_loss : NULL;
     start_ranks(&front);
     sl_desk_open(&front.desk);
     front.watched = sl_alloc_zeroed((size_t)count_watches(&front), sizeof *front.watched);

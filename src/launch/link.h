@@ -25,7 +25,11 @@ enum sl_message_kind {
     /* From an agent or a relay. */
     SL_FAILED, /* For the reason `bytes`. The job's exit status is to be `value`. */
 
+    /* From remote.h, in place of that, in a job that survives failures. */
+    SL_HOST_LOST, /* The host of `rank` is gone, and the string `bytes` says how. */
     /* From the front. */
+    SL_DEATH,     /* Put the rank on the roll (boot/roll.h). */
+    SL_VOTED,     /* Put the outcome `value` of a vote there. */
     SL_PMI_REPLY, /* Send `bytes` to the rank. */
     SL_SIGNAL,    /* Send the signal `value` to every rank. */
     SL_PAUSE,     /* Leave unread the streams whose bits are set in `value`. */

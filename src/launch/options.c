@@ -131,6 +131,12 @@ static sl_status tag_output(struct parser *parser)
     return SL_OK;
 }
 
+static sl_status survive(struct parser *parser)
+{
+    parser->plan->survives = true;
+    return SL_OK;
+}
+
 static sl_status show_help(struct parser *parser)
 {
     parser->plan->action = SL_SHOW_HELP;
@@ -144,7 +150,7 @@ static sl_status show_version(struct parser *parser)
 }
 
 static const struct option {
-    const char *names[3]; /* Each may be typed with one dash or two. */
+    const char *names[3]; /* Each may be typed with one dash or two. Help omits the third. */
     const char *operand;
     sl_status (*apply)(struct parser *parser);
     const char *help;
@@ -161,6 +167,7 @@ static const struct option {
     {{"-l", "--tag-output"}, NULL, tag_output, "start each line of output with its rank"},
     {{"--bind-to"}, "WHAT", set_binding, "share (default), none, hwthread, core, numa, package"},
     {{"--timeout"}, "SECONDS", set_timeout, "end the job after this long, with status 124"},
+    {{"--survive", NULL, "-disable-auto-cleanup"}, NULL, survive, "go on when ranks or hosts fail"},
     {{"--oversubscribe"}, NULL, NULL, "accepted; always allowed"},
     {{"--allow-run-as-root"}, NULL, NULL, "accepted; always allowed"},
     {{"-h", "--help"}, NULL, show_help, "show this text"},
@@ -197,9 +204,9 @@ static const struct option *find_option(const char *word)
     const char *typed = without_dashes(word);
     size_t length = strcspn(typed, "=");
     for (const struct option *option = OPTIONS; option < OPTIONS + SL_COUNT_OF(OPTIONS); option++)
-        for (size_t i = 0; i < SL_COUNT_OF(option->names) && option->names[i]; i++) {
-            const char *name = without_dashes(option->names[i]);
-            if (strlen(name) == length && strncmp(name, typed, length) == 0)
+        for (size_t i = 0; i < SL_COUNT_OF(option->names); i++) {
+            const char *name = option->names[i] ? without_dashes(option->names[i]) : NULL;
+            if (name && strlen(name) == length && strncmp(name, typed, length) == 0)
                 return option;
         }
     return NULL;

@@ -36,6 +36,7 @@ void sl_orders_encode(const struct sl_plan *plan, const struct sl_ranks *ranks,
 {
     put_number(orders, (int)plan->binding);
     put_number(orders, plan->output_is_terminal);
+    put_number(orders, plan->survives);
     put_number(orders, plan->peer_timeout_s);
     put_text(orders, plan->directory);
     put_list(orders, plan->exported.entries);
@@ -130,6 +131,7 @@ bool sl_orders_decode(char *bytes, size_t length, struct sl_plan *plan)
     struct reader reader = {.rest = bytes, .length = length};
     plan->binding = (enum sl_binding)take_number(&reader, 0, SL_BIND_PACKAGE);
     plan->output_is_terminal = take_number(&reader, 0, 1);
+    plan->survives = take_number(&reader, 0, 1);
     plan->peer_timeout_s = take_number(&reader, 1, INT_MAX);
     plan->directory = take_text(&reader);
     take_variables(&reader, &plan->exported);

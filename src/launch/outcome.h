@@ -14,11 +14,16 @@ struct sl_outcome {
     struct sl_rank_state {
         int init_count; /* A script may run several MPI programs in turn. */
         bool in_mpi;    /* Between MPI_Init and MPI_Finalize. */
+        bool has_exited, is_lost;
     } * ranks;
     int running_count;
     int most_inits;
     int first_out;    /* Of the ranks that have exited, one with the fewest inits; or -1. */
     int interruption; /* The latest signal, meant to end the job, that was passed to the ranks. */
+
+    /* Set this for a job that survives failures. `news` is NULL where it has been told already. */
+    void (*on_loss)(struct sl_outcome *outcome, int rank, const char *news);
+    int lost_count;
 
     bool failed;        /* The ranks that remain are to be killed. */
     bool has_timed_out; /* And that is the cause. */
@@ -42,6 +47,10 @@ void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *fo
 void sl_outcome_on_init(struct sl_outcome *outcome, int rank);
 void sl_outcome_on_finalize(struct sl_outcome *outcome, int rank);
 void sl_outcome_on_exit(struct sl_outcome *outcome, int rank, int wait_status);
+
+/* Nothing more will be heard of these ranks. Only for a job that survives failures. */
+void sl_outcome_on_host_lost(struct sl_outcome *outcome, const struct sl_ranks *ranks,
+                             const char *news);
 
 /* The MPI program behind a rank's wrapper has ended, and the wrapper has not. */
 void sl_outcome_on_program_end(struct sl_outcome *outcome, int rank);

@@ -83,17 +83,23 @@ char *sl_output_own_line(const char *text)
     return line;
 }
 
+void sl_output_say(struct sl_output *output, const char *text)
+{
+    struct sl_sink *sink = &output->sinks[sink_of(output, SL_STDERR)];
+    char *line = sl_output_own_line(text);
+    sl_lines_add(&sink->lines, source_of(output->rank_count, SL_STDOUT), line, strlen(line),
+                 read_clock(sink));
+    free(line);
+}
+
 void sl_output_finish(struct sl_output *output, const char *last_word)
 {
     for (int i = 0; i < output->sink_count; i++)
         sl_lines_finish(&output->sinks[i].lines);
     if (!*last_word)
         return;
-    struct sl_lines *errors = &output->sinks[sink_of(output, SL_STDERR)].lines;
-    char *line = sl_output_own_line(last_word);
-    sl_lines_add(errors, source_of(output->rank_count, SL_STDOUT), line, strlen(line), 0);
-    sl_lines_finish(errors);
-    free(line);
+    sl_output_say(output, last_word);
+    sl_lines_finish(&output->sinks[sink_of(output, SL_STDERR)].lines);
 }
 
 int64_t sl_output_watch(struct sl_output *output, struct pollfd watched[SL_STREAM_COUNT])

@@ -27,6 +27,9 @@ void sl_output_open(struct sl_output *output, int rank_count, bool tagged);
 /* Takes an SL_OUTPUT message. */
 void sl_output_add(struct sl_output *output, const struct sl_message *message);
 
+/* Adds a line of our own to standard error. */
+void sl_output_say(struct sl_output *output, const char *text);
+
 /* Readies all that the ranks wrote, and after it a line of our own unless `last_word` is empty. */
 void sl_output_finish(struct sl_output *output, const char *last_word);
 

@@ -66,6 +66,7 @@ struct sl_plan {
     struct sl_environment assignments; /* From -genv and -x. */
     enum sl_binding binding;
     bool tag_output;
+    bool survives;      /* The job goes on without ranks that fail. */
     int timeout_s;      /* 0 for none. */
     int ranks_per_host; /* 0 for as many as each has slots. */
     bool map_by_host;

@@ -39,10 +39,11 @@ static void serve_init(const struct request *request)
         server->plan->parent.is_there && server->outcome->ranks[request->rank].init_count == 1;
     reply(request,
           "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0 sluice_hosts=%d "
-          "kvsname=sluice_%d appnum=%d universe_size=%d%s\n",
+          "kvsname=sluice_%d appnum=%d universe_size=%d%s%s\n",
           SL_MAX(server->plan->host_count, 1), server->job_id,
           sl_plan_application(server->plan, request->rank), server->plan->universe_size,
-          meets_parents ? " sluice_spawned=1" : "");
+          meets_parents ? " sluice_spawned=1" : "",
+          server->plan->survives ? " sluice_survives=1" : "");
 }
 
 static void serve_maxes(const struct request *request)
@@ -128,22 +129,54 @@ static void serve_get(const struct request *request)
         reply(request, "cmd=get_result rc=-1 msg=key_not_found\n");
 }
 
-static void serve_barrier(const struct request *request)
+static void release_barrier(struct sl_pmi_server *server)
 {
-    static const char RELEASE[] = "cmd=barrier_out rc=0\n";
-    struct sl_pmi_server *server = request->server;
+    const struct sl_outcome *outcome = server->outcome;
+    char *line = outcome->lost_count
+                     ? sl_format("cmd=barrier_out rc=0 sluice_dead=%d\n", outcome->lost_count)
+                     : sl_format("cmd=barrier_out rc=0\n");
+    for (int rank = 0; rank < server->plan->rank_count; rank++) {
+        server->in_barrier[rank] = outcome->ranks[rank].is_lost;
+        if (!server->in_barrier[rank] && !server->is_vote)
+            server->send(server->context, rank, line, strlen(line));
+    }
+    free(line);
+    if (server->is_vote)
+        server->announce_vote(server->context, server->has_yes);
+    server->barrier_count = outcome->lost_count;
+    server->is_vote = server->has_yes = false;
+}
+
+static void enter_barrier(struct sl_pmi_server *server, int rank)
+{
     int rank_count = server->plan->rank_count;
     if (!server->in_barrier)
         server->in_barrier = sl_alloc_zeroed((size_t)rank_count, sizeof *server->in_barrier);
-    server->barrier_count += !server->in_barrier[request->rank];
-    server->in_barrier[request->rank] = true;
-    if (server->barrier_count < rank_count)
+    server->barrier_count += !server->in_barrier[rank];
+    server->in_barrier[rank] = true;
+    if (server->barrier_count == rank_count)
+        release_barrier(server);
+}
+
+void sl_pmi_on_loss(struct sl_pmi_server *server, int rank)
+{
+    enter_barrier(server, rank);
+}
+
+static void serve_barrier(const struct request *request)
+{
+    enter_barrier(request->server, request->rank);
+}
+
+static void serve_cast(const struct request *request)
+{
+    struct sl_pmi_server *server = request->server;
+    reply(request, "cmd=sluice_cast_result rc=%d\n", server->plan->survives ? 0 : -1);
+    if (!server->plan->survives)
         return;
-    server->barrier_count = 0;
-    for (int rank = 0; rank < rank_count; rank++) {
-        server->in_barrier[rank] = false;
-        server->send(server->context, rank, RELEASE, strlen(RELEASE));
-    }
+    server->is_vote = true;
+    server->has_yes |= sl_pmi_number(&request->line, "yes", 0) != 0;
+    enter_barrier(server, request->rank);
 }
 
 static void serve_finalize(const struct request *request)
@@ -177,6 +210,7 @@ static const struct command {
     {"put", serve_put},
     {"get", serve_get},
     {"barrier_in", serve_barrier},
+    {"sluice_cast", serve_cast},
     {"finalize", serve_finalize},
     {"abort", serve_abort},
 };

@@ -14,9 +14,6 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* Shell scripts redirect the descriptors below this one as they please. */
-enum { LOWEST_PMI_FD = 10 };
-
 struct start {
     const struct sl_program *program;
     const cpu_set_t *cpus;
@@ -65,7 +62,7 @@ static bool open_pmi(int *ours, int *theirs)
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
     *ours = ends[0];
-    *theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, LOWEST_PMI_FD);
+    *theirs = fcntl(ends[1], F_DUPFD_CLOEXEC, SL_LOWEST_INHERITED_FD);
     close(ends[1]);
     return *theirs >= 0 && fcntl(*ours, F_SETFL, O_NONBLOCK) == 0 &&
            setsockopt(*ours, SOL_SOCKET, SO_PASSCRED, &(int){1}, sizeof(int)) == 0;

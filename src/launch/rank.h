@@ -11,6 +11,9 @@
 
 #include <signal.h>
 
+/* Shell scripts redirect the descriptors below this one as they please. */
+enum { SL_LOWEST_INHERITED_FD = 10 };
+
 /* What the ranks take over from mpiexec as it was started. */
 struct sl_heritage {
     sigset_t blocked_signals;

@@ -64,9 +64,15 @@ static void give_up(struct sl_remote *remote, const char *fault)
         return;
     bool not_found = WIFEXITED(status) && WEXITSTATUS(status) == SL_EXIT_NOT_FOUND;
     char *ranks = sl_name_ranks(&remote->host->ranks), *noise = quote_noise(&remote->noise);
-    sl_report_failure(&remote->listener, EXIT_FAILURE, "%s %s%s%s", ranks, fault,
-                      not_found ? ", as Sluice is not installed at the same path there" : "",
-                      noise);
+    char *news =
+        sl_format("%s %s%s%s", ranks, fault,
+                  not_found ? ", as Sluice is not installed at the same path there" : "", noise);
+    bool is_survived = remote->plan->survives && remote->has_greeted;
+    remote->listener.take(remote->listener.context,
+                          &(struct sl_message){is_survived ? SL_HOST_LOST : SL_FAILED,
+                                               remote->host->ranks.numbers[0], EXIT_FAILURE, news,
+                                               strlen(news)});
+    free(news);
     free(noise);
     free(ranks);
 }
@@ -153,6 +159,7 @@ static void await_greeting(struct sl_remote *remote)
     }
     sl_buffer_consume(received, strlen(GREETING));
     remote->state = SL_REMOTE_LINKED;
+    remote->has_greeted = true;
 }
 
 static bool is_well_formed(const struct sl_remote *remote, const struct sl_message *message)

@@ -18,10 +18,11 @@ enum sl_remote_state { SL_REMOTE_GONE, SL_REMOTE_CALLED, SL_REMOTE_LINKED, SL_RE
 struct sl_remote {
     const struct sl_plan *plan;
     const struct sl_host *host;
-    struct sl_listener listener; /* Gets what the host's agents say, and SL_FAILED if it is lost. */
+    struct sl_listener listener; /* Gets what the host's agents say, and the news if it is lost. */
     int input;                   /* What rank 0 is to read, if it runs there; or -1. */
 
     enum sl_remote_state state;
+    bool has_greeted;
     struct sl_carrier carrier;
     struct sl_link link;
     struct sl_pulse pulse;

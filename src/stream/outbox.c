@@ -6,6 +6,7 @@
 #include "stream/agent.h"
 #include "stream/engine.h"
 #include "stream/summons.h"
+#include "transport/loss.h"
 #include "transport/outsider.h"
 
 #include <stdlib.h>
@@ -60,11 +61,17 @@ void sl_parcel_address(struct sl_parcel *parcel, uint8_t handler, const void *he
     parcel->sent = sent;
 }
 
+/* A peer that has failed takes everything. */
+static bool push(int peer, struct sl_parcel *parcel)
+{
+    return sl_transport_push(peer, &parcel->message) || sl_has_failed(peer);
+}
+
 void sl_outbox_send(int peer, struct sl_parcel *parcel)
 {
     struct sl_outbox *outbox = &sl_outboxes[peer];
     if (!outbox->parcels.first) {
-        if (sl_transport_push(peer, &parcel->message)) {
+        if (push(peer, parcel)) {
             if (parcel->sent)
                 parcel->sent(parcel);
             return;
@@ -104,7 +111,7 @@ static bool flush_one(int peer)
     struct sl_outbox *outbox = &sl_outboxes[peer];
     struct sl_parcel *parcel = SL_CONTAINER_OF(outbox->parcels.first, struct sl_parcel, link);
     size_t pushed_before = parcel->message.pushed_bytes;
-    if (!sl_transport_push(peer, &parcel->message))
+    if (!push(peer, parcel))
         return parcel->message.pushed_bytes > pushed_before;
     sl_list_remove(&outbox->parcels, &parcel->link);
     if (!outbox->parcels.first) {

@@ -4,6 +4,7 @@
 #include "stream/vote.h"
 
 #include "boot/boot.h"
+#include "boot/roll.h"
 #include "stream/engine.h"
 #include "transport/host.h"
 
@@ -89,8 +90,25 @@ static bool misses_at_most(void *most)
     return tallies[parity].missing <= *(int *)most;
 }
 
+static bool is_counted(void *votes_before)
+{
+    return sl_roll->votes != *(uint32_t *)votes_before;
+}
+
+/* A tree would break with any rank, and one that has left cannot help to mend it. */
+static bool vote_through_launcher(bool yes)
+{
+    uint32_t votes_before = sl_roll->votes;
+    if (sl_boot_cast(yes) != SL_OK)
+        sl_die("%s", sl_failure_text());
+    sl_engine_wait(is_counted, &votes_before);
+    return sl_roll->votes & 1;
+}
+
 bool sl_vote(bool yes)
 {
+    if (sl_roll)
+        return vote_through_launcher(yes);
     parity ^= 1;
     struct tally *tally = &tallies[parity];
     tally->yes |= yes;

@@ -5,7 +5,7 @@
 
 void sl_vote_start(void);
 
-/* Returns when all ranks have called it: true if any of them said yes. */
+/* Returns when all ranks have called it or failed: true if any of them said yes. */
 bool sl_vote(bool yes);
 
 #endif

@@ -2,8 +2,11 @@
 #include "transport/network.h"
 
 #include "base/clock.h"
+#include "base/list.h"
 #include "base/memory.h"
+#include "base/settings.h"
 #include "boot/boot.h"
+#include "boot/roll.h"
 #include "transport/outsider.h"
 
 #include <limits.h>
@@ -33,6 +36,43 @@ static struct parting {
     bool has_hung_up;
 } * partings; /* For each peer. */
 
+struct doubt {
+    struct sl_link link;
+    int peer;
+    int64_t due_ns;
+    char *cause;
+};
+static struct sl_list doubts; /* Oldest first. */
+
+static void settle_doubt(void)
+{
+    struct doubt *doubt = SL_CONTAINER_OF(doubts.first, struct doubt, link);
+    sl_list_remove_first(&doubts);
+    free(doubt->cause);
+    free(doubt);
+}
+
+void sl_network_doubt(int peer, const char *cause)
+{
+    if (!sl_roll || sl_is_outsider(peer))
+        sl_network_lost(peer, "%s", cause);
+    struct doubt *doubt = sl_alloc(sizeof *doubt);
+    *doubt = (struct doubt){
+        .peer = peer, .due_ns = sl_now_ns() + 2 * sl_patience_ns(), .cause = sl_copy_text(cause)};
+    sl_list_append(&doubts, &doubt->link);
+}
+
+void sl_network_check_doubts(int64_t now_ns)
+{
+    for (; doubts.first; settle_doubt()) {
+        const struct doubt *doubt = SL_CONTAINER_OF(doubts.first, struct doubt, link);
+        if (now_ns < doubt->due_ns)
+            return;
+        if (!sl_roll_has(doubt->peer, sl_roll_count()))
+            sl_network_lost(doubt->peer, "%s, although mpiexec is in touch with it", doubt->cause);
+    }
+}
+
 static sl_status publish_secret(void)
 {
     char text[2 * SL_SECRET_BYTES + 1];
@@ -56,7 +96,7 @@ sl_status sl_network_start(const struct sl_network *network)
     partings = sl_alloc_zeroed((size_t)sl_job.size, sizeof *partings);
     if (sodium_init() < 0)
         return sl_fail(SL_ERR_OTHER, "cannot start libsodium");
-    sl_status status = sl_job.rank == 0 ? publish_secret() : SL_OK;
+    sl_status status = sl_boot_lead(publish_secret);
     if (status == SL_OK)
         status = publish_host_name();
     return status == SL_OK ? network->start() : status;
@@ -67,14 +107,16 @@ void sl_network_stop(const struct sl_network *network)
     network->stop();
     sodium_memzero(secret, sizeof secret);
     has_secret = sl_network_is_closing = false;
+    while (doubts.first)
+        settle_doubt();
     free(partings);
     partings = NULL;
 }
 
 void sl_network_hung_up(int peer)
 {
-    if (!sl_network_is_closing || partings[peer].owed > 0)
-        sl_network_lost(peer, "it has hung up, and so has probably ended");
+    if (!sl_network_is_closing || partings[peer].owed > 0 || sl_roll)
+        sl_network_doubt(peer, "it has hung up, and so has probably ended");
     partings[peer].has_hung_up = true;
 }
 

@@ -44,6 +44,11 @@ void sl_network_stop(const struct sl_network *network);
 /* Says "lost rank R on HOST: " and the cause, and ends the job. */
 SL_COLD _Noreturn void sl_network_lost(int peer, const char *format, ...) SL_PRINTF(2);
 
+/* The same, unless the job survives failures. The peer may then be dead, which is for the launcher
+ * to say: the job ends only if sl_network_check_doubts finds that it has not, long afterwards. */
+void sl_network_doubt(int peer, const char *cause);
+void sl_network_check_doubts(int64_t now_ns);
+
 /* As sl_network_lost, for a peer whose bytes make no sense. */
 SL_COLD _Noreturn void sl_network_corrupt(int peer, const char *cause);
 

@@ -13,6 +13,7 @@
 #include "transport/tcp/tcp.h"
 #ifdef SL_HAVE_FABRIC
 #include "transport/fabric/fabric.h"
+#include "transport/loss.h"
 #endif
 
 #include <stdio.h>
@@ -79,7 +80,10 @@ static sl_status choose_network(void)
     if (sl_job.size == 1 || (choice <= SL_TRANSPORT_SHM && sl_job.host_count == 1))
         return SL_OK;
     network = &sl_tcp_network;
-    return consider_fabric(choice);
+    if (sl_roll && choice == SL_TRANSPORT_FABRIC)
+        return sl_fail(SL_ERR_OTHER, "SLUICE_TRANSPORT is fabric, but mpiexec --survive needs "
+                                     "shared memory or TCP");
+    return sl_roll ? SL_OK : consider_fabric(choice);
 }
 
 static bool is_network_forced(void)
@@ -189,6 +193,7 @@ void sl_transport_stop(void)
     network = NULL;
     job_has_network = is_open = false;
     sl_outsiders_stop();
+    sl_losses_stop();
     sl_shm_stop();
     free(sl_host.peer_of);
     free(sl_host.rank_of);

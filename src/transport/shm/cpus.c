@@ -2,6 +2,8 @@
 
 #include "base/cgroup.h"
 #include "base/futex.h"
+#include "boot/boot.h"
+#include "boot/roll.h"
 #include "transport/shm/segment.h"
 
 #include <limits.h>
@@ -41,24 +43,44 @@ static bool is_roomy(void)
            sl_host.size <= sl_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup");
 }
 
-bool sl_cpus_are_too_few(void)
+static void add_own_cpus(struct sl_cpu_count *count)
 {
-    if (sl_host.size == 1)
-        return false;
-    struct sl_cpu_count *count = sl_segment.cpu_count;
     uint64_t mask[SL_COUNT_OF(count->cpus)];
     /* This fails only where the host has more CPUs than the mask has bits. */
     if (sched_getaffinity(0, sizeof mask, (cpu_set_t *)mask) != 0)
         memset(mask, UINT8_MAX, sizeof mask);
     for (size_t i = 0; i < SL_COUNT_OF(mask); i++)
         count->cpus[i] |= mask[i];
+}
 
-    /* The last rank to come gives the verdict for all. */
+/* The last rank to come gives the verdict for all. */
+static void await_all(struct sl_cpu_count *count)
+{
     if (++count->ranks_counted == sl_host.size) {
         count->verdict = is_roomy() ? ROOMY : CROWDED;
         sl_futex_wake_all(&count->verdict);
     }
     while (count->verdict == UNDECIDED)
         sl_futex_wait(&count->verdict, UNDECIDED, SL_FOREVER);
+}
+
+/* Only the launcher knows for whom not to wait. The first rank to go on gives the verdict. */
+static void await_survivors(struct sl_cpu_count *count)
+{
+    sl_boot_barrier();
+    atomic_compare_exchange_strong(&count->verdict, &(uint32_t){UNDECIDED},
+                                   is_roomy(count) ? ROOMY : CROWDED);
+}
+
+bool sl_cpus_are_too_few(void)
+{
+    if (sl_host.size == 1 && !sl_roll)
+        return false;
+    struct sl_cpu_count *count = sl_segment.cpu_count;
+    add_own_cpus(count);
+    if (sl_roll)
+        await_survivors(count);
+    else
+        await_all(count);
     return count->verdict == CROWDED;
 }

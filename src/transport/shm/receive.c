@@ -1,5 +1,6 @@
 /* Reading the inbox and the rings that are lent out, and taking rings back from quiet senders. */
 #include "base/memory.h"
+#include "boot/roll.h"
 #include "transport/deliver.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/shm.h"
@@ -30,10 +31,17 @@ static struct reader inbox, *readers, *current;
 static unsigned turn_length;
 static struct source *sources;
 
+/* The dead rank that is next to be buried has written no cell of the inbox from this one on. */
+static struct {
+    bool is_set;
+    uint32_t cells;
+} last_words;
+
 void sl_shm_start_receiving(void)
 {
     inbox = (struct reader){.ring = sl_segment_inbox(sl_host.rank), .next = &inbox};
     current = &inbox;
+    last_words.is_set = false;
     readers = sl_alloc_zeroed((size_t)sl_segment.ring_count, sizeof *readers);
     sources = sl_alloc_zeroed((size_t)sl_host.size, sizeof *sources);
 }
@@ -214,5 +222,43 @@ SL_HOT bool sl_shm_poll(void)
     }
     sl_deliver_whole(whole.peer, whole.handler, whole.head, whole.body, whole.body_bytes);
     sl_transport_skip(&whole);
+    return true;
+}
+
+static bool has_cell(const struct reader *reader)
+{
+    return next_label(reader).stamp == sl_stamp(reader->read);
+}
+
+/* The inbox's next cell has been taken. The roll is read first, so that its writer is known to have
+ * died before the label was read. */
+static void pass_cell_if_abandoned(void)
+{
+    int dead_count = sl_roll_count();
+    struct sl_cell_label label = next_label(&inbox);
+    if (label.stamp != sl_stamp(inbox.read) &&
+        sl_roll_has(sl_host.peer_of[label.sender], dead_count))
+        move_past(&inbox, label.bytes);
+}
+
+bool sl_shm_try_bury(int rank)
+{
+    struct sl_position written = sl_own_mailbox->inbox_written;
+    if (!last_words.is_set)
+        last_words.cells = written.cells;
+    last_words.is_set = true;
+    if ((int32_t)(last_words.cells - inbox.read.cells) > 0) {
+        pass_cell_if_abandoned();
+        return false;
+    }
+    struct reader *ring = sources[rank].reader;
+    if (ring && has_cell(ring))
+        return false;
+    if (!sl_segment.rings_are_static) {
+        if (ring)
+            close_ring(ring);
+        sl_shm_leave_ring(rank);
+    }
+    last_words.is_set = false;
     return true;
 }

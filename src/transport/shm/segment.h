@@ -33,6 +33,7 @@ struct sl_mailbox {
 
     _Alignas(SL_APART) _Atomic struct sl_position inbox_written;
     _Atomic struct sl_position inbox_read; /* As a writer last saw it: most need not look. */
+    _Atomic int inbox_claimant; /* One more than the rank that is taking a cell: see send.c. */
 
     /* Written at every turn of the engine, and seldom read. */
     _Alignas(SL_APART) struct sl_presence presence;

@@ -3,6 +3,7 @@
  * nothing of the receiver: the sender takes a free ring, and says so in the inbox. */
 #include "base/copy.h"
 #include "base/memory.h"
+#include "transport/loss.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/shm.h"
 
@@ -12,6 +13,7 @@ enum {
     CELLS_BEFORE_BORROWING = 8,
     CELLS_BEFORE_TRADING = 1024,
     CELLS_AHEAD = 4,
+    CLAIM_TRIES = 200,
     LEAST_CHUNK_BYTES = 4 * SL_KIB,
     MOST_CHUNK_BYTES = 32 * SL_KIB,
     CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
@@ -85,8 +87,44 @@ SL_INLINE bool reserve_in_ring(struct link *link, uint32_t least, uint32_t most,
     return true;
 }
 
+static bool try_claim(struct sl_mailbox *mailbox)
+{
+    for (int tries = 0; tries < CLAIM_TRIES; tries++, sl_cpu_relax()) {
+        int claimant = atomic_load_explicit(&mailbox->inbox_claimant, memory_order_relaxed);
+        if ((claimant == 0 || sl_has_failed(sl_host.peer_of[claimant - 1])) &&
+            atomic_compare_exchange_weak(&mailbox->inbox_claimant, &claimant, sl_host.rank + 1))
+            return true;
+    }
+    return false;
+}
+
+/* In a job that survives failures, the reader must be able to pass a cell whose writer has died. So
+ * a cell says whose and how long it is before it counts as taken, which needs a lock for those few
+ * stores. Wherever its holder dies among them, the next can simply take the lock over. */
+static bool reserve_by_name(int rank, uint32_t least, uint32_t most, struct place *place)
+{
+    struct sl_ring inbox = sl_segment_inbox(rank);
+    struct sl_mailbox *mailbox = links[rank].mailbox;
+    if (!try_claim(mailbox))
+        return false;
+    struct sl_position written = mailbox->inbox_written;
+    bool fits = fit(&inbox, written, *inbox.read, least, most, place);
+    if (fits) {
+        struct sl_cell_label name = {.stamp = (uint16_t)(place->stamp - 1),
+                                     .sender = (uint16_t)sl_host.rank,
+                                     .bytes = (uint16_t)place->chunk_bytes};
+        atomic_store_explicit(&place->cell->label, name, memory_order_relaxed);
+        atomic_store_explicit(&mailbox->inbox_written,
+                              sl_position_after(written, place->chunk_bytes), memory_order_release);
+    }
+    atomic_store_explicit(&mailbox->inbox_claimant, 0, memory_order_release);
+    return fits;
+}
+
 static bool reserve_in_inbox(int rank, uint32_t least, uint32_t most, struct place *place)
 {
+    if (SL_UNLIKELY(sl_roll))
+        return reserve_by_name(rank, least, most, place);
     struct sl_ring inbox = sl_segment_inbox(rank);
     struct sl_mailbox *mailbox = links[rank].mailbox;
     struct sl_position read = atomic_load_explicit(&mailbox->inbox_read, memory_order_acquire);

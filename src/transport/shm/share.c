@@ -6,10 +6,12 @@
 #include "base/clock.h"
 #include "base/own_user.h"
 #include "boot/boot.h"
+#include "boot/roll.h"
 #include "transport/host.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,7 +24,7 @@
 
 #define NAME_KEY "sluice-memory-%d"
 
-enum { NAME_BYTES = 32, MOST_RETRIES = 10000 };
+enum { NAME_BYTES = 32, MOST_RETRIES = 10000, ROLL_CHECK_MS = 5 };
 
 /* Comes with the descriptor. */
 struct terms {
@@ -38,6 +40,12 @@ union descriptor_space {
 
 /* The first rank listens on it, and the others connect it. */
 static int endpoint = -1;
+
+/* The host's ranks that were alive when the sharing was prepared, and the length of the roll then.
+ */
+static struct {
+    int first_peer, count, absent_count;
+} present;
 
 static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
 {
@@ -89,7 +97,7 @@ static sl_status send_descriptor(int connection, struct terms *terms, int fd)
 
 static void make_key(char key[NAME_BYTES])
 {
-    snprintf(key, NAME_BYTES, NAME_KEY, sl_host.peer_of[0]);
+    snprintf(key, NAME_BYTES, NAME_KEY, present.first_peer);
 }
 
 static sl_status announce(void)
@@ -108,20 +116,44 @@ static sl_status announce(void)
     return sl_boot_put(key, name);
 }
 
+static void count_present(void)
+{
+    present.absent_count = sl_job.absent_count;
+    present.count = 0;
+    for (int rank = sl_host.size; rank-- > 0;) {
+        if (!sl_roll_has(sl_host.peer_of[rank], present.absent_count)) {
+            present.first_peer = sl_host.peer_of[rank];
+            present.count++;
+        }
+    }
+}
+
 sl_status sl_share_prepare(void)
 {
-    if (sl_host.size == 1)
+    count_present();
+    if (present.count == 1)
         return SL_OK;
     endpoint = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
     if (endpoint < 0)
         return sl_fail_errno("cannot open a socket to the host's other ranks");
-    return sl_host.rank == 0 ? announce() : SL_OK;
+    return sl_job.rank == present.first_peer ? announce() : SL_OK;
+}
+
+/* Returns false if a rank dies first, as it may be the one that would have called. */
+static bool has_caller(void)
+{
+    while (sl_roll && poll(&(struct pollfd){endpoint, POLLIN, 0}, 1, ROLL_CHECK_MS) <= 0)
+        if (sl_roll_count() > present.absent_count)
+            return false;
+    return true;
 }
 
 static sl_status hand_out(struct terms *terms, int fd)
 {
     sl_status status = SL_OK;
-    for (int served = 1; status == SL_OK && served < sl_host.size;) {
+    for (int served = 1; status == SL_OK && served < present.count;) {
+        if (!has_caller())
+            return sl_fail(SL_ERR_OTHER, "a rank has died");
         int connection = (int)TEMP_FAILURE_RETRY(accept4(endpoint, NULL, NULL, SOCK_CLOEXEC));
         if (connection < 0)
             return sl_fail_errno("cannot accept one of the host's other ranks");
@@ -138,7 +170,7 @@ static sl_status connect_to_owner(void)
 {
     char key[NAME_BYTES], name[SL_BOOT_VALUE_BYTES];
     make_key(key);
-    sl_status status = sl_boot_get(sl_host.peer_of[0], key, name);
+    sl_status status = sl_boot_get(present.first_peer, key, name);
     if (status != SL_OK)
         return status;
     struct sockaddr_un address;
@@ -146,9 +178,9 @@ static sl_status connect_to_owner(void)
     if (TEMP_FAILURE_RETRY(connect(endpoint, (struct sockaddr *)&address, length)) != 0)
         return sl_fail_errno("cannot reach rank %d, which the launcher put on this host, but which "
                              "must be in this network namespace too",
-                             sl_host.peer_of[0]);
+                             present.first_peer);
     if (!sl_peer_is_own_user(endpoint))
-        return sl_fail(SL_ERR_OTHER, "rank %d runs as another user", sl_host.peer_of[0]);
+        return sl_fail(SL_ERR_OTHER, "rank %d runs as another user", present.first_peer);
     return SL_OK;
 }
 
@@ -194,12 +226,39 @@ static sl_status create_and_hand_out(struct terms *terms, int *out)
     return status;
 }
 
+static sl_status share(struct terms *terms, int *fd)
+{
+    if (present.count == 1)
+        return create_memory(terms->bytes, fd);
+    sl_status status =
+        sl_job.rank == present.first_peer ? create_and_hand_out(terms, fd) : fetch(terms, fd);
+    close(endpoint);
+    return status;
+}
+
+/* A death may leave some ranks without the memory, so after one they all begin again. */
+static sl_status share_among_survivors(struct terms *terms, int *fd)
+{
+    for (;;) {
+        sl_status shared = share(terms, fd);
+        if (shared != SL_OK && !sl_roll_grows(present.absent_count))
+            return shared;
+        sl_status status = sl_boot_barrier();
+        if (status == SL_OK && sl_job.absent_count == present.absent_count)
+            return shared;
+        if (shared == SL_OK)
+            close(*fd);
+        if (status == SL_OK)
+            status = sl_share_prepare();
+        if (status == SL_OK)
+            status = sl_boot_barrier();
+        if (status != SL_OK)
+            return status;
+    }
+}
+
 sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd)
 {
     struct terms terms = {SL_VERSION, bytes, layout};
-    if (sl_host.size == 1)
-        return create_memory(bytes, fd);
-    sl_status status = sl_host.rank == 0 ? create_and_hand_out(&terms, fd) : fetch(&terms, fd);
-    close(endpoint);
-    return status;
+    return sl_roll ? share_among_survivors(&terms, fd) : share(&terms, fd);
 }

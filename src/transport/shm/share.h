@@ -9,8 +9,8 @@
 /* Gives the launcher what the host's other ranks need. A barrier of the launcher's must follow. */
 sl_status sl_share_prepare(void);
 
-/* Collective over the host. Fails on a rank whose size or layout differs from that of the host's
- * first rank. */
+/* Collective over the host, or over a job that survives failures. Fails on a rank whose size or
+ * layout differs from that of the host's first rank. */
 sl_status sl_share_memory(size_t bytes, uint8_t layout, int *fd);
 
 #endif

@@ -12,6 +12,9 @@ bool sl_shm_push(int rank, struct sl_outgoing *message);
 bool sl_shm_poll(void);
 bool sl_shm_peek(struct sl_arrival *arrival);
 
+/* As sl_try_burial. */
+bool sl_shm_try_bury(int rank);
+
 /* The rest is how its parts know each other. */
 void sl_shm_start_sending(void);
 void sl_shm_stop_sending(void);

@@ -4,10 +4,12 @@
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "transport/outsider.h"
+#include "transport/tcp/handshake.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct sl_list sl_connections;
 struct sl_connection *sl_awaited_connection;
@@ -113,8 +115,23 @@ bool sl_connection_describe(struct sl_logged_connection *logged)
     return true;
 }
 
+bool sl_connection_try_bury(int peer)
+{
+    struct sl_connection *connection = sl_connection_to(peer);
+    if (sl_tcp_has_buffered() || sl_tcp_receive(connection))
+        return false;
+    sl_drop_handshakes_with(peer);
+    connection->has_ended = true;
+    close_sockets(connection);
+    return true;
+}
+
 void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, bool is_dialled)
 {
+    if (connection->has_ended) {
+        close(fd);
+        return;
+    }
     if (stripe == SL_MAIN_CONNECTION) {
         sl_event_raise((struct sl_event){SL_EVENT_CONNECTED, {connection->peer}});
         connection->socket.fd = fd;
@@ -144,7 +161,7 @@ void sl_connection_end(struct sl_connection *connection, int error)
     else if (has_hung_up)
         sl_network_hung_up(connection->peer);
     else
-        sl_network_lost(connection->peer, "%s", cause);
+        sl_network_doubt(connection->peer, cause);
     connection->has_ended = true;
     close_sockets(connection);
 }

@@ -67,6 +67,9 @@ bool sl_connection_try_forget(int peer);
 /* As sl_transport_describe. */
 bool sl_connection_describe(struct sl_logged_connection *logged);
 
+/* As sl_try_burial. The connection stays, as one that has ended. */
+bool sl_connection_try_bury(int peer);
+
 /* Made on first use. */
 struct sl_connection *sl_connection_to(int peer);
 
@@ -74,7 +77,7 @@ struct sl_connection *sl_connection_to(int peer);
 void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, bool is_dialled);
 
 /* The peer has hung up (`error` is zero), or the connection has failed. Ends the job, unless that
- * is ending anyway or the peer is an outsider. */
+ * is ending anyway or survives failures, or the peer is an outsider. */
 void sl_connection_end(struct sl_connection *connection, int error);
 
 /* Returns where `bytes` more go. They count as added. */

@@ -23,10 +23,13 @@ struct sl_dialling {
 
 static struct sl_list searches;
 
-static void look_up(int peer, struct sl_candidates *candidates)
+/* A rank that died early has no address. */
+static bool look_up(int peer, struct sl_candidates *candidates)
 {
-    if (sl_addresses_of(peer, candidates) != SL_OK)
-        sl_network_lost(peer, "%s", sl_failure_text());
+    if (sl_addresses_of(peer, candidates) == SL_OK)
+        return true;
+    sl_network_doubt(peer, sl_failure_text());
+    return false;
 }
 
 static void end_search(struct sl_dialling *dialling)
@@ -50,9 +53,10 @@ static void give_up(const struct sl_dialling *dialling)
     char cause[sizeof list + SL_FAILURE_TEXT_BYTES];
     snprintf(cause, sizeof cause, "cannot reach its port %u at %s",
              ntohs(dialling->candidates.of[0].address.v4.sin_port), list);
-    if (!sl_is_outsider(dialling->connection->peer))
-        sl_network_lost(dialling->connection->peer, "%s", cause);
-    sl_outsider_note_end(dialling->connection->peer, cause);
+    if (sl_is_outsider(dialling->connection->peer))
+        sl_outsider_note_end(dialling->connection->peer, cause);
+    else
+        sl_network_doubt(dialling->connection->peer, cause);
     sl_connection_end(dialling->connection, 0);
 }
 
@@ -103,8 +107,10 @@ void sl_seek_connection(struct sl_connection *connection)
     dialling->connection = connection;
     connection->dialling = dialling;
     sl_list_append(&searches, &dialling->link);
-    look_up(connection->peer, &dialling->candidates);
-    dial_next(dialling, sl_now_ns());
+    if (look_up(connection->peer, &dialling->candidates))
+        dial_next(dialling, sl_now_ns());
+    else
+        sl_connection_end(connection, 0);
 }
 
 int64_t sl_advance_dialling(int64_t now_ns)
@@ -143,7 +149,8 @@ static bool is_first_on_its_interface(const struct sl_candidates *candidates, in
 void sl_seek_stripes(const struct sl_connection *connection)
 {
     struct sl_candidates candidates;
-    look_up(connection->peer, &candidates);
+    if (!look_up(connection->peer, &candidates))
+        return;
     int chosen[SL_MOST_STRIPES], count = 0;
     for (int i = 0; i < candidates.count && count < SL_MOST_STRIPES; i++)
         if (candidates.of[i].megabits == candidates.of[0].megabits &&

@@ -25,7 +25,7 @@ static size_t missing_bytes(const struct sl_connection *connection)
 /* The one socket of the connection that is read, and so the one that is watched for that. */
 static struct sl_socket *source_of(struct sl_connection *connection)
 {
-    if (!connection->in.stripes)
+    if (!connection->in.stripes || connection->has_ended)
         return &connection->socket;
     int stripe = sl_stripe_at(connection->in.stripes, connection->in.body.arrived_bytes);
     if (!connection->stripes || connection->stripes->in[stripe].socket.fd < 0)

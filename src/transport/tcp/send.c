@@ -2,6 +2,7 @@
  * then gathered, until there are enough or the engine runs, which the agent sees to. */
 #include "base/clock.h"
 #include "base/copy.h"
+#include "boot/roll.h"
 #include "transport/outsider.h"
 #include "transport/tcp/connection.h"
 #include "transport/tcp/dial.h"
@@ -61,7 +62,8 @@ static size_t write_some(struct sl_connection *connection, struct sl_socket *soc
         return wanted;
     if (bytes < 0 && errno != EAGAIN) {
         /* What the peer sent before it finished is still to be read, and its end after that. */
-        bool may_have_finished = sl_network_is_closing || sl_is_outsider(connection->peer);
+        bool may_have_finished =
+            sl_network_is_closing || sl_roll || sl_is_outsider(connection->peer);
         if (!may_have_finished || (errno != EPIPE && errno != ECONNRESET))
             sl_connection_end(connection, errno);
         return wanted;

@@ -53,6 +53,7 @@ static void check_peers(int64_t now_ns)
     check_due_ns = now_ns + CHECK_PERIOD_NS;
     sl_drop_slow_callers(now_ns);
     sl_outsiders_check(now_ns);
+    sl_network_check_doubts(now_ns);
     for (struct sl_link *link = sl_connections.first; link; link = link->next)
         if (sl_connection_of(link)->socket.fd >= 0 && is_unanswered(sl_connection_of(link)))
             sl_connection_end(sl_connection_of(link), ETIMEDOUT);

@@ -25,6 +25,7 @@ static struct summary {
 } summary;
 
 static struct sl_tuning tuning;
+static bool is_publisher;
 
 static sl_status put_piece(size_t number, const void *bytes, size_t length)
 {
@@ -53,8 +54,7 @@ static sl_status move_rules(void)
     for (size_t done = 0; done < bytes && status == SL_OK; done += PIECE_BYTES) {
         char *piece = (char *)tuning.rules + done;
         size_t number = 1 + done / PIECE_BYTES, length = SL_MIN(bytes - done, PIECE_BYTES);
-        status =
-            sl_job.rank == 0 ? put_piece(number, piece, length) : get_piece(number, piece, length);
+        status = is_publisher ? put_piece(number, piece, length) : get_piece(number, piece, length);
     }
     return status;
 }
@@ -90,13 +90,20 @@ static sl_status read_choices(void)
     return SL_OK;
 }
 
-sl_status sl_choices_publish(void)
+static sl_status publish(void)
 {
-    sl_status status = sl_job.rank == 0 ? read_choices() : SL_OK;
-    if (status != SL_OK || sl_job.rank != 0 || sl_job.size == 1)
+    is_publisher = true;
+    sl_status status = read_choices();
+    if (status != SL_OK || sl_job.size == 1)
         return status;
     status = put_piece(0, &summary, sizeof summary);
     return status == SL_OK ? move_rules() : status;
+}
+
+sl_status sl_choices_publish(void)
+{
+    is_publisher = false;
+    return sl_boot_lead(publish);
 }
 
 static sl_status fetch_choices(void)
@@ -111,7 +118,7 @@ static sl_status fetch_choices(void)
 
 sl_status sl_choices_adopt(void)
 {
-    sl_status status = sl_job.rank == 0 ? SL_OK : fetch_choices();
+    sl_status status = is_publisher ? SL_OK : fetch_choices();
     if (status == SL_OK) {
         sl_job.id = summary.job_id;
         sl_tuning_use(&tuning);
