@@ -6,5 +6,8 @@ target_link_libraries(halo PRIVATE mpi m)
 add_executable(streams streams.c)
 target_link_libraries(streams PRIVATE mpi)
 
+add_executable(survive survive.c)
+target_link_libraries(survive PRIVATE mpi)
+
 add_subdirectory(pagerank)
 add_subdirectory(sift)

@@ -71,6 +71,10 @@ typedef enum {
     SL_ERR_SESSION,
     SL_ERR_ERRHANDLER,
     SL_ERR_ABI,
+    /* Those of fault tolerance, which that ABI lacks. */
+    SL_ERR_PROC_FAILED,
+    SL_ERR_PROC_FAILED_PENDING,
+    SL_ERR_REVOKED,
     SL_STATUS_COUNT,
 
     /* MPI_T's own, which have no text and reach no error handler. Their numbers are ours. */

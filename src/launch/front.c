@@ -126,6 +126,13 @@ static void announce_loss(struct sl_outcome *outcome, int rank, const char *news
     sl_pmi_on_loss(&front->pmi, rank);
 }
 
+static void lose_host(const struct post *post, const char *how)
+{
+    char *news = sl_format("host %s: %s", post->name, how);
+    sl_outcome_on_host_lost(&post->front->outcome, &post->remote.host->ranks, news);
+    free(news);
+}
+
 static void take_message(void *context, const struct sl_message *message)
 {
     const struct post *post = context;
@@ -147,7 +154,7 @@ static void take_message(void *context, const struct sl_message *message)
         sl_desk_take(&front->desk, message);
         break;
     case SL_HOST_LOST:
-        sl_outcome_on_host_lost(&front->outcome, &post->remote.host->ranks, message->bytes);
+        lose_host(post, message->bytes);
         break;
     case SL_FAILED:
         sl_outcome_fail(&front->outcome, message->value, "%s%s%s%.*s", post->name ? "host " : "",

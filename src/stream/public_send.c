@@ -6,6 +6,7 @@
 #include "sluice.h"
 #include "stream/engine.h"
 #include "stream/flow.h"
+#include "transport/loss.h"
 
 /* A message on its way out. Its packets are filled in order, so a cursor finds their bytes. */
 struct sending {
@@ -60,7 +61,8 @@ static bool has_gone(void *sending)
 
 static bool has_credit(void *sending)
 {
-    return sl_flow_allows(((struct sending *)sending)->peer, 1);
+    int peer = ((struct sending *)sending)->peer;
+    return sl_flow_allows(peer, 1) || sl_has_failed(peer);
 }
 
 static bool is_free(void *unused SL_UNUSED)
@@ -74,6 +76,8 @@ static void send_packets(struct sending *sending, const struct sl_packet_head *h
     do {
         if (!has_credit(sending))
             sl_public_extract_until(has_credit, sending);
+        if (sl_has_failed(sending->peer))
+            return;
         size_t credit = (size_t)sl_credits[sending->peer].of[SL_PAYLOAD];
         size_t bytes = SL_MIN(left, SL_MIN(credit, SL_PACKET_BYTES));
         sl_flow_spend(sending->peer, bytes);
@@ -120,6 +124,8 @@ static sl_status send_message(int rank, int channel, const sluice_piece *pieces,
     send_packets(&(struct sending){.peer = rank, .piece = pieces}, &head);
     is_sending = false;
     sl_engine_wake_sleepers();
+    if (sl_has_failed(rank))
+        return sl_fail(SL_ERR_PROC_FAILED, "sluice_send: rank %d has failed", rank);
     return SL_OK;
 }
 

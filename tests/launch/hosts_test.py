@@ -208,6 +208,17 @@ class ThroughSsh(OnHosts):
         done = self.mpiexec("-H", "host2", "true", env=IMPATIENT)
         self.assert_fails(done, 1, "host host2: rank 0 not started")
 
+    def test_a_job_can_survive_a_lost_host(self):
+        cases = [BUILD / "tests/bin/fault_cases", "survivors_go_on_without_a_silent_host"]
+        job = self.start_ready(4, "--survive", "-H", "host0:2,host2:2", *cases, env=IMPATIENT)
+        self.addCleanup(self.cluster.heal)
+        self.cluster.cut_off(self.hosts[2])
+        done = self.finish(job)
+        self.assert_fails(done, 0, "ranks 2 to 3 lost")
+        expected = [f"rank {rank} has finished with 2" for rank in range(2)]
+        self.assertEqual(sorted(done.stdout.splitlines()), expected)
+        self.assert_nothing_is_left()
+
     def test_a_slow_reader_and_busy_ranks_are_no_lost_host(self):
         script = "echo ready; timeout 2.5 sh -c 'while :; do :; done' & yes | head -n 8000000; wait"
         job = self.start_ready(1, "-H", "host1", "sh", "-c", script, env=IMPATIENT)

@@ -1,1 +1,2 @@
 sluice_unit_test(policy_credit SOURCES credit_test.c LIBRARIES sluice_policy)
+sluice_unit_test(policy_consensus SOURCES consensus_test.c LIBRARIES sluice_policy)

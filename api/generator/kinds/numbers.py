@@ -23,6 +23,7 @@ KINDS = {
     "any tag": converted("int {x}", "int", "abi_any_tag_in"),
     "error code": Kind("int {x}", argument="abi_error_code_in({x})"),
     "out int": Kind("int *{x}", checks=(NOT_NULL,)),
+    "inout int": Kind("int *{x}", checks=(NOT_NULL,)),
     "out bool": output("int *{x}", "bool", "*{x} = {our}"),
     "out count": output(
         "int *{x}", "sl_count", "*{x} = abi_count_out({our}, sizeof *{x})", "MPI_Count *{x}"

@@ -7,6 +7,7 @@
 #include "mpi/coll/run.h"
 #include "mpi/coll/watch.h"
 #include "mpi/direct/direct.h"
+#include "mpi/fault/health.h"
 
 #include <stdlib.h>
 
@@ -43,7 +44,9 @@ static SL_COLD sl_status seek_board(struct sl_comm *comm, sl_signature signature
     sl_status status = write_and_run(&gathering, signature | SL_SIGN_VARYING_BYTES);
     for (int rank = 0; status != SL_OK && rank < comm->size; rank++)
         slots[rank] = rank == comm->rank ? own_slot : SL_NO_SLOT;
-    comm->board = sl_board_open(comm, slots);
+    /* Others may have opened the board, so after a fault the slot must never serve another. */
+    if (!sl_is_fault(status))
+        comm->board = sl_board_open(comm, slots);
     sl_plan_forget(comm);
     free(slots);
     return status;
@@ -59,8 +62,8 @@ static bool is_time_to_seek_board(struct sl_comm *comm)
 static bool misses_board(const struct sl_operation *operation)
 {
     struct sl_comm *comm = operation->comm;
-    if (comm->board || comm->size == 1 || sl_comm_is_inter(comm) ||
-        !sl_collective_has(operation->collective, SL_DIRECT))
+    if (comm->board || comm->size == 1 || sl_collective_fault(comm) != SL_OK ||
+        sl_comm_is_inter(comm) || !sl_collective_has(operation->collective, SL_DIRECT))
         return false;
     struct sl_call call = {.collective = operation->collective,
                            .rank = comm->rank,

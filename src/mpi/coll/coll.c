@@ -8,10 +8,10 @@
 #include "mpi/direct/direct.h"
 #include "mpi/op/op.h"
 
-/* An intercommunicator never has one. */
+/* An intercommunicator never has one. After a failure or a revocation, the schedule says so. */
 SL_INLINE bool has_board(const struct sl_comm *comm)
 {
-    return SL_LIKELY(comm->board != NULL);
+    return SL_LIKELY(comm->board != NULL && !comm->caution);
 }
 
 /* If this is true, the collective has begun. */

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "mpi/check/mismatch.h"
+#include "mpi/fault/health.h"
 #include "mpi/op/op.h"
 #include "mpi/wait/await.h"
 
@@ -47,6 +48,8 @@ void sl_run_rewind(struct sl_run *run)
 {
     run->next_step = 0;
     run->batch = (struct sl_batch){.can_abort = true, .signature = run->batch.signature};
+    run->batch.status = sl_collective_fault(run->comm);
+    run->batch.is_aborted = run->batch.status != SL_OK;
 }
 
 void sl_run_open(struct sl_run *run, const struct sl_schedule *schedule, int tag,
@@ -103,9 +106,7 @@ static bool take_step(struct sl_run *run, const struct sl_step *step)
 
 bool sl_run_advance(struct sl_run *run)
 {
-    if (SL_UNLIKELY(run->batch.is_aborted))
-        return run->batch.pending == 0;
-    for (; run->next_step < run->schedule->step_count; run->next_step++)
+    for (; run->next_step < run->schedule->step_count && !run->batch.is_aborted; run->next_step++)
         if (!take_step(run, &run->schedule->steps[run->next_step]))
             return false;
     return run->batch.pending == 0;
@@ -114,6 +115,8 @@ bool sl_run_advance(struct sl_run *run)
 sl_status sl_run_status(const struct sl_run *run)
 {
     const struct sl_batch *batch = &run->batch;
+    if (sl_is_fault(batch->status))
+        return sl_fail_for_fault(batch->status, run->comm, SL_ANY_SOURCE);
     if (batch->mismatch.is_found)
         return sl_fail_mismatch(run->callers_comm, batch->signature, batch->mismatch.rank,
                                 batch->mismatch.signature);

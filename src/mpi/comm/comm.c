@@ -6,6 +6,7 @@
 #include "mpi/coll/plan.h"
 #include "mpi/comm/topology.h"
 #include "mpi/direct/direct.h"
+#include "mpi/fault/health.h"
 #include "mpi/info/info.h"
 #include "mpi/ordered/ordered.h"
 #include "mpi/p2p/attached.h"
@@ -53,6 +54,7 @@ struct sl_comm *sl_comm_new(const struct sl_comm *parent, struct sl_group *group
 {
     struct sl_comm *comm = sl_table_new(&sl_comms);
     *comm = (struct sl_comm){.object = comm->object, .context = context};
+    sl_forget_health(comm);
     if (group->session == SL_WORLD_MODEL)
         group->session = parent->group->session;
     set_group(comm, group);

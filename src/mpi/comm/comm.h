@@ -6,6 +6,18 @@
 #include "mpi/comm/group.h"
 #include "mpi/error/errhandler.h"
 
+/* What failures and revocation have done to a communicator: see mpi/fault/health.h. */
+struct sl_health {
+    uint32_t as_of; /* The value of sl_fault_count. */
+    bool is_revoked;
+    bool is_broken;         /* A failure has put an end to its collectives. */
+    int culprit;            /* The peer whose failure did. */
+    int failed_count;       /* In both its groups. */
+    int last_failed_source; /* So many of those reach to the last that is in `remote`. */
+};
+
+enum { SL_CAUTION = -1 };
+
 struct sl_comm {
     struct sl_object object;
     int rank, size;
@@ -15,6 +27,8 @@ struct sl_comm {
     /* Whom ranks name in a send or a receive: `group` again, except in an intercommunicator. */
     struct sl_group *remote;
     int remote_size;
+    /* SL_CAUTION while a transfer must first ask about its health, and otherwise zero. */
+    int caution;
     /* Only an intercommunicator has this: both its groups, one after the other and in the same
      * order on both sides. It has the same context, and carries the collectives. */
     struct sl_comm *whole;
@@ -26,6 +40,12 @@ struct sl_comm {
     struct sl_board *board;       /* For direct collectives; NULL until the members agree on one. */
     uint64_t board_misses; /* Collectives that would have used a board, had there been one. */
     struct sl_sequence *sequence; /* Of its ordered broadcasts, or NULL. */
+    struct sl_health health;
+    int acknowledged_count;   /* Of its failed members. */
+    uint32_t agreement_count; /* Agreements begun, the same on every survivor. */
+    /* Where only some members take part in its collectives, only their failures break it. */
+    struct sl_group *takers; /* Not owned. NULL for all. */
+    int replica_count;       /* If above 1, see mpi/sparse/team.h. */
     struct sl_errors errors;
     /* While set, its failures are those of the window or file that it is private to. */
     const struct sl_errors *acts_for;

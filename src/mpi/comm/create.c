@@ -3,6 +3,7 @@
 #include "mpi/comm/create.h"
 
 #include "base/memory.h"
+#include "boot/roll.h"
 #include "mpi/check/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/hints.h"
@@ -107,11 +108,22 @@ sl_status sl_comm_create(struct sl_comm *comm, struct sl_group *group, struct sl
                            : status;
 }
 
+/* A failure may leave a message of one call behind, which the next must not take for its own. That
+ * has another group, as it lacks the failed rank. */
+static int tag_for(const struct sl_group *group, int tag)
+{
+    uint32_t digest = 0;
+    for (int rank = 0; sl_roll && rank < group->size; rank++)
+        digest = (digest + (uint32_t)sl_group_peer(group, rank) + 1) * UINT32_C(0x9e3779b1);
+    return tag ^ (int)(digest >> 1);
+}
+
 sl_status sl_comm_create_group(struct sl_comm *comm, struct sl_group *group, int tag,
                                struct sl_comm **result)
 {
     struct sl_comm *twin = sl_comm_twin(comm);
-    sl_status status = create_with_tag(twin, group, tag, result);
+    twin->takers = group;
+    sl_status status = create_with_tag(twin, group, tag_for(group, tag), result);
     sl_comm_release(twin);
     return status;
 }

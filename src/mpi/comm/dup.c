@@ -6,6 +6,7 @@
 #include "mpi/comm/create.h"
 #include "mpi/comm/hints.h"
 #include "mpi/comm/topology.h"
+#include "mpi/fault/health.h"
 #include "mpi/p2p/task.h"
 
 #include <stdlib.h>
@@ -52,6 +53,8 @@ static void on_context(struct sl_request *broadcast)
     struct sl_request *task = broadcast->owner;
     struct pending_copy *pending = task->task.state;
     sl_comm_all(pending->copy)->context = pending->copy->context;
+    sl_forget_health(pending->copy);
+    sl_forget_health(sl_comm_all(pending->copy));
     sl_task_complete(task);
 }
 

@@ -6,6 +6,7 @@
 #include "mpi/coll/operation.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
+#include "mpi/fault/health.h"
 #include "mpi/p2p/batch.h"
 
 #include <stdlib.h>
@@ -52,6 +53,8 @@ static sl_status pass_on(struct sl_edge_ends *held, int digit, int tag, struct s
     }
     sl_batch_wait(&rest);
     free(leaving.ends);
+    if (sl_is_fault(length.status) || sl_is_fault(rest.status))
+        return sl_fail_for_fault(sl_collective_fault(comm), comm, SL_ANY_SOURCE);
     if (length.status != SL_OK || rest.status != SL_OK)
         return sl_fail(SL_ERR_TRUNCATE, "rank %d is in another collective call", below);
     return SL_OK;

@@ -66,6 +66,9 @@ static const char *const meanings[SL_STATUS_COUNT] = {
     [SL_ERR_SESSION] = "invalid session",
     [SL_ERR_ERRHANDLER] = "invalid error handler",
     [SL_ERR_ABI] = "invalid use of the ABI",
+    [SL_ERR_PROC_FAILED] = "process failure",
+    [SL_ERR_PROC_FAILED_PENDING] = "a process failure holds up the request",
+    [SL_ERR_REVOKED] = "the communicator is revoked",
 };
 
 static struct message {

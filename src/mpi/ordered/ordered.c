@@ -40,6 +40,7 @@ struct broadcast {
     struct sl_datatype *type;
     int sends_left;
     bool was_refused;
+    sl_status fault; /* Of one of its sends. */
 };
 
 static struct sl_list sequences;
@@ -100,6 +101,8 @@ static void count_off(struct broadcast *broadcast)
 static void end_send(struct sl_request *send)
 {
     struct broadcast *broadcast = send->owner;
+    if (sl_is_fault(send->outcome.error))
+        broadcast->fault = send->outcome.error;
     sl_request_destroy(send);
     count_off(broadcast);
 }
@@ -141,6 +144,8 @@ static void use_answer(struct sl_chore *chore)
 static sl_status report(struct sl_request *task)
 {
     const struct broadcast *broadcast = task->task.state;
+    if (broadcast->fault != SL_OK)
+        return sl_fail_for_fault(broadcast->fault, task->comm, SL_ANY_SOURCE);
     if (broadcast->was_refused)
         return sl_fail(SL_ERR_COMM, "an ordered broadcast went to nobody, because rank 0 had "
                                     "already freed the communicator");

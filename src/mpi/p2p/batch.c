@@ -57,6 +57,7 @@ static void count_out(struct sl_request *request)
     }
     if (request->outcome.error != SL_OK && !batch->is_aborted)
         batch->status = request->outcome.error;
+    batch->is_aborted |= batch->can_abort && sl_is_fault(request->outcome.error);
     sl_request_destroy(request);
 }
 

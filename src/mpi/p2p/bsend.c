@@ -45,6 +45,10 @@ static sl_status send_copy(struct buffered *message, struct sl_comm *comm, struc
     sl_count bytes = message->count * message->type->size;
     void *copy = NULL;
     if (message->dest != SL_PROC_NULL) {
+        int peer = sl_group_peer(comm->remote, message->dest);
+        sl_status fault = sl_fault_of(comm, comm->context, peer);
+        if (fault != SL_OK)
+            return sl_fail_for_fault(fault, comm, peer);
         sl_status status = sl_attached_take(comm, (size_t)bytes, &copy);
         if (status != SL_OK)
             return status;

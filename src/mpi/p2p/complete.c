@@ -28,6 +28,16 @@ static bool is_done(const struct sl_request *request)
     return request && request->state == SL_DONE;
 }
 
+static bool has_news(const struct sl_request *request)
+{
+    return is_active(request) && sl_request_ends_wait(request);
+}
+
+static bool is_pending(const struct sl_request *request)
+{
+    return request && sl_request_is_pending(request);
+}
+
 SL_NOINLINE static sl_status conclude_task(struct sl_request **place, struct sl_outcome *outcome,
                                            enum manner manner)
 {
@@ -47,12 +57,24 @@ SL_NOINLINE static sl_status conclude_task(struct sl_request **place, struct sl_
     return last_status;
 }
 
-/* Reports on a request that is not pending. */
+SL_COLD static sl_status report_held_up(struct sl_request *request, struct sl_outcome *outcome)
+{
+    if (outcome) {
+        *outcome = SL_EMPTY_OUTCOME;
+        outcome->error = SL_ERR_PROC_FAILED_PENDING;
+    }
+    sl_request_blame(request);
+    return sl_fail_for_fault(SL_ERR_PROC_FAILED_PENDING, request->comm, SL_ANY_SOURCE);
+}
+
+/* Reports on a request that is not pending, or is held up. */
 SL_INLINE sl_status conclude(struct sl_request **place, struct sl_outcome *outcome,
                              enum manner manner)
 {
     struct sl_request *request = *place;
-    if (!is_active(request)) {
+    if (!is_done(request)) {
+        if (SL_UNLIKELY(is_active(request)))
+            return report_held_up(request, outcome);
         if (outcome)
             *outcome = SL_EMPTY_OUTCOME;
         return SL_OK;
@@ -92,7 +114,7 @@ static bool all_are_over(void *argument)
 {
     struct requests *requests = argument;
     for (; requests->next < requests->count; requests->next++)
-        if (requests->of[requests->next] && sl_request_is_pending(requests->of[requests->next]))
+        if (requests->of[requests->next] && !sl_request_ends_wait(requests->of[requests->next]))
             return false;
     return true;
 }
@@ -105,7 +127,7 @@ static bool any_is_over(void *argument)
         return false;
     bool any_is_active = false;
     for (requests->next = 0; requests->next < requests->count; requests->next++) {
-        if (is_done(requests->of[requests->next]))
+        if (has_news(requests->of[requests->next]))
             return true;
         any_is_active |= is_active(requests->of[requests->next]);
     }
@@ -149,7 +171,7 @@ static bool give_up_one(void *argument, sl_status why)
 
 static bool first_is_over(void *requests)
 {
-    return !sl_request_is_pending(*((struct requests *)requests)->of);
+    return sl_request_ends_wait(*((struct requests *)requests)->of);
 }
 
 /* Waits for the first of these, on the way to waiting for all. */
@@ -177,21 +199,23 @@ static bool test_all(int count, struct sl_request **requests)
 
 sl_status sl_wait(struct sl_request **request, struct sl_outcome *outcome)
 {
-    if (*request)
-        sl_request_wait(*request);
+    if (is_pending(*request))
+        await_first(1, request);
     return conclude(request, outcome, WAIT);
 }
 
 sl_status sl_test(struct sl_request **request, int *done, struct sl_outcome *outcome)
 {
-    *done = is_done(*request) || test_all(1, request);
-    return *done ? conclude(request, outcome, TEST) : SL_OK;
+    bool is_over = is_done(*request) || test_all(1, request);
+    *done = is_over && !is_pending(*request);
+    return is_over ? conclude(request, outcome, TEST) : SL_OK;
 }
 
 sl_status sl_request_get_status(struct sl_request *request, int *done, struct sl_outcome *outcome)
 {
-    *done = test_all(1, &request);
-    return *done ? conclude(&request, outcome, PEEK) : SL_OK;
+    bool is_over = test_all(1, &request);
+    *done = is_over && !is_pending(request);
+    return is_over ? conclude(&request, outcome, PEEK) : SL_OK;
 }
 
 SL_INLINE sl_status conclude_all(int count, struct sl_request **requests,
@@ -234,8 +258,9 @@ static sl_status conclude_any(int count, struct sl_request **requests, int *inde
     *index = *done && search.next < count ? search.next : SL_UNDEFINED;
     if (!*done)
         return SL_OK;
-    struct sl_request *none = NULL;
-    return conclude(search.next < count ? &requests[search.next] : &none, outcome, manner);
+    struct sl_request *none = NULL, **found = search.next < count ? &requests[search.next] : &none;
+    *done = !is_pending(*found);
+    return conclude(found, outcome, manner);
 }
 
 sl_status sl_waitany(int count, struct sl_request **requests, int *index,
@@ -267,7 +292,7 @@ static sl_status conclude_some(int count, struct sl_request **requests, int *don
     *done_count = found && search.next == count ? SL_UNDEFINED : 0;
     struct sl_postponed *failure = NULL;
     for (int i = search.next; found && i < count; i++) {
-        if (!is_done(requests[i]))
+        if (!has_news(requests[i]))
             continue;
         if (conclude(&requests[i], outcomes ? &outcomes[*done_count] : NULL, manner) != SL_OK)
             failure = note_failure(failure, i);

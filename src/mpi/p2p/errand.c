@@ -35,7 +35,8 @@ static char *dense_start(const struct sl_request *request)
 
 uintptr_t sl_errand_address(const struct sl_request *request, int peer)
 {
-    bool can_be_copied = request->bytes > SL_EAGER_BYTES && request->type->dense &&
+    /* A peer that may die at any time may also have left its process id to another. */
+    bool can_be_copied = !sl_roll && request->bytes > SL_EAGER_BYTES && request->type->dense &&
                          sl_offload.pieces != SL_OFFLOAD_NONE && sl_presence_of(peer) &&
                          sl_reach_allow();
     return can_be_copied ? (uintptr_t)dense_start(request) : 0;

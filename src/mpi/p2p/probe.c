@@ -19,6 +19,12 @@ struct search {
     struct sl_comm *comm;
 };
 
+static int peer_of(const struct search *search)
+{
+    int source = search->key.source;
+    return source < 0 ? source : sl_group_peer(search->comm->remote, source);
+}
+
 static bool has_come(void *argument)
 {
     struct search *search = argument;
@@ -29,11 +35,26 @@ static bool has_come(void *argument)
     return search->found;
 }
 
+/* Why the message, which has not come, is not to be waited for; or SL_OK. */
+static sl_status fault_of(const struct search *search)
+{
+    struct sl_comm *comm = search->comm;
+    if (SL_LIKELY(!comm->caution) || search->key.source == SL_PROC_NULL)
+        return SL_OK;
+    sl_status fault = sl_fault_of(comm, comm->context, peer_of(search));
+    bool is_held_up = search->key.source == SL_ANY_SOURCE && sl_wildcards_are_held_up(comm);
+    return fault == SL_OK && is_held_up ? SL_ERR_PROC_FAILED : fault;
+}
+
+static bool is_over(void *search)
+{
+    return has_come(search) || fault_of(search) != SL_OK;
+}
+
 static void visit_needs(void *argument, struct sl_need_visitor *visitor)
 {
     const struct search *search = argument;
-    int source = search->key.source;
-    int peer = source < 0 ? source : sl_group_peer(search->comm->remote, source);
+    int peer = peer_of(search);
     visitor->visit(visitor,
                    (struct sl_need){SL_NEED_MESSAGE, peer, search->key.tag, search->comm, NULL});
 }
@@ -54,14 +75,17 @@ static struct sl_message *set_aside(struct sl_unexpected *found, struct sl_comm 
 static sl_status probe(int source, int tag, struct sl_comm *comm, int *found,
                        struct sl_message **message, struct sl_outcome *outcome)
 {
-    static const struct sl_await_class class = {.is_over = has_come, .visit_needs = visit_needs};
+    static const struct sl_await_class class = {.is_over = is_over, .visit_needs = visit_needs};
     struct search search = {
         {comm->context, source, tag}, NULL, sl_counters[SL_UNEXPECTED_ARRIVALS] - 1, comm};
     sl_status status = SL_OK;
     if (found)
         *found = source == SL_PROC_NULL || sl_engine_test(has_come, &search);
-    else if (source != SL_PROC_NULL && !has_come(&search))
+    else if (source != SL_PROC_NULL && !is_over(&search))
         status = sl_await(&class, &search);
+    sl_status fault = fault_of(&search);
+    if (status == SL_OK && (fault == SL_ERR_REVOKED || (fault != SL_OK && !search.found)))
+        return sl_fail_for_fault(fault, comm, peer_of(&search));
     if (status != SL_OK || (found && !*found))
         return status;
 

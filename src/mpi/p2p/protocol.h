@@ -49,6 +49,8 @@ enum {
     SL_HANDLER_RMA_NOTE,
     SL_HANDLER_ASK_NUMBERS, /* For these two, see mpi/ordered/ordered.h. */
     SL_HANDLER_NUMBERS,
+    SL_HANDLER_REVOKE, /* These two are in mpi/fault. */
+    SL_HANDLER_MOTION,
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 
@@ -82,7 +84,10 @@ struct sl_loan {
 struct sl_cancellation {
     struct sl_key key; /* With SL_ANY_TAG if the sender no longer knows it. */
     uint32_t number, send;
-    uint64_t has_gone; /* The body too, so the sender awaits nothing but the verdict. */
+    uint32_t has_gone; /* The body too, so the sender awaits nothing but the verdict. */
+    /* The sender's sl_failure_count. If a failure is why the message goes, its receiver must first
+     * learn of that, or it could match the next message in this one's place. */
+    int32_t failure_count;
 };
 
 /* Both sides count the EAGER and OFFER messages between them, which gives each a number. */

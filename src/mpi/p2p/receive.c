@@ -1,8 +1,11 @@
 #include "mpi/p2p/receive.h"
 
+#include "base/memory.h"
 #include "mpi/datatype/measure.h"
 #include "mpi/p2p/errand.h"
 #include "stream/summons.h"
+
+#include <stdlib.h>
 
 /* The message for a receive of up to this size is no work for the agent: see stream/agent.h. */
 enum { SHORT_RECEIVE_BYTES = 4 * SL_KIB };
@@ -10,6 +13,13 @@ enum { SHORT_RECEIVE_BYTES = 4 * SL_KIB };
 struct sl_posted sl_posted_receives;
 size_t sl_least_noticed_bytes;
 static size_t bodies_on_their_way;
+
+struct early_cancellation {
+    struct sl_link link;
+    int peer;
+    struct sl_cancellation cancellation;
+};
+static struct sl_list early_cancellations;
 
 bool sl_p2p_has_posted(void)
 {
@@ -47,6 +57,14 @@ void sl_receive_from_nobody(struct sl_request *request)
 {
     request->outcome = SL_PROC_NULL_OUTCOME;
     sl_request_complete(request);
+}
+
+bool sl_receive_try_refusing(struct sl_request *request)
+{
+    struct sl_key key = request->receive.entry.key;
+    if (sl_fault_of(request->comm, key.context, SL_ANY_SOURCE) == SL_OK && sl_unexpected_find(key))
+        return false;
+    return sl_request_try_refusing(request, key.context);
 }
 
 static void withdraw(struct sl_request *request, sl_status error)
@@ -123,6 +141,13 @@ struct sl_sink *sl_receive_sink(struct sl_request *request)
     request->receive.sink = (struct sl_sink){
         sl_request_body(request, (size_t)request->outcome.bytes, unpack), complete_when_filled};
     return &request->receive.sink;
+}
+
+void sl_receive_lose(struct sl_request *request)
+{
+    request->outcome.error = SL_ERR_PROC_FAILED;
+    request->outcome.bytes = 0;
+    complete_when_filled(&request->receive.sink);
 }
 
 void sl_acknowledge(int peer, uint32_t send)
@@ -256,14 +281,38 @@ static struct sl_sink *on_data(int peer, const void *head, const void *whole_bod
     return sink;
 }
 
-static SL_NOTE_HANDLER(on_cancel)
+static void cancel(int peer, const struct sl_cancellation *cancellation)
 {
-    const struct sl_cancellation *cancellation = head;
     bool is_withdrawn = sl_unexpected_withdraw(peer, cancellation);
     struct sl_answer verdict = {.send = cancellation->send, .bytes = is_withdrawn};
     if (is_withdrawn || cancellation->has_gone)
         sl_outbox_send_urgent(peer, SL_HANDLER_VERDICT, &verdict, sizeof verdict);
+}
+
+static SL_NOTE_HANDLER(on_cancel)
+{
+    const struct sl_cancellation *cancellation = head;
+    if (cancellation->failure_count <= sl_failure_count) {
+        cancel(peer, cancellation);
+        return NULL;
+    }
+    struct early_cancellation *early = sl_alloc(sizeof *early);
+    *early = (struct early_cancellation){.peer = peer, .cancellation = *cancellation};
+    sl_list_append(&early_cancellations, &early->link);
     return NULL;
+}
+
+void sl_receives_resume_cancelling(void)
+{
+    for (struct sl_link *link = early_cancellations.first; link;) {
+        struct early_cancellation *early = SL_CONTAINER_OF(link, struct early_cancellation, link);
+        link = link->next;
+        if (early->cancellation.failure_count > sl_failure_count)
+            continue;
+        sl_list_remove(&early_cancellations, &early->link);
+        cancel(early->peer, &early->cancellation);
+        free(early);
+    }
 }
 
 void sl_receives_start(void)
@@ -282,6 +331,11 @@ void sl_receives_start(void)
 
 void sl_receives_stop(void)
 {
+    while (early_cancellations.first) {
+        struct sl_link *link = early_cancellations.first;
+        sl_list_remove_first(&early_cancellations);
+        free(SL_CONTAINER_OF(link, struct early_cancellation, link));
+    }
     sl_queue_clear(&sl_posted_receives.exact);
     sl_queue_clear(&sl_posted_receives.wild);
 }

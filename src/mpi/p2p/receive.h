@@ -28,11 +28,12 @@ SL_INLINE struct sl_request *sl_receive_new(void *buffer, sl_count count, struct
 /* Hot path: receives the very next message to arrive, with no request, if that is the one which
  * the general path would match and it is short. Otherwise it changes nothing and returns false. */
 SL_INLINE bool sl_receive_at_once(void *buffer, sl_count count, const struct sl_datatype *type,
-                                  struct sl_key wanted, struct sl_outcome *outcome)
+                                  const struct sl_comm *comm, struct sl_key wanted,
+                                  struct sl_outcome *outcome)
 {
     struct sl_arrival next;
     if (sl_posted_receives.exact.count | sl_posted_receives.wild.count |
-            sl_unexpected_messages.count ||
+            sl_unexpected_messages.count | (uint32_t)comm->caution ||
         wanted.source == SL_PROC_NULL || !type->dense || !sl_engine_peek(&next))
         return false;
     const struct sl_key *key = next.head;
@@ -51,12 +52,17 @@ SL_INLINE bool sl_receive_at_once(void *buffer, sl_count count, const struct sl_
 
 void sl_receive_from_nobody(struct sl_request *request);
 
+/* As sl_request_try_refusing, but what a failed peer has sent can still be received. */
+SL_COLD bool sl_receive_try_refusing(struct sl_request *request);
+
 SL_INLINE void sl_receive_begin(struct sl_request *request)
 {
     if (SL_UNLIKELY(request->peer == SL_PROC_NULL)) {
         sl_receive_from_nobody(request);
         return;
     }
+    if (SL_UNLIKELY(request->comm->caution) && sl_receive_try_refusing(request))
+        return;
     struct sl_unexpected *message = sl_unexpected_find(request->receive.entry.key);
     if (message) {
         sl_unexpected_claim(message);
@@ -84,6 +90,12 @@ void sl_receive_cancel(struct sl_request *request);
 
 /* The same, but as failed. */
 void sl_receive_abort(struct sl_request *request, sl_status why);
+
+/* Fails a receive whose body was on its way from a failed peer. */
+void sl_receive_lose(struct sl_request *request);
+
+/* Acts on the cancellations that have waited for sl_failure_count to rise. */
+void sl_receives_resume_cancelling(void);
 
 /* Pairs a receive with a message. Its outcome then says how many bytes it takes. */
 void sl_receive_match(struct sl_request *request, struct sl_key key, size_t message_bytes);

@@ -23,9 +23,20 @@ void sl_request_hand_over(struct sl_request *request, void (*on_done)(struct sl_
         on_done(request);
 }
 
+bool sl_request_try_refusing(struct sl_request *request, uint64_t context)
+{
+    sl_status fault = sl_fault_of(request->comm, context, request->peer);
+    if (fault == SL_OK)
+        return false;
+    request->outcome = SL_EMPTY_OUTCOME;
+    request->outcome.error = fault;
+    sl_request_complete(request);
+    return true;
+}
+
 static bool is_over(void *request)
 {
-    return !sl_request_is_pending(request);
+    return sl_request_ends_wait(request);
 }
 
 static void visit_needs(void *request, struct sl_need_visitor *visitor)
@@ -42,6 +53,8 @@ void sl_request_wait_slowly(struct sl_request *request)
 {
     static const struct sl_await_class class = {is_over, visit_needs, give_up, false};
     sl_await(&class, request);
+    if (SL_UNLIKELY(sl_request_is_pending(request)))
+        sl_request_abort(request, SL_ERR_PROC_FAILED);
 }
 
 void sl_request_blame(const struct sl_request *request)
@@ -54,6 +67,8 @@ sl_status sl_request_fail(const struct sl_request *request)
 {
     const struct sl_outcome *outcome = &request->outcome;
     sl_blame(request->comm);
+    if (sl_is_fault(outcome->error))
+        return sl_fail_for_fault(outcome->error, request->comm, request->peer);
     if (sl_is_interruption(outcome->error))
         return sl_fail_as_interrupted(outcome->error);
     if (outcome->error == SL_ERR_TYPE)

@@ -3,6 +3,7 @@
 #define SL_MPI_P2P_REQUEST_H
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
+#include "mpi/fault/health.h"
 #include "mpi/p2p/match.h"
 #include "mpi/p2p/p2p.h"
 #include "stream/agent.h"
@@ -111,6 +112,22 @@ static inline bool sl_request_is_pending(const struct sl_request *request)
     return request->state > SL_DONE;
 }
 
+/* A receive from any source that a failure may have left without one. It stays pending, but no wait
+ * for it goes on. */
+SL_INLINE bool sl_request_is_held_up(const struct sl_request *request)
+{
+    return request->state == SL_POSTED && SL_UNLIKELY(request->peer == SL_ANY_SOURCE) &&
+           sl_wildcards_are_held_up(request->comm);
+}
+
+SL_INLINE bool sl_request_ends_wait(const struct sl_request *request)
+{
+    return !sl_request_is_pending(request) || sl_request_is_held_up(request);
+}
+
+/* For a transfer that has not begun: completes it, and returns true, if it is bound to fail. */
+SL_COLD bool sl_request_try_refusing(struct sl_request *request, uint64_t context);
+
 /* The outcome is in place. The request may be gone on return. */
 SL_INLINE void sl_request_complete(struct sl_request *request)
 {
@@ -148,6 +165,7 @@ SL_INLINE struct sl_body sl_request_body(const struct sl_request *request, size_
 
 void sl_request_wait_slowly(struct sl_request *request);
 
+/* For a blocking call, in which a receive that is held up fails. */
 SL_INLINE void sl_request_wait(struct sl_request *request)
 {
     if (sl_request_is_pending(request))

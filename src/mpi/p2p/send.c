@@ -28,7 +28,8 @@ static void pack(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
 static SL_COLD void ask_to_withdraw(struct sl_request *request, bool has_gone)
 {
     struct sl_cancellation cancellation = {request->send.key, request->send.number,
-                                           request->object.index, has_gone};
+                                           request->object.index, has_gone,
+                                           sl_is_outsider(request->peer) ? 0 : sl_failure_count};
     if (has_gone)
         request->state = SL_MOVING;
     sl_outbox_send_note(request->peer, SL_HANDLER_CANCEL, &cancellation, sizeof cancellation);
@@ -44,7 +45,11 @@ static void note_gone(struct sl_request *request)
 
 static void complete_when_sent(struct sl_parcel *parcel)
 {
-    note_gone(request_of(parcel));
+    struct sl_request *request = request_of(parcel);
+    if (sl_has_failed(request->peer))
+        sl_send_lose(request);
+    else
+        note_gone(request);
 }
 
 static void send_body(struct sl_request *request, uint8_t handler, const void *head,
@@ -157,6 +162,9 @@ void sl_send_begin(struct sl_request *request)
     /* A rank that only sends reads its grants nowhere else. */
     if (!sl_flow_allows(peer, could_be_eager(request) ? request->bytes : 0))
         sl_engine_catch_up();
+    if (SL_UNLIKELY(request->comm->caution) &&
+        sl_request_try_refusing(request, request->send.key.context))
+        return;
     if (sl_flow_allows(peer, 0)) {
         dispatch(request);
     } else {
@@ -229,6 +237,18 @@ void sl_send_abort(struct sl_request *request, sl_status why)
         return;
     request->outcome.error = why;
     sl_send_cancel(request);
+}
+
+void sl_send_lose(struct sl_request *request)
+{
+    request->outcome.error = SL_ERR_PROC_FAILED;
+    if (request->state == SL_QUEUED) {
+        sl_send_cancel(request);
+        return;
+    }
+    if (request->state == SL_OFFERED)
+        sl_summons_forget(request->peer);
+    end_cancelling(request, true);
 }
 
 void sl_sends_start(void)

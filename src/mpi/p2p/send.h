@@ -14,7 +14,7 @@ SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct 
                                int dest, int tag, const struct sl_comm *comm,
                                const uint64_t *signature)
 {
-    if (SL_UNLIKELY(dest < 0 || !type->dense))
+    if (SL_UNLIKELY((dest | comm->caution) < 0 || !type->dense))
         return false;
     int peer = sl_group_peer(comm->remote, dest);
     size_t bytes = (size_t)(count * type->size);
@@ -43,5 +43,8 @@ void sl_send_cancel(struct sl_request *request);
 
 /* The same for a pending send whose body has not begun to go, but as failed. */
 void sl_send_abort(struct sl_request *request, sl_status why);
+
+/* Fails a pending send to a failed peer, whose outbox is empty. */
+void sl_send_lose(struct sl_request *request);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/coll/watch.h"
+#include "mpi/fault/watch.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/wait/await.h"
 #include "stream/flow.h"
@@ -198,6 +199,7 @@ static int64_t sooner(int64_t a_ns, int64_t b_ns)
 
 static int64_t on_stall(bool will_sleep)
 {
+    int64_t faults_ns = sl_faults_watch();
     sl_snapshot_if_due();
     while (short_bodies.first && try_pull(message_of(short_bodies.first)))
         continue;
@@ -209,7 +211,8 @@ static int64_t on_stall(bool will_sleep)
     if (sl_p2p_has_one_caller())
         break_cycles();
     int64_t review_ns = sl_runs_review();
-    return sooner(sooner(look_ns, growth_ns), sooner(review_ns, sl_await_watch(will_sleep)));
+    return sooner(sooner(sooner(faults_ns, look_ns), growth_ns),
+                  sooner(review_ns, sl_await_watch(will_sleep)));
 }
 
 void sl_stall_start(void)

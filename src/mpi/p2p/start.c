@@ -76,7 +76,7 @@ SL_NOINLINE static sl_status receive_and_wait(void *buffer, sl_count count,
 SL_HOT sl_status sl_recv(void *buffer, sl_count count, struct sl_datatype *type, int source,
                          int tag, struct sl_comm *comm, struct sl_outcome *outcome)
 {
-    if (sl_receive_at_once(buffer, count, type, (struct sl_key){comm->context, source, tag},
+    if (sl_receive_at_once(buffer, count, type, comm, (struct sl_key){comm->context, source, tag},
                            outcome))
         return SL_OK;
     return receive_and_wait(buffer, count, type, source, tag, comm, outcome);

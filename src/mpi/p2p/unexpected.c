@@ -39,13 +39,25 @@ static void discard(struct sl_unexpected *message)
     free_message(message);
 }
 
+static void hand_over(const struct sl_unexpected *message, struct sl_request *request)
+{
+    if (SL_LIKELY(!message->is_lost)) {
+        sl_receive_copy(request, message->body);
+        return;
+    }
+    request->outcome.error = SL_ERR_PROC_FAILED;
+    request->outcome.bytes = 0;
+    sl_request_complete(request);
+}
+
 static void note_body_here(struct sl_request *fetch)
 {
     struct sl_unexpected *message = fetch->owner;
+    message->is_lost = fetch->outcome.error == SL_ERR_PROC_FAILED;
     sl_request_destroy(fetch);
     message->state = SL_BODY_HERE;
     if (message->receive)
-        sl_receive_copy(message->receive, message->body);
+        hand_over(message, message->receive);
     if (message->receive || message->is_withdrawn)
         discard(message);
 }
@@ -119,7 +131,7 @@ void sl_unexpected_deliver(struct sl_unexpected *message, struct sl_request *req
         message->receive = request;
         return;
     }
-    sl_receive_copy(request, message->body);
+    hand_over(message, request);
     discard(message);
 }
 
@@ -183,6 +195,27 @@ bool sl_unexpected_withdraw(int peer, const struct sl_cancellation *cancellation
     else
         discard(message);
     return true;
+}
+
+const struct sl_unexpected *sl_unexpected_fetched_by(const struct sl_request *request)
+{
+    return request->on_done == note_body_here ? request->owner : NULL;
+}
+
+void sl_unexpected_drop_where(bool (*is_closed)(uint64_t context))
+{
+    const struct sl_queue *queue = &sl_unexpected_messages;
+    for (uint32_t place = queue->first; place < queue->end; place++) {
+        if (!queue->entries[place] || !is_closed(queue->entries[place]->key.context))
+            continue;
+        struct sl_unexpected *message =
+            SL_CONTAINER_OF(queue->entries[place], struct sl_unexpected, entry);
+        if (message->state == SL_BODY_COMING || (message->send && !sl_has_failed(message->peer)))
+            continue;
+        sl_stall_forget(message);
+        sl_unexpected_claim(message);
+        discard(message);
+    }
 }
 
 void sl_unexpected_stop(void)

@@ -14,7 +14,8 @@ struct sl_unexpected {
     uint8_t kind;  /* The send's enum sl_request_kind. */
     uint8_t state; /* enum sl_body_state */
     bool is_pullable : 1, has_waited : 1, is_withdrawn : 1;
-    uint32_t number; /* In the peer's tally. */
+    bool is_lost : 1; /* Its sender failed before all of the body was here. */
+    uint32_t number;  /* In the peer's tally. */
     union {
         struct { /* While the body is at the sender. */
             struct sl_link pullable;
@@ -50,6 +51,12 @@ void sl_unexpected_pull(struct sl_unexpected *message);
 
 /* Drops a message, unless it has been claimed, or pulled and its sender has yet to learn that. */
 bool sl_unexpected_withdraw(int peer, const struct sl_cancellation *cancellation);
+
+/* The message whose body this request brings, if it is such a one; or NULL. */
+const struct sl_unexpected *sl_unexpected_fetched_by(const struct sl_request *request);
+
+/* Drops the messages of the contexts that are no more use, but for those that a sender awaits. */
+void sl_unexpected_drop_where(bool (*is_closed)(uint64_t context));
 
 void sl_unexpected_stop(void);
 

@@ -4,6 +4,7 @@
 #include "mpi/rma/update.h"
 
 #include "base/copy.h"
+#include "mpi/fault/sweep.h"
 
 #include <sched.h>
 
@@ -17,10 +18,12 @@ enum {
 
 static void give_way(int *tries)
 {
-    if (++*tries < SPINS)
+    if (++*tries < SPINS) {
         sl_cpu_relax();
-    else
-        sched_yield();
+        return;
+    }
+    sl_end_job_if_stranded();
+    sched_yield();
 }
 
 static int number_of(const struct sl_win *win, const struct sl_control *control)

@@ -11,6 +11,7 @@
 #include "mpi/dynamic/names.h"
 #include "mpi/dynamic/port.h"
 #include "mpi/dynamic/spawn.h"
+#include "mpi/fault/watch.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
@@ -53,6 +54,7 @@ static sl_status start_layers(void)
     sl_partitioned_start();
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
+    sl_faults_start();
     sl_snapshots_start();
     sl_event_raise((struct sl_event){.type = SL_EVENT_STARTED});
     sl_logbook.job_id = sl_job.id;
@@ -68,6 +70,7 @@ static sl_status stop_layers(void)
     sl_names_stop();
     sl_ports_stop();
     sl_engine_stop();
+    sl_faults_stop();
     sl_partitioned_stop();
     sl_runs_stop();
     sl_p2p_stop();

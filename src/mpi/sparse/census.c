@@ -8,6 +8,7 @@
 #include "transport/transport.h"
 
 #include <stdio.h>
+#include <string.h>
 
 enum { SKETCH_BUCKETS = 32 };
 
@@ -30,6 +31,8 @@ struct census {
     int64_t has_network, is_crowded, is_reproducible;
     struct sketch given, wanted;
 };
+
+enum { CENSUS_NUMBERS = sizeof(struct census) / sizeof(int64_t) };
 
 struct refusal {
     sl_status failure;
@@ -75,12 +78,51 @@ static int64_t digest_of(const struct sl_shape *shape)
     return digest;
 }
 
+static uint64_t fold_in(uint64_t digest, const int64_t *numbers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        digest = sl_index_hash((int64_t)digest ^ numbers[i]);
+    return sl_index_hash((int64_t)(digest ^ count));
+}
+
+static uint64_t digest_of_indices(const struct sl_index_set *given,
+                                  const struct sl_index_set *wanted)
+{
+    return fold_in(fold_in(0, given->indices, given->count), wanted->indices, wanted->count);
+}
+
+/* By dissemination, which suits maxima. Replicas must pass on the same, so they compare first. */
+static sl_status pool_replicated(struct census *census, uint64_t digest, struct sl_team *team)
+{
+    int64_t own[CENSUS_NUMBERS], theirs[CENSUS_NUMBERS];
+    memcpy(own, census, sizeof own);
+    if (!sl_team_replicas_agree(team, fold_in(digest, own, CENSUS_NUMBERS))) {
+        *census = (struct census){.refuser = team->size - team->rank};
+        memcpy(own, census, sizeof own);
+    }
+    for (int distance = 1; distance < team->size && team->failure == SL_OK; distance *= 2) {
+        struct sl_batch batch = {0};
+        sl_team_receive(team, &batch, theirs, sizeof theirs,
+                        (team->rank + team->size - distance) % team->size);
+        sl_team_send(team, &batch, own, sizeof own, (team->rank + distance) % team->size);
+        sl_team_wait(team, &batch);
+        for (size_t i = 0; i < CENSUS_NUMBERS && team->failure == SL_OK; i++)
+            own[i] = SL_MAX(own[i], theirs[i]);
+    }
+    memcpy(census, own, sizeof own);
+    if (team->failure != SL_OK || census->refuser == 0)
+        return sl_team_status(team);
+    return sl_fail(SL_ERR_NOT_SAME,
+                   "the replicas of rank %d differ in their arguments, or give bad ones",
+                   team->size - (int)census->refuser);
+}
+
 /* If any rank refuses, `refusal` goes from the lowest that does to all the others. */
 static sl_status pool(struct census *census, struct refusal *refusal, struct sl_comm *comm)
 {
-    sl_status status = sl_allreduce(SL_IN_PLACE, census, sizeof *census / sizeof(int64_t),
-                                    &sl_predefined_datatypes[SL_TYPE_INT64_T],
-                                    &sl_predefined_ops[SL_OP_MAX], comm);
+    sl_status status =
+        sl_allreduce(SL_IN_PLACE, census, CENSUS_NUMBERS, &sl_predefined_datatypes[SL_TYPE_INT64_T],
+                     &sl_predefined_ops[SL_OP_MAX], comm);
     if (status != SL_OK || census->refuser == 0)
         return status;
     int refuser = comm->size - (int)census->refuser;
@@ -102,19 +144,23 @@ static sl_status require_agreement(const struct census *census)
 
 sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index_set *wanted,
                          const struct sl_datatype *type, const struct sl_op *op,
-                         struct sl_comm *comm, struct sl_shape *shape)
+                         struct sl_team *team, struct sl_shape *shape)
 {
+    bool is_replicated = team->replica_count > 1;
     bool is_predefined = sl_object_is_predefined(&op->object);
     struct census census = {.value_bytes = range_of(type->size),
                             .op = range_of(is_predefined ? op->object.index : SL_PREDEFINED_OPS),
                             .basic_type = range_of(is_predefined && type->size ? type->basic : 0),
                             .degrees = range_of(digest_of(shape)),
                             .has_network = sl_job_has_network(),
-                            .is_crowded = sl_host_is_crowded(),
+                            .is_crowded =
+                                is_replicated ? sl_job_is_crowded() : sl_host_is_crowded(),
                             .is_reproducible = sl_settings.reproducible,
                             .given = sketch_of(given),
                             .wanted = sketch_of(wanted)};
-    sl_status status = pool(&census, &(struct refusal){0}, comm);
+    sl_status status = is_replicated
+                           ? pool_replicated(&census, digest_of_indices(given, wanted), team)
+                           : pool(&census, &(struct refusal){0}, team->comm);
     if (status == SL_OK)
         status = require_agreement(&census);
     if (status != SL_OK)
@@ -123,17 +169,30 @@ sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index
     struct sl_load load = {density_of(&census.given), density_of(&census.wanted), type->size,
                            census.has_network, census.is_crowded};
     if (census.is_reproducible)
-        *shape = sl_shape_for_size(comm->size);
+        *shape = sl_shape_for_size(team->size);
     else if (shape->layer_count == 0)
-        *shape = sl_shape_for_load(&load, comm->size);
+        *shape = sl_shape_for_load(&load, team->size);
     return SL_OK;
 }
 
-sl_status sl_census_refuse(sl_status failure, struct sl_comm *comm)
+sl_status sl_census_refuse_in(sl_status failure, struct sl_team *team)
 {
     struct refusal own = {.failure = failure};
     snprintf(own.text, sizeof own.text, "%s", sl_failure_text());
     struct refusal lowest = own;
-    pool(&(struct census){.refuser = comm->size - comm->rank}, &lowest, comm);
+    struct census census = {.refuser = team->size - team->rank};
+    if (team->replica_count > 1)
+        pool_replicated(&census, 0, team);
+    else
+        pool(&census, &lowest, team->comm);
     return sl_fail(failure, "%s", own.text);
+}
+
+sl_status sl_census_refuse(sl_status failure, struct sl_comm *comm)
+{
+    struct sl_team team;
+    sl_status status = sl_team_open(&team, comm, NULL);
+    status = sl_census_refuse_in(status == SL_OK ? failure : status, &team);
+    sl_team_close(&team);
+    return status;
 }

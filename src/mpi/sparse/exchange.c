@@ -40,16 +40,15 @@ static void free_station(struct sl_station *station, const struct sl_stage *stag
 }
 
 struct sl_sparse_exchange *sl_sparse_exchange_new(const struct sl_sparse_plan *plan,
-                                                  struct sl_sparse_values values, int tag,
-                                                  struct sl_comm *comm, struct sl_chore *then)
+                                                  struct sl_sparse_values values,
+                                                  struct sl_team *team, struct sl_chore *then)
 {
     struct sl_sparse_exchange *exchange =
         sl_alloc(sizeof *exchange + (size_t)plan->stage_count * sizeof *exchange->stations);
     *exchange = (struct sl_sparse_exchange){.plan = plan,
                                             .user = values,
                                             .folder = sl_folder_new(values.type, values.op),
-                                            .comm = comm,
-                                            .tag = tag,
+                                            .team = team,
                                             .departures.then = then};
     size_t most_leaving = 0;
     for (int i = 0; i < plan->stage_count; i++) {
@@ -81,10 +80,10 @@ void sl_sparse_exchange_begin(struct sl_sparse_exchange *exchange)
         struct sl_station *station = &exchange->stations[i];
         for (int source = 0; source < in->count; source++) {
             struct sl_part part = in->each[source];
-            if (part.count > 0 && part.rank != exchange->comm->rank)
-                sl_batch_receive(&station->arrivals, station->values + part.start * bytes,
-                                 (sl_count)(part.count * bytes), SL_BYTE, part.rank, exchange->tag,
-                                 exchange->comm);
+            if (part.count > 0 && part.rank != exchange->team->rank)
+                sl_team_receive(exchange->team, &station->arrivals,
+                                station->values + part.start * bytes, part.count * bytes,
+                                part.rank);
         }
     }
 }
@@ -109,7 +108,7 @@ static const char *take_in(struct sl_sparse_exchange *exchange, int number)
 static char *own_landing(const struct sl_sparse_exchange *exchange, int number)
 {
     const struct sl_part *part = exchange->plan->stages[number + 1].in.each;
-    while (part->rank != exchange->comm->rank)
+    while (part->rank != exchange->team->rank)
         part++;
     return exchange->stations[number + 1].values + part->start * exchange->folder.value_bytes;
 }
@@ -120,7 +119,7 @@ static void gather_parts(const struct sl_sparse_exchange *exchange, int number, 
     size_t bytes = exchange->folder.value_bytes;
     for (int i = 0; i < stage->out.count; i++) {
         struct sl_part part = stage->out.each[i];
-        char *to = part.rank == exchange->comm->rank ? own_landing(exchange, number)
+        char *to = part.rank == exchange->team->rank ? own_landing(exchange, number)
                                                      : exchange->stations[number].landings[i].start;
         sl_gather_values(&stage->map, part.start, part.count, bytes, values,
                          to ? to : exchange->outbox + part.start * bytes);
@@ -133,16 +132,16 @@ static void send_parts(struct sl_sparse_exchange *exchange, int number)
     const struct sl_parts *out = &exchange->plan->stages[number].out;
     size_t bytes = exchange->folder.value_bytes;
     int first = 0;
-    while (first < out->count && out->each[first].rank <= exchange->comm->rank)
+    while (first < out->count && out->each[first].rank <= exchange->team->rank)
         first++;
     for (int turn = 0; turn < out->count; turn++) {
         int i = (first + turn) % out->count;
         struct sl_part part = out->each[i];
         bool has_landed = exchange->stations[number].landings[i].start;
-        if (part.count > 0 && part.rank != exchange->comm->rank)
-            sl_batch_send(&exchange->departures, exchange->outbox + part.start * bytes,
-                          has_landed ? 0 : (sl_count)(part.count * bytes), SL_BYTE, part.rank,
-                          exchange->tag, exchange->comm);
+        if (part.count > 0 && part.rank != exchange->team->rank)
+            sl_team_send(exchange->team, &exchange->departures,
+                         exchange->outbox + part.start * bytes, has_landed ? 0 : part.count * bytes,
+                         part.rank);
     }
 }
 
@@ -186,6 +185,11 @@ const struct sl_batch *sl_sparse_exchange_advance(struct sl_sparse_exchange *exc
             return &exchange->stations[number].arrivals;
         if (exchange->departures.pending > 0)
             return &exchange->departures;
+        sl_team_settle(exchange->team, &exchange->stations[number].arrivals);
+        sl_team_settle(exchange->team, &exchange->departures);
+        /* A shortcut would write over what its receiver may still be reading. */
+        if (exchange->team->failure != SL_OK)
+            continue;
         const char *values = take_in(exchange, number);
         if (number == last) {
             deliver(exchange, &exchange->plan->stages[last], values);

@@ -32,26 +32,26 @@ struct sl_sparse_exchange {
     const struct sl_sparse_plan *plan;
     struct sl_sparse_values user;
     struct sl_folder folder;
-    struct sl_comm *comm;
-    int tag;
+    struct sl_team *team;
     int next_stage;
     char *outbox;
     struct sl_batch departures;
     struct sl_station stations[];
 };
 
-/* The plan, the communicator and all that `values` names outlive it, except for the type and the
+/* The plan, the team and all that `values` names outlive it, except for the type and the
  * operation. If `then` is set, it is deferred whenever there may be more to do. */
 struct sl_sparse_exchange *sl_sparse_exchange_new(const struct sl_sparse_plan *plan,
-                                                  struct sl_sparse_values values, int tag,
-                                                  struct sl_comm *comm, struct sl_chore *then);
+                                                  struct sl_sparse_values values,
+                                                  struct sl_team *team, struct sl_chore *then);
 
 /* For an exchange that is not running. */
 void sl_sparse_exchange_begin(struct sl_sparse_exchange *exchange);
 void sl_sparse_exchange_free(struct sl_sparse_exchange *exchange);
 
-/* Does all that can be done. Returns the transfers that must end next, or NULL if the run is over.
- * It may run the engine, and must not be called again from there. */
+/* Does all that can be done. Returns the transfers that must end next, or NULL if the run is over,
+ * perhaps because the team has failed. It may run the engine, and must not be called again from
+ * there. */
 const struct sl_batch *sl_sparse_exchange_advance(struct sl_sparse_exchange *exchange);
 
 #endif

@@ -16,6 +16,7 @@
 #include "mpi/sparse/gather.h"
 #include "mpi/sparse/index_set.h"
 #include "mpi/sparse/shape.h"
+#include "mpi/sparse/team.h"
 #include "mpi/types.h"
 
 struct sl_part {
@@ -57,10 +58,10 @@ struct sl_sparse_plan {
     struct sl_stage *stages;
 };
 
-/* Exchanges the indices. It is collective, and frees the sets. */
+/* Exchanges the indices. It is collective, and frees the sets. If the team fails, the plan is
+ * good only for freeing. */
 struct sl_sparse_plan sl_sparse_plan_make(struct sl_index_set given, struct sl_index_set wanted,
-                                          const struct sl_shape *shape, int tag,
-                                          struct sl_comm *comm);
+                                          const struct sl_shape *shape, struct sl_team *team);
 
 void sl_sparse_plan_free(struct sl_sparse_plan *plan);
 

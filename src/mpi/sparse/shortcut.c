@@ -14,7 +14,7 @@ enum { LEAST_BYTES = 256 };
 static bool deserves_shortcut(const struct sl_sparse_exchange *exchange, struct sl_part part,
                               struct sl_part reverse)
 {
-    return part.rank != exchange->comm->rank && reverse.count > 0 &&
+    return part.rank != exchange->team->rank && reverse.count > 0 &&
            part.count * exchange->folder.value_bytes >= LEAST_BYTES;
 }
 
@@ -59,26 +59,25 @@ static void open_step(struct sl_sparse_exchange *exchange, int number)
 {
     const struct sl_parts *out = &exchange->plan->stages[number].out;
     const struct sl_parts *in = &exchange->plan->stages[number + 1].in;
-    struct sl_comm *comm = exchange->comm;
+    struct sl_team *team = exchange->team;
     int64_t *theirs = sl_resize(NULL, (size_t)out->count, sizeof *theirs);
     int64_t *own = sl_resize(NULL, (size_t)in->count, sizeof *own);
     struct sl_batch batch = {0};
     for (int i = 0; i < out->count; i++) {
         theirs[i] = SL_NO_PLACE;
         if (deserves_shortcut(exchange, out->each[i], mirror_of(exchange, number)->in.each[i]))
-            sl_batch_receive(&batch, &theirs[i], sizeof *theirs, SL_BYTE, out->each[i].rank,
-                             exchange->tag, comm);
+            sl_team_receive(team, &batch, &theirs[i], sizeof *theirs, out->each[i].rank);
     }
     for (int i = 0; i < in->count; i++) {
         struct sl_part part = in->each[i];
         if (!deserves_shortcut(exchange, part, mirror_of(exchange, number + 1)->out.each[i]))
             continue;
-        own[i] =
-            shares_memory(comm, part.rank) ? place_for(exchange, number + 1, part) : SL_NO_PLACE;
-        sl_batch_send(&batch, &own[i], sizeof *own, SL_BYTE, part.rank, exchange->tag, comm);
+        own[i] = shares_memory(team->comm, part.rank) ? place_for(exchange, number + 1, part)
+                                                      : SL_NO_PLACE;
+        sl_team_send(team, &batch, &own[i], sizeof *own, part.rank);
     }
-    sl_batch_wait(&batch);
-    for (int i = 0; i < out->count; i++)
+    sl_team_wait(team, &batch);
+    for (int i = 0; i < out->count && team->failure == SL_OK; i++)
         map_landing(&exchange->stations[number].landings[i], theirs[i],
                     out->each[i].count * exchange->folder.value_bytes);
     free(theirs);
@@ -87,6 +86,8 @@ static void open_step(struct sl_sparse_exchange *exchange, int number)
 
 void sl_shortcuts_open(struct sl_sparse_exchange *exchange)
 {
+    if (exchange->team->replica_count > 1)
+        return;
     for (int number = 0; number < exchange->plan->stage_count - 1; number++)
         open_step(exchange, number);
 }

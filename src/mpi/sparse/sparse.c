@@ -20,7 +20,7 @@ struct index_list {
 
 struct allreduce {
     struct sl_sparse_plan plan;
-    int tag;
+    struct sl_team team;
     uint8_t *is_given; /* Only for a user's operation. */
     struct sl_sparse_exchange *exchange;
     /* The rest is for the persistent form. */
@@ -51,25 +51,29 @@ static sl_status make_plan(struct allreduce *allreduce, struct index_list given_
     if (!degrees)
         degrees = sl_comm_hint(comm, SL_DEGREES_KEY);
     struct sl_shape shape = {0};
-    sl_status status = check_indices(given_list);
+    struct sl_team *team = &allreduce->team;
+    sl_status status = sl_team_open(team, comm, info);
+    if (status == SL_OK)
+        status = check_indices(given_list);
     if (status == SL_OK)
         status = check_indices(wanted_list);
     if (status == SL_OK && degrees)
-        status = sl_shape_parse(degrees, comm->size, &shape);
+        status = sl_shape_parse(degrees, team->size, &shape);
     if (status != SL_OK)
-        return sl_census_refuse(status, comm);
+        return sl_census_refuse_in(status, team);
 
     struct sl_index_set given = sl_index_set_of(given_list.indices, given_list.count);
     struct sl_index_set wanted = sl_index_set_of(wanted_list.indices, wanted_list.count);
-    status = sl_census_take(&given, &wanted, values->type, values->op, comm, &shape);
+    status = sl_census_take(&given, &wanted, values->type, values->op, team, &shape);
     if (status != SL_OK) {
         sl_index_set_free(&given);
         sl_index_set_free(&wanted);
         return status;
     }
-    allreduce->tag =
-        is_persistent(allreduce) ? sl_prepare_collective(comm) : sl_begin_collective(comm);
-    allreduce->plan = sl_sparse_plan_make(given, wanted, &shape, allreduce->tag, comm);
+    if (team->replica_count == 1)
+        team->tag =
+            is_persistent(allreduce) ? sl_prepare_collective(comm) : sl_begin_collective(comm);
+    allreduce->plan = sl_sparse_plan_make(given, wanted, &shape, team);
     return SL_OK;
 }
 
@@ -81,13 +85,12 @@ static void run_to_the_end(struct sl_sparse_exchange *exchange)
 }
 
 /* Which of the wanted indices has any rank given? That is itself a sparse allreduce, of ones. */
-static uint8_t *find_given(const struct allreduce *allreduce, size_t given_count,
-                           size_t wanted_count, struct sl_comm *comm)
+static uint8_t *find_given(struct allreduce *allreduce, size_t given_count, size_t wanted_count)
 {
     uint8_t *flags = memset(sl_alloc(SL_MAX(given_count, wanted_count)), 1, given_count);
     struct sl_sparse_values values = {flags, flags, SL_BYTE, &sl_predefined_ops[SL_OP_BOR], NULL};
     struct sl_sparse_exchange *exchange =
-        sl_sparse_exchange_new(&allreduce->plan, values, allreduce->tag, comm, NULL);
+        sl_sparse_exchange_new(&allreduce->plan, values, &allreduce->team, NULL);
     run_to_the_end(exchange);
     sl_sparse_exchange_free(exchange);
     return flags;
@@ -106,13 +109,14 @@ static sl_status prepare(struct allreduce *allreduce, struct sl_sparse_values va
         given = wanted;
     }
     sl_status status = make_plan(allreduce, given, wanted, &values, info, comm);
-    if (status != SL_OK)
+    if (status != SL_OK) {
+        sl_team_close(&allreduce->team);
         return status;
+    }
     if (!sl_object_is_predefined(&values.op->object))
-        values.is_given = allreduce->is_given =
-            find_given(allreduce, given.count, wanted.count, comm);
+        values.is_given = allreduce->is_given = find_given(allreduce, given.count, wanted.count);
     allreduce->exchange =
-        sl_sparse_exchange_new(&allreduce->plan, values, allreduce->tag, comm,
+        sl_sparse_exchange_new(&allreduce->plan, values, &allreduce->team,
                                is_persistent(allreduce) ? &allreduce->chore : NULL);
     return SL_OK;
 }
@@ -122,6 +126,7 @@ static void release(struct allreduce *allreduce)
     sl_sparse_exchange_free(allreduce->exchange);
     sl_sparse_plan_free(&allreduce->plan);
     free(allreduce->is_given);
+    sl_team_close(&allreduce->team);
 }
 
 sl_status sl_sparse_allreduce(const void *send_buffer, const int64_t *send_indices,
@@ -135,6 +140,7 @@ sl_status sl_sparse_allreduce(const void *send_buffer, const int64_t *send_indic
                                receive_count, NULL, comm);
     if (status == SL_OK) {
         run_to_the_end(allreduce.exchange);
+        status = sl_team_status(&allreduce.team);
         release(&allreduce);
     }
     return status;
@@ -165,6 +171,11 @@ static sl_status start(struct sl_request *task)
     return SL_OK;
 }
 
+static sl_status report(struct sl_request *task)
+{
+    return sl_team_status(&((struct allreduce *)task->task.state)->team);
+}
+
 static sl_status destroy(struct sl_request *task)
 {
     release(task->task.state);
@@ -179,7 +190,7 @@ sl_status sl_sparse_allreduce_init(const void *send_buffer, const int64_t *send_
                                    const struct sl_info *info, struct sl_request **request)
 {
     static const struct sl_task_class class = {
-        .start = start, .destroy = destroy, .unfreeable = "a sparse allreduce"};
+        .start = start, .report = report, .destroy = destroy, .unfreeable = "a sparse allreduce"};
     struct allreduce *allreduce = sl_alloc_zeroed(1, sizeof *allreduce);
     allreduce->chore = (struct sl_chore){.run = advance, .calls_program = !sl_agent_may_reduce(op)};
     struct sl_sparse_values values = {send_buffer, receive_buffer, type, op, NULL};
@@ -190,6 +201,12 @@ sl_status sl_sparse_allreduce_init(const void *send_buffer, const int64_t *send_
         return status;
     }
     sl_shortcuts_open(allreduce->exchange);
+    status = sl_team_status(&allreduce->team);
+    if (status != SL_OK) {
+        release(allreduce);
+        free(allreduce);
+        return status;
+    }
     *request = allreduce->task = sl_task_new(&class, allreduce, comm);
     return SL_OK;
 }

@@ -69,7 +69,7 @@ static void await_survivors(struct sl_cpu_count *count)
 {
     sl_boot_barrier();
     atomic_compare_exchange_strong(&count->verdict, &(uint32_t){UNDECIDED},
-                                   is_roomy(count) ? ROOMY : CROWDED);
+                                   is_roomy() ? ROOMY : CROWDED);
 }
 
 bool sl_cpus_are_too_few(void)

@@ -15,8 +15,8 @@
  *
  * No I/O and no clock. It needs reliable channels that keep order, no message from a member after
  * the news of its failure, and failures made known in the same order everywhere. */
-#ifndef SL_POLICY_AGREEMENT_H
-#define SL_POLICY_AGREEMENT_H
+#ifndef SL_POLICY_CONSENSUS_H
+#define SL_POLICY_CONSENSUS_H
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -41,10 +41,10 @@ struct sl_motion {
 };
 
 /* Set the first group of members, and zero the rest. It is done with once it has decided. */
-struct sl_agreement {
+struct sl_consensus {
     int rank, size;
     struct sl_verdict own; /* With no failures: those are told one by one. */
-    void (*send)(struct sl_agreement *agreement, int member, struct sl_motion motion);
+    void (*send)(struct sl_consensus *consensus, int member, struct sl_motion motion);
 
     bool has_decided;
     struct sl_verdict proposal; /* In the end, the decision. */
@@ -56,17 +56,17 @@ struct sl_agreement {
     struct sl_seat *seats;
 };
 
-void sl_agreement_open(struct sl_agreement *agreement);
-void sl_agreement_close(struct sl_agreement *agreement);
+void sl_consensus_open(struct sl_consensus *consensus);
+void sl_consensus_close(struct sl_consensus *consensus);
 
-/* The failures that are known already are told between opening and beginning. */
-void sl_agreement_begin(struct sl_agreement *agreement);
-void sl_agreement_on_failure(struct sl_agreement *agreement, int member);
-void sl_agreement_on_motion(struct sl_agreement *agreement, int member, struct sl_motion motion);
+/* The failures that are known already, and the votes that came early, are told before beginning. */
+void sl_consensus_begin(struct sl_consensus *consensus);
+void sl_consensus_on_failure(struct sl_consensus *consensus, int member);
+void sl_consensus_on_motion(struct sl_consensus *consensus, int member, struct sl_motion motion);
 
 /* For a motion of an agreement that is not under way here. An SL_VOTE has come early, and must be
  * kept until that begins. Any other has come after the decision, and this says if it needs a reply.
  */
-bool sl_agreement_reply_late(enum sl_motion_kind kind, enum sl_motion_kind *reply);
+bool sl_consensus_reply_late(enum sl_motion_kind kind, enum sl_motion_kind *reply);
 
 #endif
