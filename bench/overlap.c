@@ -13,9 +13,16 @@
 
 enum { SENDER, RECEIVER };
 enum { LEAST_TRIALS = 7, MOST_TRIALS = 101, CALIBRATION_STEPS = 20000 };
-static const double TRIALS_SECONDS = 0.002, AWAY_SECONDS = 0.002, LEAST_SECONDS = 1e-9;
+static const double TRIALS_SECONDS = 0.002, LEAST_SECONDS = 1e-9;
+
+/* The agent adapts to whether the program stays away, and is given this long to do so. */
+static const double SETTLING_SECONDS = 0.05;
+
+/* Not so long that the other rank goes to sleep: waking it would pass for overhead. */
+static const double AWAY_SECONDS = 0.001, AWAY_TRANSFERS = 4;
 
 static int worker, message_bytes;
+static bool times_calls; /* Else the loop is spared the readings of the clock within it. */
 static double step_seconds, clock_seconds;
 static MPI_T_pvar_session session;
 static MPI_T_pvar_handle agent_cpu;
@@ -60,9 +67,9 @@ static struct loop_times time_once(long steps)
         MPI_Isend(out, message_bytes, MPI_BYTE, RECEIVER, 0, pair, &request);
     else
         MPI_Irecv(in, message_bytes, MPI_BYTE, SENDER, 0, pair, &request);
-    double posted = MPI_Wtime();
+    double posted = times_calls ? MPI_Wtime() : 0;
     work(steps);
-    double worked = MPI_Wtime();
+    double worked = times_calls ? MPI_Wtime() : 0;
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     double end = MPI_Wtime();
 
@@ -71,17 +78,22 @@ static struct loop_times time_once(long steps)
     double again = MPI_Wtime();
     work(steps);
     return (struct loop_times){.work = MPI_Wtime() - again - clock_seconds,
-                               .loop = end - start - 3 * clock_seconds,
+                               .loop = end - start - clock_seconds,
                                .calls = posted - start + end - worked - 2 * clock_seconds};
 }
 
 /* Both ranks get the worker's medians. */
-static struct loop_times time_loop(double work_seconds)
+static struct loop_times time_loop(double work_seconds, bool counts)
 {
     long steps = rank == worker ? lround(work_seconds / step_seconds) : 0;
-    double once = fmax(time_once(steps).loop, LEAST_SECONDS);
-    int trials = (int)fmin(fmax(TRIALS_SECONDS / once, LEAST_TRIALS), MOST_TRIALS);
-    MPI_Bcast(&trials, 1, MPI_INT, worker, pair);
+    double once = -MPI_Wtime();
+    time_once(steps);
+    once += MPI_Wtime();
+    MPI_Bcast(&once, 1, MPI_DOUBLE, worker, pair);
+    for (long left = counts ? lround(SETTLING_SECONDS / once) : 0; left > 0; left--)
+        time_once(steps);
+    double seconds = counts ? SETTLING_SECONDS : TRIALS_SECONDS;
+    int trials = (int)fmin(fmax(seconds / once, LEAST_TRIALS), MOST_TRIALS);
 
     double loops[MOST_TRIALS], works[MOST_TRIALS], calls[MOST_TRIALS], before = agent_seconds();
     for (int trial = 0; trial < trials; trial++) {
@@ -93,6 +105,15 @@ static struct loop_times time_loop(double work_seconds)
     struct loop_times times = {median(loops, trials), median(works, trials), median(calls, trials),
                                (agent_seconds() - before) / trials};
     MPI_Bcast(&times, sizeof times, MPI_BYTE, worker, pair);
+    return times;
+}
+
+/* With ample work between the post and the wait. */
+static struct loop_times time_calls(double transfer_seconds)
+{
+    times_calls = true;
+    struct loop_times times = time_loop(AWAY_SECONDS + AWAY_TRANSFERS * transfer_seconds, true);
+    times_calls = false;
     return times;
 }
 
@@ -128,11 +149,12 @@ static void for_each_size(void (*print_row)(void))
 static void print_overlap(void)
 {
     for (worker = SENDER; worker <= RECEIVER; worker++) {
-        time_loop(0); /* Warms the path up. */
+        time_loop(0, false); /* Warms the path up. */
         struct overlap overlap = find_overlap(time_loop);
         print_ns(overlap.transfer);
         print_ns(overlap.overhead);
         print_ns(overlap.agent);
+        print_ns(time_calls(overlap.transfer).calls);
     }
 }
 
@@ -143,7 +165,7 @@ static void print_costs(void)
     print_ns(latency);
     print_ns(seconds_each(pair, stream_window, message_bytes));
     for (worker = SENDER; worker <= RECEIVER; worker++) {
-        struct loop_times times = time_loop(AWAY_SECONDS + 2 * latency);
+        struct loop_times times = time_calls(latency);
         print_ns(times.calls);
         agent += times.agent;
     }

@@ -1,6 +1,7 @@
 /* Host availability by the method of Sandia's MPI benchmarks. It has no clock and sends nothing. */
 #ifndef BENCH_SANDIA_H
 #define BENCH_SANDIA_H
+#include <stdbool.h>
 
 /* Seconds, of a loop that posts a transfer, works and waits. */
 struct loop_times {
@@ -10,8 +11,9 @@ struct loop_times {
     double agent; /* Of its CPU. */
 };
 
-/* Times the loop with work that should take about this long. */
-typedef struct loop_times loop_timer(double work_seconds);
+/* Times the loop with work that should take about this long. A timing that `counts` may be the
+ * result, and deserves more care. */
+typedef struct loop_times loop_timer(double work_seconds, bool counts);
 
 /* Availability is 1 - overhead / transfer. */
 struct overlap {

@@ -76,8 +76,7 @@ const struct sl_command sl_generate_command = {
             "  --count N         messages in all (10000), of 64 bytes unless --size says\n"
             "  --burst N         messages sent together (1)\n"
             "  --gap TIME        from the start of one burst to that of the next (100us)\n"
-            "  --compute         the program's thread computes meanwhile, and does not "
-            "sleep\n" SL_STUDY_HELP
+            "  --compute         the program's thread computes, and does not sleep\n" SL_STUDY_HELP
             "\nRepeat --transport and --offload to compare several. Where the layout has no\n"
             "collectives, the program's thread sends.\n\n"
             "Example: sluice bench generate --count 8000 --size 1K --burst 8 --gap 1ms\n",

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* For the sender, and then for the receiver. */
-enum { TRANSFER, OVERHEAD, AGENT, IN_A_SIDE, FIGURES = 2 * IN_A_SIDE };
+enum { TRANSFER, OVERHEAD, AGENT, EXPOSED, IN_A_SIDE, FIGURES = 2 * IN_A_SIDE };
 
 static const struct sl_column COLUMNS[] = {
     {"transport", NULL, "transport", 0, 0},
@@ -14,16 +14,18 @@ static const struct sl_column COLUMNS[] = {
     {"send us", "send", "transfer_ns", 1e-3, 2},
     {"available %", "send", "availability", 100, 0},
     {"agent us", "send", "agent_cpu_ns", 1e-3, 1},
+    {"exposed us", "send", "exposed_ns", 1e-3, 2},
     {"receive us", "receive", "transfer_ns", 1e-3, 2},
     {"available %", "receive", "availability", 100, 0},
     {"agent us", "receive", "agent_cpu_ns", 1e-3, 1},
+    {"exposed us", "receive", "exposed_ns", 1e-3, 2},
 };
 
 static json_t *make_side(const double *figures)
 {
-    return json_pack("{sf sf sf sf}", "transfer_ns", figures[TRANSFER], "overhead_ns",
+    return json_pack("{sf sf sf sf sf}", "transfer_ns", figures[TRANSFER], "overhead_ns",
                      figures[OVERHEAD], "availability", 1 - figures[OVERHEAD] / figures[TRANSFER],
-                     "agent_cpu_ns", figures[AGENT]);
+                     "agent_cpu_ns", figures[AGENT], "exposed_ns", figures[EXPOSED]);
 }
 
 static json_t *make_row(const struct sl_study *study SL_UNUSED, int64_t bytes SL_UNUSED,
@@ -68,8 +70,8 @@ const struct sl_command sl_overlap_command = {
     .name = "overlap",
     .help = "Usage: sluice bench overlap [OPTION...] [-- MPIEXEC_OPTION...]\n\n"
             "Measures how much of a transfer's time the sender and the receiver can spend on\n"
-            "computing, by Sandia's method, and the CPU time that the agent takes for "
-            "it.\n\n" SL_STUDY_HELP
+            "computing, by Sandia's method, and the CPU time that the agent takes for it.\n"
+            "What is exposed is the time in the calls after ample computing.\n\n" SL_STUDY_HELP
             "\nRepeat --transport and --offload to compare several. Unless given, they are shm\n"
             "and tcp, and none and the layout in force; N is 3.\n\n"
             "Example: sluice bench overlap --size 1M --offload none --offload data@any\n",

@@ -183,9 +183,9 @@ UNIT_TEST(a_damaged_model_is_refused_or_can_be_used)
 /* A transfer of a millisecond, of which the host spends `overhead` in the calls. */
 static double overhead, stray_work;
 
-static struct loop_times time_made_up_loop(double work)
+static struct loop_times time_made_up_loop(double work, bool counts)
 {
-    double stray = work > stray_work && work < 1.5 * stray_work ? 1e-3 : 0;
+    double stray = !counts && work > stray_work && work < 1.5 * stray_work ? 1e-3 : 0;
     return (struct loop_times){.loop = fmax(1e-3, overhead + work) + stray, work, .agent = 2e-4};
 }
 
@@ -193,7 +193,7 @@ UNIT_TEST(sandia_s_method_finds_the_overhead)
 {
     for (int percent = 0; percent <= 100; percent++) {
         overhead = 1e-5 * percent;
-        stray_work = percent % 2 ? 1e-4 : 0;
+        stray_work = percent % 2 ? 5e-4 : 0;
         struct overlap found = find_overlap(time_made_up_loop);
         assert_near(1e6 * found.transfer, 1000.0, 0.02);
         assert_near(1e6 * found.overhead, 10.0 * percent, 1e-9);
