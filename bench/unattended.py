@@ -13,7 +13,7 @@ from pathlib import Path
 
 
 def measure(prefix: Path, part: str, settings: dict[str, str]) -> dict[str, float]:
-    command = [prefix / "bin/mpiexec", "-n", "2", prefix / "libexec/sluice-bench", part]
+    command = [f"{prefix}/bin/mpiexec", "-n", "2", f"{prefix}/libexec/sluice-bench", part]
     output = subprocess.check_output(command, env=os.environ | settings, text=True)
     lines = (line.split(maxsplit=1) for line in output.splitlines())
     return {name: float(value) for value, name in lines}

@@ -1,7 +1,6 @@
 #include "generate/generator.h"
 
 #include "base/futex.h"
-#include "mpi/p2p/send.h"
 #include "mpi/p2p/task.h"
 #include "mpi/runtime/runtime.h"
 
@@ -24,17 +23,16 @@ static void on_sent(struct sl_request *request)
 
 static void send_next(struct sl_generator *generator)
 {
-    int tag = sl_pattern_tag(generator->sent++);
+    struct sl_request *request;
     generator->sent_by_agent += sl_agent_is_caller();
-    if (sl_send_at_once(generator->payload, generator->pattern.bytes, SL_BYTE, generator->dest, tag,
-                        SL_COMM_WORLD, SL_COMM_WORLD->context))
-        return;
-    struct sl_request *request =
-        sl_send_new(SL_STANDARD_SEND, generator->payload, generator->pattern.bytes, SL_BYTE,
-                    generator->dest, tag, SL_COMM_WORLD);
-    generator->pending++;
-    sl_send_begin(request);
-    sl_request_hand_over(request, on_sent, generator);
+    sl_insist(sl_isend(generator->payload, generator->pattern.bytes, SL_BYTE, generator->dest,
+                       sl_pattern_tag(generator->sent++), SL_COMM_WORLD, &request));
+    if (sl_request_is_pending(request)) {
+        generator->pending++;
+        sl_request_hand_over(request, on_sent, generator);
+    } else {
+        sl_insist(sl_request_free(&request));
+    }
 }
 
 static bool can_send(const struct sl_generator *generator)

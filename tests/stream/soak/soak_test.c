@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const double BRIEF_SECONDS = 0.5, SETTLING_PART = 0.25;
+static const double BRIEF_SECONDS = 1, SETTLING_PART = 0.25;
 
 static double argument(int place, double otherwise)
 {
