@@ -12,6 +12,14 @@ const struct sl_counter_row sl_counter_table[SL_COUNTER_COUNT] = {
     [SL_MESSAGES_OFFERED] = {"messages_offered", SL_COUNTS_OCCURRENCES, SL_TOPIC_TRAFFIC,
                              "Sends that waited for the receiver's answer: long, synchronous, or "
                              "short of payload credit."},
+    [SL_PACKETS_RECEIVED] = {"packets_received", SL_COUNTS_OCCURRENCES, SL_TOPIC_TRAFFIC,
+                             "Those of the messages received that are not for a receive, but are "
+                             "pieces of streams or of one-sided operations."},
+    [SL_COLLECTIVE_BYTES] = {"collective_bytes", SL_SUMS_BYTES, SL_TOPIC_TRAFFIC,
+                             "Data that collectives have sent, by messages or through shared "
+                             "memory."},
+    [SL_ONE_SIDED_BYTES] = {"one_sided_bytes", SL_SUMS_BYTES, SL_TOPIC_TRAFFIC,
+                            "Data that this rank's one-sided calls have sent or fetched."},
     [SL_POSTED_RECEIVES] = {"posted_receives", SL_LEVEL, SL_TOPIC_MATCHING,
                             "Receives that no message has matched yet."},
     [SL_POSTED_RECEIVES_PEAK] = {"posted_receives_peak", SL_PEAK, SL_TOPIC_MATCHING,

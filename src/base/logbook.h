@@ -127,6 +127,31 @@ struct sl_reading {
     int64_t memory_limit; /* Of a control group in which the kernel has killed for memory, or 0. */
 };
 
+/* Nanoseconds in all. While it runs it is less the time of its start, and so negative: being one
+ * word, it is never seen half started. */
+typedef int64_t sl_stopwatch;
+
+enum sl_queue_name { SL_POSTED_QUEUE, SL_UNEXPECTED_QUEUE, SL_QUEUE_NAMES };
+enum { SL_DEPTH_CLASSES = 16, SL_LOGGED_COLUMN_ITEMS = 16384 };
+
+/* How far from the head of a queue matches were. The head has depth 1. */
+struct sl_depths {
+    uint64_t matches[SL_DEPTH_CLASSES]; /* At depth 1, at 2 or 3, at 4 to 7, and so on. */
+    uint64_t sum, most;
+};
+
+/* See base/traffic.h. */
+struct sl_logged_traffic {
+    int32_t peer_count;
+    sl_stopwatch stalled;                    /* On any peer. */
+    struct sl_depths depths[SL_QUEUE_NAMES]; /* Less most of the matches at the head. */
+};
+
+struct sl_logged_columns {
+    uint64_t sent_bytes[SL_LOGGED_COLUMN_ITEMS], fetched_bytes[SL_LOGGED_COLUMN_ITEMS];
+    sl_stopwatch stalls[SL_LOGGED_COLUMN_ITEMS];
+};
+
 struct sl_logbook {
     _Alignas(SL_LARGEST_PAGE) uint64_t layout; /* SL_LOGBOOK_LAYOUT, or zero before MPI_Init. */
     int32_t rank, size, pid;
@@ -139,12 +164,13 @@ struct sl_logbook {
     struct sl_logged_object objects[SL_LOGGED_OBJECTS];
 
     struct sl_moment now;
+    struct sl_logged_traffic traffic;
 
     struct sl_logged_failure failure; /* The first. */
     struct sl_moment frozen;          /* As `now` was then. */
 
     /* What grows with the job's size goes last, and is copied only for those who ask for it. */
-    _Alignas(SL_CACHE_LINE) char by_peer[SL_CACHE_LINE];
+    _Alignas(SL_CACHE_LINE) struct sl_logged_columns by_peer;
 };
 
 #define SL_LOGBOOK_LAYOUT (UINT64_C(0x51c1ce01) << 32 | sizeof(struct sl_logbook))

@@ -5,7 +5,7 @@
  * this carries them between ranks, and lets a stalled rank's budgets grow. */
 #ifndef SL_STREAM_FLOW_H
 #define SL_STREAM_FLOW_H
-#include "base/counters.h"
+#include "base/traffic.h"
 #include "policy/credit.h"
 
 enum sl_resource { SL_PAYLOAD, SL_ENVELOPES, SL_RESOURCE_COUNT };

@@ -2,6 +2,7 @@
 
 #include "base/copy.h"
 #include "base/memory.h"
+#include "base/traffic.h"
 #include "boot/boot.h"
 #include "stream/agent.h"
 #include "stream/engine.h"
@@ -22,6 +23,7 @@ static void free_note(struct sl_parcel *parcel)
 
 void sl_outbox_start(void)
 {
+    sl_traffic_reserve(sl_job.size);
     sl_outboxes = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_outboxes);
 }
 
@@ -35,6 +37,7 @@ void sl_outbox_stop(void)
                 free_note(parcel);
         }
     }
+    sl_traffic_release_all();
     free(sl_outboxes);
     sl_outboxes = NULL;
     sl_backlog = (struct sl_list){0};
@@ -42,6 +45,7 @@ void sl_outbox_stop(void)
 
 void sl_outbox_grow(int peer_limit)
 {
+    sl_traffic_reserve(peer_limit);
     sl_outboxes = sl_grow_zeroed(sl_outboxes, sl_peer_limit(), peer_limit, sizeof *sl_outboxes);
     /* Its links have moved. */
     sl_backlog = (struct sl_list){0};
@@ -78,6 +82,7 @@ void sl_outbox_send(int peer, struct sl_parcel *parcel)
         }
         sl_list_append(&sl_backlog, &outbox->link);
         sl_summons_expect(peer);
+        sl_traffic_hold(peer);
         /* They do not yet watch this peer for space. */
         sl_engine_wake_sleepers();
     }
@@ -117,6 +122,7 @@ static bool flush_one(int peer)
     if (!outbox->parcels.first) {
         sl_list_remove(&sl_backlog, &outbox->link);
         sl_summons_forget(peer);
+        sl_traffic_release(peer);
     }
     if (parcel->sent)
         parcel->sent(parcel);

@@ -126,6 +126,7 @@ static void finish_packet(struct sl_sink *sink)
     struct sender *sender = SL_CONTAINER_OF(sink, struct sender, sink);
     if (sink->body.bytes == 0)
         take_chunk(&sink->body, 0, NULL, 0);
+    sl_count_up(SL_PACKETS_RECEIVED, 1);
     if (!sender->keeping) {
         sl_flow_consume(peer_of(sender), sink->body.bytes);
         return;

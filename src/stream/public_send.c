@@ -74,13 +74,17 @@ static void send_packets(struct sending *sending, const struct sl_packet_head *h
 {
     size_t left = head->message_bytes;
     do {
-        if (!has_credit(sending))
+        if (!has_credit(sending)) {
+            sl_traffic_hold(sending->peer);
             sl_public_extract_until(has_credit, sending);
+            sl_traffic_release(sending->peer);
+        }
         if (sl_has_failed(sending->peer))
             return;
         size_t credit = (size_t)sl_credits[sending->peer].of[SL_PAYLOAD];
         size_t bytes = SL_MIN(left, SL_MIN(credit, SL_PACKET_BYTES));
         sl_flow_spend(sending->peer, bytes);
+        sl_traffic_count(sending->peer, bytes);
         sl_parcel_address(&sending->parcel, SL_HANDLER_PUBLIC, head, sizeof *head,
                           next_body(sending, bytes), note_sent);
         sending->in_flight = true;

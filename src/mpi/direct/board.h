@@ -12,6 +12,7 @@
 #ifndef SL_MPI_DIRECT_BOARD_H
 #define SL_MPI_DIRECT_BOARD_H
 #include "base/copy.h"
+#include "base/traffic.h"
 #include "mpi/check/signature.h"
 #include "mpi/comm/comm.h"
 #include "mpi/direct/direct.h"
@@ -150,6 +151,18 @@ SL_INLINE bool sl_board_pass(struct sl_board *board)
     board->step++;
     sl_board_post(board);
     return true;
+}
+
+enum { SL_EVERYONE = -1 };
+
+/* Counts what a member is to read of this one's, or what each of the others is. It comes after the
+ * post, where it delays nobody. */
+SL_INLINE void sl_board_count(const struct sl_board *board, int reader, size_t bytes)
+{
+    int end = reader == SL_EVERYONE ? board->size : reader + 1;
+    for (int rank = SL_MAX(reader, 0); rank < end; rank++)
+        if (rank != board->rank)
+            sl_traffic_count_direct(board->members[rank].peer, bytes);
 }
 
 #endif

@@ -65,14 +65,16 @@ SL_INLINE sl_status copy_own(const struct sl_board *board, struct blocks to, str
 }
 
 /* A step in which this member gives the first block's bytes from `offset` on, or `most` of them. */
-SL_INLINE bool give_piece(struct sl_board *board, struct blocks from, size_t offset, size_t most)
+SL_INLINE bool give_piece(struct sl_board *board, struct blocks from, size_t offset, size_t most,
+                          int reader)
 {
     if (!sl_board_begin(board, from.bytes))
         return false;
-    if (offset < from.bytes)
-        give(board, sl_board_data(board, board->rank, from.bytes), from, offset,
-             SL_MIN(most, from.bytes - offset));
+    size_t bytes = offset < from.bytes ? SL_MIN(most, from.bytes - offset) : 0;
+    if (bytes > 0)
+        give(board, sl_board_data(board, board->rank, from.bytes), from, offset, bytes);
     sl_board_post(board);
+    sl_board_count(board, reader, bytes);
     return true;
 }
 
@@ -98,7 +100,7 @@ static sl_status give_to_all(struct sl_board *board, struct blocks data)
 {
     size_t piece = broadcast_piece_bytes(data.bytes), offset = 0;
     do {
-        if (!give_piece(board, data, offset, piece))
+        if (!give_piece(board, data, offset, piece, SL_EVERYONE))
             return board->status;
     } while ((offset += piece) < data.bytes);
     return SL_OK;
@@ -163,7 +165,7 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
     sl_status status = SL_OK;
     size_t offset = 0, longest;
     do {
-        if (!give_piece(board, from, offset, SL_BOARD_STEP_BYTES))
+        if (!give_piece(board, from, offset, SL_BOARD_STEP_BYTES, SL_EVERYONE))
             return board->status;
         if (offset == 0 && send_buffer != SL_IN_PLACE)
             status = copy_own(board, own, from);
@@ -182,7 +184,7 @@ sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
     struct sl_board *board = sl_board_sign(comm, SL_FORM_GATHER, sl_sign_root(root));
     if (board->rank != root) {
         struct blocks from = blocks_of(send_buffer, send_count, send_type);
-        return give_piece(board, from, 0, from.bytes) ? SL_OK : board->status;
+        return give_piece(board, from, 0, from.bytes, root) ? SL_OK : board->status;
     }
     struct blocks to = blocks_of(receive_buffer, receive_count, receive_type);
     sl_status status = SL_OK;
@@ -211,6 +213,7 @@ SL_INLINE bool give_to_each(struct sl_board *board, struct blocks from)
         }
     }
     sl_board_post(board);
+    sl_board_count(board, SL_EVERYONE, from.bytes);
     return true;
 }
 

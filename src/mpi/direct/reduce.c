@@ -6,7 +6,6 @@
 #include "mpi/op/op.h"
 
 enum {
-    EVERYONE = -1,
     /* Up to here, what a rank reads of the others is cheaper than a second step. */
     MOST_REDUNDANT_BYTES = 8 * SL_KIB,
     MOST_CROWDED_REDUNDANT_BYTES = 32 * SL_KIB,
@@ -27,11 +26,11 @@ SL_INLINE struct reduction reduction_of(const void *send_buffer, void *receive_b
                                         sl_count count, struct sl_datatype *type,
                                         const struct sl_op *op, struct sl_comm *comm, int root)
 {
-    char *out = root == EVERYONE || root == comm->rank ? receive_buffer : NULL;
+    char *out = root == SL_EVERYONE || root == comm->rank ? receive_buffer : NULL;
     const char *in = send_buffer == SL_IN_PLACE ? out : send_buffer;
     struct sl_board *board = sl_board_sign(
-        comm, root == EVERYONE ? SL_FORM_ALLREDUCE : SL_FORM_REDUCE,
-        sl_sign_predefined_op(op, type) | (root == EVERYONE ? 0 : sl_sign_root(root)));
+        comm, root == SL_EVERYONE ? SL_FORM_ALLREDUCE : SL_FORM_REDUCE,
+        sl_sign_predefined_op(op, type) | (root == SL_EVERYONE ? 0 : sl_sign_root(root)));
     return (struct reduction){board, op, type, in, out, (size_t)(count * type->size)};
 }
 
@@ -102,7 +101,8 @@ SL_INLINE bool reduce_whole(const struct reduction *reduction, sl_count count, i
         sl_copy_to_reader(&board->route, sl_board_data(board, board->rank, reduction->total_bytes),
                           reduction->in, (size_t)(count * reduction->type->size));
     sl_board_post(board);
-    bool wants_result = root == EVERYONE || root == board->rank;
+    sl_board_count(board, root, (size_t)(count * reduction->type->size));
+    bool wants_result = root == SL_EVERYONE || root == board->rank;
     if ((wants_result || looks) && !sl_board_await_all(board, reduction->total_bytes))
         return false;
     if (wants_result && count > 0)
@@ -132,6 +132,10 @@ static bool reduce_by_slices(const struct reduction *reduction, sl_count count, 
     sl_copy_to_reader(&board->route, place, reduction->in, given);
     sl_copy_to_reader(&board->route, place + end, reduction->in + end, bytes - end);
     sl_board_post(board);
+    for (int rank = 0; rank < board->size; rank++)
+        sl_board_count(board, rank,
+                       slice_start(reduction, count, rank + 1) -
+                           slice_start(reduction, count, rank));
     if (!sl_board_await_all(board, reduction->total_bytes))
         return false;
 
@@ -144,6 +148,7 @@ static bool reduce_by_slices(const struct reduction *reduction, sl_count count, 
     if (board->rank != root)
         sl_copy_to_reader(&board->route, place, result, end - start);
     sl_board_post(board);
+    sl_board_count(board, root, end - start);
     if (!reduction->out)
         return true;
 
@@ -162,7 +167,7 @@ static bool is_better_whole(const struct reduction *reduction, int root)
 {
     size_t others = (size_t)reduction->board->size - 1;
     size_t most = sl_host_is_crowded() ? MOST_CROWDED_REDUNDANT_BYTES : MOST_REDUNDANT_BYTES;
-    return others * reduction->total_bytes <= most || (others == 1 && root != EVERYONE);
+    return others * reduction->total_bytes <= most || (others == 1 && root != SL_EVERYONE);
 }
 
 SL_NOINLINE static bool reduce_in_pieces(struct reduction reduction, sl_count count, int root)
@@ -194,8 +199,8 @@ sl_status sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_
                               struct sl_datatype *type, const struct sl_op *op,
                               struct sl_comm *comm)
 {
-    return reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, EVERYONE), count,
-                  EVERYONE);
+    return reduce(reduction_of(send_buffer, receive_buffer, count, type, op, comm, SL_EVERYONE),
+                  count, SL_EVERYONE);
 }
 
 sl_status sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_count count,

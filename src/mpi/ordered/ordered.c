@@ -110,6 +110,8 @@ static void end_send(struct sl_request *send)
 static void send_to_all(struct broadcast *broadcast, uint64_t number, struct sl_comm *comm)
 {
     int tag = (int)(number & SL_TAG_UB);
+    sl_count_up(SL_COLLECTIVE_BYTES,
+                (uint64_t)(broadcast->count * broadcast->type->size * comm->size));
     for (int64_t step = 1; step <= comm->size; step++) {
         int dest = (int)((comm->rank + step) % comm->size);
         if (sl_send_at_once(broadcast->buffer, broadcast->count, broadcast->type, dest, tag, comm,

@@ -70,6 +70,7 @@ static void count_in(struct sl_batch *batch, struct sl_request *request)
 void sl_batch_send(struct sl_batch *batch, const void *buffer, sl_count count,
                    struct sl_datatype *type, int dest, int tag, struct sl_comm *comm)
 {
+    sl_count_up(SL_COLLECTIVE_BYTES, (uint64_t)(count * type->size));
     uint64_t signature = signature_for(batch, dest);
     if (sl_send_at_once(buffer, count, type, dest, tag, comm, &signature))
         return;

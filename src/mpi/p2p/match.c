@@ -1,6 +1,7 @@
 #include "mpi/p2p/match.h"
 
 #include "base/memory.h"
+#include "base/traffic.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -134,10 +135,10 @@ void sl_queue_clear(struct sl_queue *queue)
     drop_columns(queue);
     free(queue->entries);
     free(queue->buckets);
-    *queue = (struct sl_queue){0};
+    *queue = (struct sl_queue){.depths = queue->depths};
 }
 
-void sl_queue_remove_slowly(struct sl_queue *queue, struct sl_entry *entry)
+void sl_queue_withdraw(struct sl_queue *queue, struct sl_entry *entry)
 {
     queue->entries[entry->place] = NULL;
     if (entry->place < queue->hashed_end)
@@ -151,6 +152,14 @@ void sl_queue_remove_slowly(struct sl_queue *queue, struct sl_entry *entry)
         sl_queue_clear(queue);
     else
         queue->first = queue->end = queue->hashed_end = queue->swept_end = 0;
+}
+
+/* Holes ahead of the entry count in its depth, as far as the queue's length allows. */
+void sl_queue_remove_slowly(struct sl_queue *queue, struct sl_entry *entry)
+{
+    if (queue->depths)
+        sl_depths_add(queue->depths, SL_MIN(entry->place - queue->first + 1, queue->count), 1);
+    sl_queue_withdraw(queue, entry);
 }
 
 /* ---- Searches. ---- */

@@ -29,6 +29,7 @@ struct sl_queue {
     struct sl_entry **buckets;
     uint32_t bucket_count, key_count;
     int32_t *contexts, *sources, *tags;
+    struct sl_depths *depths; /* If set, counts the removals that are not the plain, oldest one. */
 };
 
 static inline bool sl_key_is_exact(struct sl_key key)
@@ -52,6 +53,9 @@ static inline bool sl_keys_agree(struct sl_key a, struct sl_key b)
 void sl_queue_make_room(struct sl_queue *queue);
 void sl_queue_remove_slowly(struct sl_queue *queue, struct sl_entry *entry);
 struct sl_entry *sl_queue_look_up(struct sl_queue *queue, struct sl_key key);
+
+/* As sl_queue_remove, for an entry that no search has found. */
+void sl_queue_withdraw(struct sl_queue *queue, struct sl_entry *entry);
 
 /* Frees the queue's own memory, and leaves it empty. */
 void sl_queue_clear(struct sl_queue *queue);

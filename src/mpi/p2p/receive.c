@@ -72,7 +72,7 @@ static void withdraw(struct sl_request *request, sl_status error)
     if (request->state != SL_POSTED)
         return;
     struct sl_entry *entry = &request->receive.entry;
-    sl_queue_remove(sl_posted_queue(&sl_posted_receives, entry), entry);
+    sl_queue_withdraw(sl_posted_queue(&sl_posted_receives, entry), entry);
     request->outcome = SL_EMPTY_OUTCOME;
     request->outcome.error = error;
     request->outcome.cancelled = error == SL_OK;
@@ -321,6 +321,9 @@ void sl_receives_start(void)
     sl_agent_has_receives = has_receives;
     sl_agent_on_no_receives = notice_next_receive;
     notice_next_receive();
+    struct sl_depths *depths = sl_logbook.traffic.depths;
+    sl_posted_receives.exact.depths = sl_posted_receives.wild.depths = &depths[SL_POSTED_QUEUE];
+    sl_unexpected_messages.depths = &depths[SL_UNEXPECTED_QUEUE];
     sl_handlers[SL_HANDLER_EAGER] = on_eager;
     sl_handlers[SL_HANDLER_SIGNED] = on_signed;
     sl_handlers[SL_HANDLER_OFFER] = on_offer;

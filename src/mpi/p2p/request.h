@@ -48,6 +48,7 @@ struct sl_request {
             struct sl_key key;
             uint32_t number; /* Of its message, in the peer's tally. */
             bool is_cancelling;
+            bool is_held;       /* It counts as a stall: see base/traffic.h. */
             uint64_t signature; /* Only in a collective, as is a receive's. */
             struct sl_parcel parcel;
         } send;

@@ -79,6 +79,20 @@ static bool try_to_lend(const struct sl_request *request, const struct sl_offer 
                                               &loan, sizeof loan);
 }
 
+/* Its data waits here until the receiver asks for it. */
+static void hold(struct sl_request *request)
+{
+    request->send.is_held = true;
+    sl_traffic_hold(request->peer);
+}
+
+void sl_send_release(struct sl_request *request)
+{
+    if (request->send.is_held)
+        sl_traffic_release(request->peer);
+    request->send.is_held = false;
+}
+
 static void send_offer(struct sl_request *request)
 {
     int peer = request->peer;
@@ -92,8 +106,10 @@ static void send_offer(struct sl_request *request)
     if (!body.move && sl_flow_allows(peer, body.bytes) &&
         sl_outbox_try_send(peer, SL_HANDLER_OFFER, &offer, sizeof offer, body.start, body.bytes)) {
         sl_flow_spend(peer, body.bytes);
+        sl_traffic_count(peer, body.bytes);
         return;
     }
+    hold(request);
     sl_flow_spend(peer, 0);
     if (try_to_lend(request, &offer))
         return;
@@ -125,6 +141,7 @@ static void dispatch(struct sl_request *request)
     request->send.number = ++sl_tallies[request->peer].sent;
     if (could_be_eager(request) && sl_flow_allows(request->peer, request->bytes)) {
         sl_flow_spend(request->peer, request->bytes);
+        sl_traffic_count(request->peer, request->bytes);
         send_eagerly(request);
     } else {
         send_offer(request);
@@ -137,6 +154,7 @@ static void dispatch_queued(int peer)
     while (queued[peer].first && sl_flow_allows(peer, 0)) {
         struct sl_parcel *parcel = SL_CONTAINER_OF(queued[peer].first, struct sl_parcel, link);
         sl_list_remove(&queued[peer], &parcel->link);
+        sl_send_release(request_of(parcel));
         sl_summons_forget(peer);
         dispatch(request_of(parcel));
     }
@@ -147,7 +165,7 @@ struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl
 {
     struct sl_request *request = sl_request_new(kind, buffer, count, type, dest, comm);
     request->send.key = (struct sl_key){comm->context, comm->rank, tag};
-    request->send.is_cancelling = false;
+    request->send.is_cancelling = request->send.is_held = false;
     return request;
 }
 
@@ -169,6 +187,7 @@ void sl_send_begin(struct sl_request *request)
         dispatch(request);
     } else {
         request->state = SL_QUEUED;
+        hold(request);
         sl_summons_expect(peer);
         sl_count_up(SL_SENDS_DELAYED, 1);
         sl_event_of_message(SL_EVENT_SEND_DELAYED, peer, request->send.key.tag, request->bytes);
@@ -188,6 +207,8 @@ static SL_NOTE_HANDLER(on_accept)
     struct sl_request *request = sl_request_named(peer, answer->send);
     struct sl_loan loan = sl_loan_now(peer, answer->address);
     sl_count_up(SL_BYTES_SENT, answer->bytes);
+    sl_traffic_count(peer, answer->bytes);
+    sl_send_release(request);
     sl_summons_forget(peer);
     if (answer->copied_bytes == answer->bytes)
         note_gone(request);
@@ -204,6 +225,7 @@ static void end_cancelling(struct sl_request *request, bool is_cancelled)
     if (!is_cancelled)
         request->outcome.error = SL_OK;
     request->outcome.cancelled = is_cancelled && request->outcome.error == SL_OK;
+    sl_send_release(request);
     sl_request_complete(request);
 }
 

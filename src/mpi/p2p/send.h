@@ -26,6 +26,7 @@ SL_INLINE bool sl_send_at_once(const void *buffer, sl_count count, const struct 
                             sl_displace(buffer, type->true_lb), bytes))
         return false;
     sl_flow_spend(peer, bytes);
+    sl_traffic_count(peer, bytes);
     sl_tallies[peer].sent++;
     return true;
 }
@@ -36,6 +37,9 @@ struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl
 
 /* Begins an inactive send. */
 void sl_send_begin(struct sl_request *request);
+
+/* Ends the stall that a queued or offered send counts as, if it does. */
+void sl_send_release(struct sl_request *request);
 
 /* Completes the send as cancelled, now or when the receiver agrees, unless a receive has matched
  * it. A send that was done is pending again meanwhile. */

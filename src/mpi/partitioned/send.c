@@ -1,5 +1,6 @@
 /* The sender's side. One piece is on its way at a time, so that neighbouring partitions which
  * become ready meanwhile, or before the receive has started, go together. */
+#include "base/traffic.h"
 #include "mpi/error/errhandler.h"
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/partitioned/transfer.h"
@@ -63,6 +64,7 @@ static void send_next_piece(struct sender *sender)
     sender->has_parcel_out = true;
     sl_parcel_address(&sender->parcel, SL_HANDLER_PIECE, &head, sizeof head,
                       sl_piece_body(task, offset, stop - offset, pack), note_piece_sent);
+    sl_traffic_count(task->peer, stop - offset);
     sl_outbox_send(task->peer, &sender->parcel);
 }
 

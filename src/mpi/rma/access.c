@@ -1,5 +1,6 @@
 /* The operations: each is checked, and then done at once or handed to origin.c. */
 #include "base/copy.h"
+#include "base/traffic.h"
 #include "mpi/rma/origin.h"
 #include "mpi/rma/passive.h"
 
@@ -116,6 +117,9 @@ SL_INLINE sl_status perform(const struct aim *aim, struct sl_access *access,
     if (status != SL_OK)
         return status;
     win->is_used = true;
+    bool fetches = access->kind != SL_PUT && access->kind != SL_ACCUMULATE;
+    sl_traffic_count_one_sided(target->peer, (uint64_t)access->source_bytes,
+                               fetches ? (uint64_t)access->bytes : 0);
     if (target->is_direct)
         do_directly(win, target, access);
     else

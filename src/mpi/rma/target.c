@@ -23,8 +23,10 @@ struct job {
 
 static void keep(struct job *job)
 {
-    if (job->piece.has_credit && !job->is_kept)
+    if (job->piece.has_credit && !job->is_kept) {
         sl_flow_keep(job->peer, sl_piece_cost(&job->piece));
+        sl_count_up(SL_PACKETS_RECEIVED, 1);
+    }
     job->is_kept = true;
 }
 
@@ -32,6 +34,7 @@ static void keep(struct job *job)
 static void finish(struct job *job)
 {
     size_t cost = sl_piece_cost(&job->piece);
+    sl_count_up(SL_PACKETS_RECEIVED, job->piece.has_credit && !job->is_kept);
     if (job->piece.has_credit && job->is_kept)
         sl_flow_release(job->peer, cost);
     else if (job->piece.has_credit)

@@ -1,6 +1,7 @@
 #include "mpi/sparse/exchange.h"
 
 #include "base/memory.h"
+#include "base/traffic.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/op/identity.h"
@@ -138,6 +139,9 @@ static void send_parts(struct sl_sparse_exchange *exchange, int number)
         int i = (first + turn) % out->count;
         struct sl_part part = out->each[i];
         bool has_landed = exchange->stations[number].landings[i].start;
+        if (has_landed)
+            sl_traffic_count_direct(sl_group_peer(exchange->team->comm->group, part.rank),
+                                    part.count * bytes);
         if (part.count > 0 && part.rank != exchange->team->rank)
             sl_team_send(exchange->team, &exchange->departures,
                          exchange->outbox + part.start * bytes, has_landed ? 0 : part.count * bytes,
