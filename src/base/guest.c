@@ -71,3 +71,15 @@ sl_status sl_run_as_guest(sl_status (*work)(void))
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     return status;
 }
+
+int sl_start_own_thread(pthread_t *thread, const char *name, void *(*run)(void *), void *argument)
+{
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    int error = pthread_create(thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    if (error == 0)
+        pthread_setname_np(*thread, name);
+    return error;
+}

@@ -4,6 +4,7 @@
 #define SL_BASE_GUEST_H
 #include "base/status.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* Runs `work` with signals blocked, which its threads inherit. Then puts back every signal's
@@ -12,5 +13,9 @@ sl_status sl_run_as_guest(sl_status (*work)(void));
 
 /* For those that appear later: marks the descriptors that `is_guests` recognises. */
 void sl_close_on_exec_if(bool (*is_guests)(int fd, void *context), void *context);
+
+/* Starts a thread of the library's, which gets none of the program's signals. Its name begins with
+ * "sluice-". Returns as pthread_create does. */
+int sl_start_own_thread(pthread_t *thread, const char *name, void *(*run)(void *), void *argument);
 
 #endif

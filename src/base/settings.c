@@ -80,6 +80,13 @@ const struct sl_setting sl_setting_table[] = {
      .default_text = "auto",
      .takes = "auto, none, or a folder",
      .help = "Where a job that fails leaves its record. With auto, in ~/.local/state/sluice."},
+    {.name = "SLUICE_REPORT",
+     .type = SL_SETTING_TEXT,
+     .text = &sl_settings.report,
+     .default_text = "none",
+     .takes = "none, or a file that ends in .html",
+     .help = "The page on which rank 0 reports the job's traffic at its end, with the same data "
+             "beside it as JSON."},
     {.name = "SLUICE_REPRODUCIBLE",
      .type = SL_SETTING_SWITCH,
      .value = &sl_settings.reproducible,

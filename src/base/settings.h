@@ -23,6 +23,7 @@ struct sl_settings {
     const char *interfaces; /* Not to be freed. */
     int64_t peer_timeout_s;
     const char *records;
+    const char *report;
     int64_t reproducible; /* 0 or 1 */
     const char *tuning;
     int64_t transport; /* enum sl_transport_choice */

@@ -1,8 +1,7 @@
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson>=2.11)
-
 add_library(sluice_inspect STATIC describe.c details.c explain.c fields.c find.c fold.c folder.c
                                   inbox.c live.c nearby.c record.c)
-target_link_libraries(sluice_inspect PUBLIC sluice_launch PkgConfig::JANSSON)
+target_sources(sluice_inspect PRIVATE screen.c traffic_view.c traffic_watch.c)
+target_link_libraries(sluice_inspect PUBLIC sluice_launch sluice_report)
 
 # mpiexec runs this for a job that has failed, and under other launchers a rank does.
 add_executable(sluice-scribe scribe_main.c)

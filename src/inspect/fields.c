@@ -1,24 +1,6 @@
 #include "inspect/fields.h"
 
-#include "launch/buffer.h"
-
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
-
-json_t *sl_json_text(const char *text, size_t room)
-{
-    json_t *string = json_stringn(text, strnlen(text, room));
-    if (string)
-        return string;
-    /* JSON holds only UTF-8, and a text may have been cut within a letter. */
-    char *plain = sl_format("%.*s", (int)room, text);
-    for (char *next = plain; *next; next++)
-        *next = isascii(*next) ? *next : '?';
-    string = json_string(plain);
-    free(plain);
-    return string;
-}
 
 const char *sl_text_field(const json_t *object, const char *name)
 {

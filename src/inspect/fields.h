@@ -1,11 +1,9 @@
 /* Making and reading the fields of a record. */
 #ifndef SL_INSPECT_FIELDS_H
 #define SL_INSPECT_FIELDS_H
-#include <jansson.h>
-#include <stdbool.h>
+#include "report/json_text.h"
 
-/* A string of a text that ends within `room` bytes or at their end. */
-json_t *sl_json_text(const char *text, size_t room);
+#include <stdbool.h>
 
 /* For a field that is missing or of another type, these give "", -1 and NULL. */
 const char *sl_text_field(const json_t *object, const char *name);

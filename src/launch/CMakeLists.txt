@@ -3,8 +3,8 @@ pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
 add_library(sluice_launch STATIC
     agent.c buffer.c carrier.c copies.c crew.c desk.c environment.c front.c hostfile.c input.c keeper.c layout.c lines.c
     link.c locality.c options.c orders.c outcome.c output.c placement.c pmi_server.c process.c
-    program.c rank.c relay.c remote.c roll_keeper.c slurm.c spawned.c topology.c)
-target_link_libraries(sluice_launch PUBLIC sluice_boot PkgConfig::HWLOC)
+    program.c rank.c relay.c remote.c reporting.c roll_keeper.c slurm.c spawned.c topology.c)
+target_link_libraries(sluice_launch PUBLIC sluice_boot sluice_destination PkgConfig::HWLOC)
 
 # The loader maps this into every rank, in a namespace of its own. It is freestanding, because a
 # second libc there would cost more than the rest of a rank's launch.

@@ -7,6 +7,7 @@
 #include "launch/output.h"
 #include "launch/program.h"
 #include "launch/relay.h"
+#include "launch/reporting.h"
 #include "launch/spawned.h"
 #include "launch/topology.h"
 
@@ -31,6 +32,8 @@ static sl_status make_plan(char **words, struct sl_plan *plan)
         return status;
     plan->output_is_terminal = isatty(STDOUT_FILENO);
     status = sl_layout_over_hosts(plan);
+    if (status == SL_OK)
+        status = sl_reporting_prepare(plan);
     if (status == SL_OK)
         status = sl_programs_prepare(plan);
     if (status == SL_OK && plan->here.count < plan->rank_count)
@@ -59,8 +62,11 @@ int main(int argc, char **argv)
         free(line);
         return sl_exit_status_for(status);
     }
-    if (plan.action == SL_RUN_JOB)
-        return sl_front_run(&plan);
+    if (plan.action == SL_RUN_JOB) {
+        int exit_status = sl_front_run(&plan);
+        sl_reporting_conclude();
+        return exit_status;
+    }
     if (plan.action == SL_SHOW_HELP)
         sl_options_print_help(stdout);
     else

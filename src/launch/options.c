@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "launch/environment.h"
+#include "report/destination.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -125,6 +126,12 @@ static sl_status set_binding(struct parser *parser)
     return SL_OK;
 }
 
+static sl_status set_report(struct parser *parser)
+{
+    sl_environment_format(&parser->plan->assignments, "SLUICE_REPORT=%s", parser->value);
+    return sl_destination_check_name(parser->value);
+}
+
 static sl_status tag_output(struct parser *parser)
 {
     parser->plan->tag_output = true;
@@ -168,6 +175,7 @@ static const struct option {
     {{"--bind-to"}, "WHAT", set_binding, "share (default), none, hwthread, core, numa, package"},
     {{"--timeout"}, "SECONDS", set_timeout, "end the job after this long, with status 124"},
     {{"--survive", NULL, "-disable-auto-cleanup"}, NULL, survive, "go on when ranks or hosts fail"},
+    {{"--report"}, "FILE.html", set_report, "write a page about the job's traffic, and FILE.json"},
     {{"--oversubscribe"}, NULL, NULL, "accepted; always allowed"},
     {{"--allow-run-as-root"}, NULL, NULL, "accepted; always allowed"},
     {{"-h", "--help"}, NULL, show_help, "show this text"},

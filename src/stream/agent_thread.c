@@ -2,12 +2,12 @@
 
 #include "base/clock.h"
 #include "base/counters.h"
+#include "base/guest.h"
 #include "stream/owner.h"
 #include "stream/seat.h"
 
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -81,16 +81,9 @@ bool sl_agent_thread_start(void (*run)(void))
 {
     body = run;
     is_seated = false;
-    /* The program's signals are for the program's threads. */
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(&thread, NULL, live, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (has_started) {
-        pthread_setname_np(thread, "sluice-agent");
+    bool has_started = sl_start_own_thread(&thread, "sluice-agent", live, NULL) == 0;
+    if (has_started)
         sl_gauges[SL_AGENT_CPU_NS] = cpu_ns;
-    }
     return has_started;
 }
 

@@ -15,6 +15,7 @@
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
+#include "mpi/traffic/gather.h"
 #include "stream/vote.h"
 
 #include <stdio.h>
@@ -58,12 +59,14 @@ static sl_status start_layers(void)
     sl_snapshots_start();
     sl_event_raise((struct sl_event){.type = SL_EVENT_STARTED});
     sl_logbook.job_id = sl_job.id;
-    return sl_meet_parents();
+    status = sl_meet_parents();
+    return status == SL_OK ? sl_reporting_start() : status;
 }
 
 static sl_status stop_layers(void)
 {
     layers = STOPPING;
+    sl_reporting_finish();
     if (sl_settings.check)
         sl_report_leaks();
     sl_snapshots_stop();

@@ -1,0 +1,86 @@
+"""The page in Chromium: every control is worked, and what then stands there is read back."""
+
+import html
+import json
+import os
+import re
+import shutil
+import unittest
+from pathlib import Path
+
+from launching import BUILD, LaunchTest, run
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+    --disable-component-update --disable-sync --dump-dom"""
+VISITOR = """<script>
+const all = selector => [...document.querySelectorAll(selector)], tips = [], errors = [];
+addEventListener("error", event => errors.push(event.message));
+function point(area, across, down) {
+    const { left, top, width, height } = area.getBoundingClientRect();
+    const place = { clientX: left + across * width, clientY: top + down * height };
+    area.dispatchEvent(new PointerEvent("pointermove", place));
+    tips.push(tip.textContent);
+}
+point(all(".area")[1], %f, %f);
+for (const button of all("button")) {
+    button.click();
+    for (const area of all(".area")) point(area, 0.52, 0.24);
+}
+for (const slider of all("input")) {
+    slider.value = slider.max;
+    slider.dispatchEvent(new Event("input"));
+}
+const seen = {
+    errors, tips, title: all("h1")[0]?.textContent, sections: all("h2").map(h => h.textContent),
+    text: all("main")[0].innerText, foreign: all("img, u, td.text i, li i").length,
+    elements: all("*").length, overflows: document.documentElement.scrollWidth > innerWidth,
+};
+parent.document.getElementById(name).textContent = JSON.stringify(seen);
+</script>"""
+
+
+def framed(name, page, across, down):
+    """The visitor points first at that place of the map of stalls."""
+    source = html.escape(page.read_text() + VISITOR % (across, down))
+    return f'<p id="{name}"></p><iframe name="{name}" width="1280" srcdoc="{source}"></iframe>'
+
+
+@unittest.skipUnless(CHROMIUM, "needs Chromium")
+class Page(LaunchTest):
+    def visit(self, frames):
+        """All in one browser, as starting it takes the most time."""
+        page = self.write("all.html", '<!DOCTYPE html><meta charset="utf-8">' + "".join(frames))
+        flags = [*FLAGS.split(), f"--user-data-dir={self.folder}/profile"]
+        done = run(CHROMIUM, *flags, *["--no-sandbox"] * (os.geteuid() == 0), page.as_uri())
+        texts = re.findall(r'<p id="\w+">(.+?)</p>', done.stdout)
+        self.assertEqual(len(texts), len(frames), done.stderr)
+        for seen in map(json.loads, map(html.unescape, texts)):
+            self.assertEqual((seen["errors"], seen["foreign"], seen["overflows"]), ([], 0, False))
+            self.assertNotRegex(seen["text"] + " ".join(seen["tips"]), "NaN|undefined|Infinity")
+            self.assertIn("Queues", seen["sections"])
+            yield seen
+
+    def test_4096_ranks_with_unkind_names_and_a_report_of_version_1(self):
+        large_page, old_page = self.folder / "large.html", self.folder / "old.html"
+        sample = Path(__file__).with_name("traffic_v1.json")
+        self.assert_prints(run(BUILD / "tests/bin/report_test", large_page), [])
+        self.assert_prints(run(BUILD / "bin/sluice", "report", sample, old_page), [])
+        self.assertLess(large_page.stat().st_size, 4 << 20)
+        self.assertNotRegex(old_page.read_text(), r"(src|href)=|url\(|@import")
+        large, old = self.visit(
+            [framed("large", large_page, 0.613, 0.246), framed("old", old_page, 0.1, 0.9)]
+        )
+
+        name = '</script><img src=x onerror=alert(1)> & "é" <!--'
+        self.assertEqual(large["title"], f"Traffic of {name}")
+        self.assertEqual(large["tips"][0], "ranks 992-1023 to ranks 2496-2527\n2.73 h")
+        self.assertIn("Port <i>mlx5_0</i>:1 of host node125", large["text"])
+        self.assertIn("<u>?0", large["text"])
+        self.assertLess(large["elements"], 5000)
+        self.assertRegex(old["tips"][0], r"^rank 3 to rank 0\n\d+ ms")
+        self.assertIn("Ranks 1-3 stalled", old["text"])
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,150 @@
+"""Reports of real jobs, held against the jobs' own books."""
+
+import json
+import unittest
+from pathlib import Path
+
+from launching import BUILD, LaunchTest, mpiexec, run
+
+JOB = BUILD / "tests/bin/traffic_job"
+SLUICE = BUILD / "bin/sluice"
+SAMPLE = Path(__file__).with_name("traffic_v1.json")
+TCP = {"SLUICE_TRANSPORT": "tcp"}
+
+
+def total(rows):
+    return sum(map(sum, rows))
+
+
+class Reports(LaunchTest):
+    def report(self, ranks, *words, env=None):
+        """Returns the report and the books, as a matrix."""
+        done = mpiexec("--report", "r.html", "-n", ranks, JOB, *words, env=env, cwd=self.folder)
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        books = [[0] * ranks for _ in range(ranks)]
+        for line in done.stdout.splitlines():
+            sender, receiver, count = map(int, line.split())
+            books[sender][receiver] += count
+        report = json.loads((self.folder / "r.json").read_text())
+        self.assert_adds_up(report)
+        return report, books
+
+    def assert_adds_up(self, report):
+        matrix, timeline = report["map"]["bytes"], report["timeline"]
+        sent, received = list(map(sum, matrix)), list(map(sum, zip(*matrix)))
+        self.assertEqual(report["bytes"]["total"], total(matrix))
+        self.assertEqual(report["ranks"]["sent_bytes"], sent)
+        self.assertEqual(report["ranks"]["received_bytes"], received)
+        self.assertEqual(list(map(sum, timeline["ranks"]["sent_bytes"])), sent)
+        self.assertEqual(list(map(sum, timeline["ranks"]["received_bytes"])), received)
+        self.assertEqual(total(timeline["hosts"]["moved_bytes"]), total(matrix))
+        for name in ["bytes", "stall_ns"]:
+            by_pair = [cell for row in report["map"][name] for cell in row]
+            self.assertEqual(list(map(sum, timeline["pairs"][name])), by_pair)
+        for name in ["in_mpi_ns", "stalled_ns"]:
+            self.assertEqual(list(map(sum, timeline["ranks"][name])), report["ranks"][name])
+            self.assertLessEqual(max(report["ranks"][name]), report["duration_ns"])
+
+    def test_an_incast_is_named_and_its_bytes_are_exact(self):
+        for env in [None, TCP]:
+            with self.subTest(env):
+                report, books = self.report(12, "incast", env=env)
+                self.assertEqual(report["map"]["bytes"], books)
+                findings = {f["kind"]: f for f in reversed(report["findings"])}
+                self.assertEqual(findings["hot_receiver"]["rank"], 0)
+                self.assertIn("mostly from ranks 1-8", findings["hot_receiver"]["text"])
+                self.assertRegex(
+                    findings["stalled_senders"]["text"],
+                    r"^Ranks 1-8 stalled \d+% of the run sending to rank 0",
+                )
+                self.assertIn("MPI_Ssend", [call["name"] for call in report["calls"]])
+
+    def test_every_kind_of_transfer_counts_once(self):
+        for env in [None, TCP]:
+            with self.subTest(env):
+                report, books = self.report(3, "kinds", env=env)
+                counted = report["bytes"]
+                self.assertEqual(counted["one_sided"], 3 * (384 * 1024 + 424))
+                self.assertEqual(counted["point_to_point"] + counted["one_sided"], total(books))
+                # The rest is what making the window took.
+                self.assertLess(counted["collective"], 4096)
+                for row, booked in zip(report["map"]["bytes"], books):
+                    self.assertTrue(all(got >= want for got, want in zip(row, booked)))
+
+    def test_collectives_count_with_or_without_messages(self):
+        report, books = self.report(4, "collectives", env={"SLUICE_TUNING": "none"})
+        self.assertEqual(report["map"]["bytes"], books)
+        self.assertEqual(report["bytes"]["collective"], total(books))
+        report, _ = self.report(4, "collectives", env=TCP)
+        self.assertEqual(report["bytes"]["collective"], sum(report["counters"]["bytes_received"]))
+        self.assertEqual(report["bytes"]["point_to_point"], 0)
+
+    def test_depths_are_those_of_a_list(self):
+        report, _ = self.report(2, "reversed")
+        posted, unexpected = report["queues"]["posted"], report["queues"]["unexpected"]
+        self.assertEqual((posted["greatest_depth"][0], posted["matches"][0]), (1000, 1000))
+        self.assertEqual(posted["depth_sum"][0], 1000 * 1001 // 2)
+        self.assertEqual(report["counters"]["posted_receives_peak"][0], 1000)
+        # The very last message may have found its receive waiting.
+        self.assertIn(unexpected["greatest_depth"][1], [1000, 1001])
+        kinds = [(finding["kind"], finding["rank"]) for finding in report["findings"]]
+        self.assertLessEqual(
+            {("deep_search", 0), ("deep_search", 1), ("unexpected_messages", 1)}, set(kinds)
+        )
+
+    def test_the_setting_needs_no_launcher_and_rank_0_decides(self):
+        run(JOB, "incast", 0, env={"SLUICE_REPORT": "alone.HTM"}, cwd=self.folder)
+        first = ["-n", 1, "-env", "SLUICE_REPORT", "first.html", JOB, "collectives"]
+        mpiexec(*first, ":", "-n", 2, JOB, "collectives", cwd=self.folder)
+        self.assertEqual(json.loads((self.folder / "alone.json").read_text())["rank_count"], 1)
+        self.assertEqual(json.loads((self.folder / "first.json").read_text())["rank_count"], 3)
+
+    def test_a_bad_path_is_refused_before_the_job_runs(self):
+        (self.folder / "taken.json").mkdir()
+        for name, cause in [
+            ("nowhere/r.html", "nowhere/r.html: No such file"),
+            ("taken.html", "taken.json: Is a directory"),
+            ("./solver", "must end in .html"),
+        ]:
+            done = mpiexec("--report", name, "touch", "ran", cwd=self.folder)
+            self.assert_fails(done, 2, cause)
+        done = run(JOB, "kinds", env={"SLUICE_REPORT": "nowhere/r.html"}, cwd=self.folder)
+        self.assertIn("cannot write the report", done.stderr)
+        self.assertEqual((done.returncode != 0, done.stdout), (True, ""))
+        self.assertEqual([path.name for path in self.folder.glob("*t*")], ["taken.json"])
+        self.assertFalse((self.folder / "ran").exists())
+
+    def test_an_old_report_outlives_a_job_that_writes_none(self):
+        old = self.write("r.html", "old")
+        self.assert_fails(mpiexec("--report", old, "-n", 1, "true"), 0, "no report was written")
+        self.assertEqual(old.read_text(), "old")
+
+    def test_a_full_disk_is_only_a_warning(self):
+        (self.folder / "r.json").symlink_to("/dev/full")
+        done = mpiexec("--report", "r.html", "-n", 2, JOB, "collectives", cwd=self.folder)
+        self.assert_fails(done, 0, "r.json: No space left")
+        self.assertIn("sluice-traffic", (self.folder / "r.html").read_text())
+
+
+class StoredData(LaunchTest):
+    def redraw(self, text):
+        return run(SLUICE, "report", self.write("r.json", text), self.folder / "r.html")
+
+    def test_version_1_opens_whole(self):
+        sample = json.loads(SAMPLE.read_text())
+        self.assert_prints(self.redraw(json.dumps(sample, indent=1).replace("\n", "\r\n")), [])
+        page = (self.folder / "r.html").read_text()
+        data = page.split('type="application/json">')[1].split("</script>")[0]
+        self.assertEqual(json.loads(data), sample)
+
+    def test_other_files_are_refused(self):
+        sample = json.loads(SAMPLE.read_text())
+        self.assert_fails(self.redraw(json.dumps(sample | {"version": 2})), 1, "of version 2")
+        self.assert_fails(self.redraw(json.dumps(sample | {"map": 0})), 1, "is damaged")
+        self.assert_fails(self.redraw("[]"), 1, "is not the JSON of a traffic report")
+        self.assert_fails(self.redraw('{\n"format":'), 1, "r.json:2:")
+        self.assertFalse((self.folder / "r.html").exists())
+
+
+if __name__ == "__main__":
+    unittest.main()
