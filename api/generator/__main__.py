@@ -10,6 +10,7 @@ from .bindings import bindings
 from .calls import call_numbers, read_tables
 from .constants import ABIS, read_constants
 from .headers import conversion_lists, extensions_header, public_header
+from .hooks import read_hooks
 from .rows import TableError
 
 
@@ -19,6 +20,7 @@ def main() -> None:
     parser.add_argument("tables", type=Path, help="the folder with the tables and templates")
     parser.add_argument("include", type=Path, help="the folder for mpi.h")
     parser.add_argument("source", type=Path, help="the folder for the bindings")
+    parser.add_argument("--trace", action="store_true", help="the library can record traces")
     options = parser.parse_args()
 
     try:
@@ -30,6 +32,7 @@ def main() -> None:
             for name, table in all_tables.items()
         }
         functions = [function for table in tables.values() for function in table]
+        hooks = read_hooks(options.tables / "trace.txt", functions) if options.trace else {}
         header = public_header(options.tables / "templates", options.abi, families, functions)
         outputs = {
             options.include / "mpi.h": header,
@@ -37,10 +40,10 @@ def main() -> None:
                 options.tables / "templates", functions
             ),
             options.source / "constants.h": conversion_lists(families),
-            options.source / "hot_bindings.c": bindings(functions, numbers, hot=True),
+            options.source / "hot_bindings.c": bindings(functions, numbers, hooks, hot=True),
         }
         for name, table in tables.items():
-            outputs[options.source / f"{name}_bindings.c"] = bindings(table, numbers)
+            outputs[options.source / f"{name}_bindings.c"] = bindings(table, numbers, hooks)
     except (TableError, OSError) as error:
         sys.exit(str(error))
     for path, text in outputs.items():

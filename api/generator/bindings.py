@@ -2,20 +2,24 @@
 
 Each is two C functions. The inner one checks, converts and calls, and returns at the first
 failure. The outer one holds the engine and the scratch memory around it, and raises the failure.
+While MPI is not running or is traced, the outer one hands the call to a twin: see abi/detour.h.
 """
 
 from __future__ import annotations
 
+import re
 from graphlib import CycleError, TopologicalSorter
 
 from .functions import Function, Parameter
 from .headers import NOTICE, parameter_list, prototype
+from .hooks import Hooks
 
 
 class Binding:
     def __init__(self, function: Function, number: int) -> None:
         self.function = function
         self.number = number
+        self.needs_running = not (function.returns or function.flags & {"anytime", "pure", "tool"})
         self.by_name = {p.name: p for p in function.parameters if p.kind.declaration != "..."}
         self.parameters = list(self.by_name.values())
         self.uses_scratch = any("scratch" in c for p in self.parameters for c in p.kind.checks)
@@ -83,7 +87,7 @@ class Binding:
             ]
         return lines
 
-    def call(self) -> str:
+    def arguments(self) -> list[str]:
         arguments = []
         for parameter in self.parameters:
             argument = self.of_kind(parameter.kind.argument, parameter)
@@ -91,6 +95,10 @@ class Binding:
             if guards and not parameter.kind.local:
                 argument = f"({' && '.join(guards)}) ? {argument} : 0"
             arguments.append(argument)
+        return arguments
+
+    def call(self) -> str:
+        arguments = self.arguments()
         if self.function.description:
             describe, count = self.function.description
             arguments[:count] = [f"{describe}({', '.join(arguments[:count])})"]
@@ -106,63 +114,146 @@ class Binding:
             return ["if (failure)", "    return failure;", *lines]
         return lines
 
+    def work(self) -> list[str]:
+        return [f"failure = {self.call()};"]
+
+    def inner_name(self) -> str:
+        return f"call_{self.function.name}"
+
     def inner(self) -> str:
         lines = ["sl_status failure;"]
         for parameter in self.parameters:
             lines += self.declaration(parameter)
-        if not self.function.flags & {"anytime", "pure"}:
-            is_tool = "tool" in self.function.flags
-            require = "sl_tools_require_initialized" if is_tool else "abi_require_running"
-            lines += [f"if ((failure = {require}()))", "    return failure;"]
+        if "tool" in self.function.flags and not self.function.flags & {"anytime", "pure"}:
+            lines += ["if ((failure = sl_tools_require_initialized()))", "    return failure;"]
         for parameter in self.in_checking_order():
             lines += self.checks(parameter)
-        lines += [f"failure = {self.call()};", *self.results(), "return failure;"]
+        lines += [*self.work(), *self.results(), "return failure;"]
 
         parameters = parameter_list(self.function).removesuffix(", ...")
         if self.uses_scratch:
             parameters += ", struct abi_scratch *scratch"
-        return c_function(f"SL_INLINE sl_status call_{self.function.name}({parameters})", lines)
+        return c_function(f"SL_INLINE sl_status {self.inner_name()}({parameters})", lines)
 
-    def outer_body(self) -> list[str]:
-        name = self.function.name
+    def guarded_call(self) -> list[str]:
         arguments = [*self.by_name, "&scratch"] if self.uses_scratch else list(self.by_name)
-        lines = [f"sl_status failure = call_{name}({', '.join(arguments)});"]
+        lines = [f"sl_status failure = {self.inner_name()}({', '.join(arguments)});"]
         if self.uses_scratch:
             opening = ["struct abi_scratch scratch;", "abi_scratch_open(&scratch);"]
             lines = [*opening, *lines, "abi_scratch_close(&scratch);"]
         if "pure" not in self.function.flags:
             note = f"sl_call_begin({self.number}, __builtin_return_address(0));"
             lines = ["sl_engine_enter();", note, *lines, "sl_call_end();", "sl_engine_leave();"]
+        return lines
+
+    def raising(self, failure: str) -> str:
         blames = [self.of_kind(p.kind.blame, p) for p in self.parameters if p.kind.blame]
         if "on_null_file" in self.function.flags:
             blames = ["abi_blame_null_file, 0"]
         blame = blames[0] if blames else "NULL, 0"
-        raise_it = f'abi_raise("{self.function.public_name}", failure, {blame})'
         if "tool" in self.function.flags:
-            raise_it = "abi_tool_error(failure)"
-        return [*lines, f"return SL_LIKELY(!failure) ? MPI_SUCCESS : {raise_it};"]
+            return f"abi_tool_error({failure})"
+        return f'abi_raise("{self.function.public_name}", {failure}, {blame})'
+
+    def ending(self) -> str:
+        return f"return SL_LIKELY(!failure) ? MPI_SUCCESS : {self.raising('failure')};"
+
+    def twin_head(self) -> str:
+        parameters = parameter_list(self.function).removesuffix(", ...")
+        return f"{self.function.returns or 'int'} abi_twin_{self.function.name}({parameters})"
 
     def text(self) -> str:
         function = self.function
         head = prototype(function, "P")
+        reasons = "SL_ANY_DETOUR" if self.needs_running else "SL_DETOUR_TRACING"
+        detour = [
+            f"if (abi_must_detour({reasons}))",
+            f"    return abi_twin_{function.name}({', '.join(self.by_name)});",
+        ]
         if function.returns:
-            parts = [c_function(head, [f"return ({function.returns}){self.call()};"])]
+            parts = [c_function(head, [*detour, f"return ({function.returns}){self.call()};"])]
         else:
-            parts = [self.inner(), c_function(head, self.outer_body())]
+            parts = [self.inner(), c_function(head, [*detour, *self.guarded_call(), self.ending()])]
         alias = f'__attribute__((weak, alias("P{function.public_name}")))'
         return "\n\n".join([*parts, f"{prototype(function)} {alias};"])
+
+    def twin_opening(self) -> list[str]:
+        refusal = ["if (abi_require_running())", f"    return {self.raising('SL_ERR_OTHER')};"]
+        return refusal if self.needs_running else []
+
+    def twin(self) -> str:
+        """Notes the call, and makes it again."""
+        again = f"(P{self.function.public_name})({', '.join(self.by_name)})"
+        lines = [f"return abi_end_pass({again});"]
+        if returns := self.function.returns:
+            lines = [f"{returns} returned = {again};", "abi_end_pass(0);", "return returned;"]
+        begin = f"abi_begin_pass({self.number});"
+        return c_function(self.twin_head(), [*self.twin_opening(), begin, *lines])
+
+
+class DescribedBinding(Binding):
+    """Its twin is a second copy, which shows the converted arguments to the trace."""
+
+    def __init__(self, function: Function, number: int, hooks: Hooks) -> None:
+        super().__init__(function, number)
+        self.hooks = hooks
+
+    def inner_name(self) -> str:
+        return f"trace_{self.function.name}"
+
+    def arguments(self) -> list[str]:
+        """The trace needs a status that the program ignores."""
+        return [text.rpartition("IGNORE ? NULL : ")[2] for text in super().arguments()]
+
+    def collective_hook(self) -> str:
+        function = self.function
+        describe, count = function.description or (f"{function.implementation}_of", None)
+        request = self.value("request") if function.description else "NULL"
+        return f"sl_trace_collective({describe}({', '.join(self.arguments()[:count])}), {request})"
+
+    def work(self) -> list[str]:
+        if self.hooks.instead:
+            return [f"failure = {self.hooks.instead}({', '.join(self.arguments())});"]
+        hooks = [
+            re.sub(r"\w+", lambda w: self.value(w[0]) if w[0] in self.by_name else w[0], hook)
+            for hook in self.hooks.after
+        ]
+        calls = [f"    {hook};" for hook in hooks or [self.collective_hook()]]
+        return [*super().work(), "if (sl_trace_applies(failure)) {", *calls, "}"]
+
+    def twin(self) -> str:
+        lines = [f"sl_trace_enter({self.number});", *self.guarded_call(), "sl_trace_leave();"]
+        outer = c_function(self.twin_head(), [*self.twin_opening(), *lines, self.ending()])
+        return f"{self.inner()}\n\n{outer}"
 
 
 def c_function(head: str, lines: list[str]) -> str:
     return "\n".join([head, "{", *(f"    {line}" for line in lines), "}"])
 
 
-def bindings(functions: list[Function], numbers: dict[str, int], *, hot: bool = False) -> str:
-    functions = [function for function in functions if ("hot" in function.flags) == hot]
-    headers = {"abi/conversions.h", *(function.header for function in functions)}
+def bindings(
+    functions: list[Function],
+    numbers: dict[str, int],
+    hooks: dict[str, Hooks],
+    *,
+    hot: bool = False,
+) -> str:
+    """With `hot`, the hot bindings. Without, the others, and the twins of all."""
+    functions = [function for function in functions if "hot" in function.flags or not hot]
+    headers = {"abi/conversions.h", "abi/detour.h", *(function.header for function in functions)}
     headers |= {p.kind.header for f in functions for p in f.parameters if p.kind.header}
+    if not hot and any(function.name in hooks for function in functions):
+        headers.add("mpi/trace/hooks.h")
     includes = "\n".join(f'#include "{header}"' for header in sorted(headers))
-    if hot:
-        includes = f"#define ABI_HOT\n{includes}"
-    texts = [Binding(function, numbers[function.public_name]).text() for function in functions]
-    return "\n\n".join([NOTICE, includes, *texts]) + "\n"
+    texts = [NOTICE, f"#define ABI_HOT\n{includes}" if hot else includes]
+    for function in functions:
+        number = numbers[function.public_name]
+        binding = Binding(function, number)
+        texts.append(f'SL_NOINLINE __attribute__((visibility("hidden"))) {binding.twin_head()};')
+        if ("hot" in function.flags) == hot:
+            texts.append(binding.text())
+        if function.name in hooks:
+            binding = DescribedBinding(function, number, hooks[function.name])
+        if not hot:
+            texts.append(binding.twin())
+    return "\n\n".join(texts) + "\n"

@@ -5,6 +5,9 @@ file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS ${api}/*.txt ${api}/*.py ${
 file(GLOB bindings RELATIVE ${api}/functions CONFIGURE_DEPENDS ${api}/functions/*.txt)
 list(TRANSFORM bindings REPLACE "[.]txt$" _bindings.c)
 file(GLOB conversions CONFIGURE_DEPENDS *.c)
+if(SLUICE_HAS_OTF2)
+    set(generator_options --trace)
+endif()
 
 # One ABI's library. `include` is where its mpi.h lies, in the build folder and once installed.
 function(add_abi_library target abi soversion include)
@@ -16,6 +19,7 @@ function(add_abi_library target abi soversion include)
     add_custom_command(
         OUTPUT ${generated}
         COMMAND Python3::Interpreter -B -m generator ${abi} ${api} ${public} ${private}
+                ${generator_options}
         WORKING_DIRECTORY ${api}
         DEPENDS ${generator_inputs}
         COMMENT "Generating the ${abi} ABI's bindings"

@@ -10,14 +10,6 @@ const struct abi_constant abi_error_class_constants[] = ABI_FAMILY(ABI_EACH_ERRO
 const struct abi_constant abi_thread_level_constants[] = ABI_FAMILY(ABI_EACH_THREAD_LEVEL);
 static const struct abi_constant orders[] = ABI_FAMILY(ABI_EACH_ORDER);
 
-void abi_explain_phase(void)
-{
-    sl_fail(SL_ERR_OTHER, "called %s",
-            sl_phase == SL_BEFORE_INIT       ? "before MPI_Init"
-            : sl_world_phase == SL_FINALIZED ? "after MPI_Finalize"
-                                             : "with no session open");
-}
-
 void abi_explain_rank(const char *name, int rank, const struct sl_comm *comm)
 {
     const char *meaning = rank == MPI_ANY_SOURCE  ? " (MPI_ANY_SOURCE)"

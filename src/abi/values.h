@@ -12,16 +12,7 @@
 _Static_assert(MPI_UNDEFINED == SL_UNDEFINED, "ranks, indices and colours need no conversion");
 _Static_assert(sizeof(MPI_Aint) == sizeof(sl_count), "arrays of addresses need no conversion");
 
-SL_COLD void abi_explain_phase(void);
 SL_COLD void abi_explain_rank(const char *name, int rank, const struct sl_comm *comm);
-
-ABI_INLINE sl_status abi_require_running(void)
-{
-    if (SL_LIKELY(atomic_load_explicit(&sl_phase, memory_order_relaxed) == SL_RUNNING))
-        return SL_OK;
-    abi_explain_phase();
-    return SL_ERR_OTHER;
-}
 
 ABI_INLINE sl_status abi_require_pointer(const char *name, const void *pointer)
 {

@@ -25,6 +25,7 @@ struct sl_settings {
     const char *records;
     const char *report;
     int64_t reproducible; /* 0 or 1 */
+    const char *trace;
     const char *tuning;
     int64_t transport; /* enum sl_transport_choice */
     int64_t swap;      /* 0 or 1 */

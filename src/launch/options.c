@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 struct parser {
     char **rest;
@@ -132,6 +133,20 @@ static sl_status set_report(struct parser *parser)
     return sl_destination_check_name(parser->value);
 }
 
+/* The ranks may work in other directories. */
+static sl_status set_trace(struct parser *parser)
+{
+    if (!*parser->value)
+        return sl_fail(SL_ERR_ARG, "--trace needs the name of a directory");
+    char *here = *parser->value == '/' ? sl_copy_text("") : getcwd(NULL, 0);
+    if (!here)
+        return sl_fail_errno("cannot find the working directory");
+    sl_environment_format(&parser->plan->assignments, "SLUICE_TRACE=%s%s%s", here, *here ? "/" : "",
+                          parser->value);
+    free(here);
+    return SL_OK;
+}
+
 static sl_status tag_output(struct parser *parser)
 {
     parser->plan->tag_output = true;
@@ -176,6 +191,7 @@ static const struct option {
     {{"--timeout"}, "SECONDS", set_timeout, "end the job after this long, with status 124"},
     {{"--survive", NULL, "-disable-auto-cleanup"}, NULL, survive, "go on when ranks or hosts fail"},
     {{"--report"}, "FILE.html", set_report, "write a page about the job's traffic, and FILE.json"},
+    {{"--trace"}, "DIR", set_trace, "record an OTF2 trace of the MPI calls there"},
     {{"--oversubscribe"}, NULL, NULL, "accepted; always allowed"},
     {{"--allow-run-as-root"}, NULL, NULL, "accepted; always allowed"},
     {{"-h", "--help"}, NULL, show_help, "show this text"},

@@ -55,7 +55,7 @@ class GeneratorTest(unittest.TestCase):
         for row, cause in BAD_FUNCTIONS.items():
             path = self.table(f"[a.h]\nFirst(\n    n: count)  # comment\n\n{row}\n")
             with self.subTest(row), self.assertRaises(TableError) as caught:
-                bindings(read_functions(path), defaultdict(int))
+                bindings(read_functions(path), defaultdict(int), {})
             self.assertEqual(str(caught.exception), f"{path}:5: {cause}")
 
     def test_bad_constants(self):
@@ -85,7 +85,7 @@ class GeneratorTest(unittest.TestCase):
             path = self.table(text[:start] + damage + text[start + generator.randrange(12) :])
             try:
                 for hot in False, True:
-                    bindings(read_functions(path), defaultdict(int), hot=hot)
+                    bindings(read_functions(path), defaultdict(int), {}, hot=hot)
             except TableError as error:
                 self.assertTrue(str(error).startswith(f"{path}:"))
                 refused += 1

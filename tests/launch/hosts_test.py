@@ -11,6 +11,7 @@ import unittest
 
 from cluster import Cluster
 from launching import ACTOR, BUILD, FOR_EVER, MPIEXEC, LaunchTest, state
+from traces import SUBJECT, events, needs_otf2, printed
 
 WHERE = ["sh", "-c", "echo $PMI_RANK $(hostname)"]
 # The rank has a child, and neither ends by itself.
@@ -77,6 +78,17 @@ class ThroughSsh(OnHosts):
     def setUpClass(cls):
         super().setUpClass()
         cls.cluster.start_ssh()
+
+    @needs_otf2
+    def test_a_trace_aligns_the_clocks_of_hosts(self):
+        skew = ["sh", "-c", 'exec unshare --monotonic $((PMI_RANK * 1000)) --time "$@"', "sh"]
+        hosts = ["-hosts", "host0,host1,host2", "-ppn", 1]
+        self.assert_prints(self.mpiexec(*hosts, "--trace", self.folder, *skew, SUBJECT, "tour"), [])
+        times = [event.time for event in events(self, self.folder) if event.kind == "MPI_SEND"]
+        self.assertEqual(len(times), 3)
+        self.assertLess(max(times) - min(times), 10e9)
+        definitions = printed(self, self.folder, "-G")
+        self.assertRegex(definitions, r'Name: "rank 2", Type: PROCESS, Parent: "node::host2"')
 
     def at_login(self, script):
         self.hosts[0].write("/run/home/.ssh/rc", script)

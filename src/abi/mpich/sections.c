@@ -1,5 +1,6 @@
 #include "abi/mpich/sections.h"
 
+#include "abi/detour.h"
 #include "abi/files.h"
 #include "abi/mpich/section_type.h"
 #include "abi/sessions.h"

@@ -251,8 +251,7 @@ struct sl_agreement *sl_agreement_begin(const struct sl_operation *operation,
     struct sl_agreement *agreement =
         new_agreement(operation->comm, (signature & ~type_field) | SL_SIGN_VARYING_BYTES);
     agreement->claim.is_idle = operation->root == SL_PROC_NULL;
-    if (!agreement->claim.is_idle)
-        sl_find_portions(operation, agreement->given, agreement->expected);
+    sl_find_portions(operation, agreement->given, agreement->expected);
     begin_summing(agreement, run);
     return agreement;
 }

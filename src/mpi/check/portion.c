@@ -54,30 +54,23 @@ static struct sequence sequence_of(struct sl_datatype *type)
                              repeat((struct sequence){0, BASE}, type->basic_count).power};
 }
 
-/* Between neighbours, several blocks may pass from one member to another. */
-static void add(struct sl_portion *portion, struct sl_data data)
+static void show(struct sl_block_visitor *visitor, int rank, struct sl_data data, bool is_given)
 {
-    sl_count bytes = sl_data_bytes(data);
-    if (bytes == 0)
-        return;
-    if (portion->bytes == 0 ||
-        sl_portion_is_untyped((struct sl_portion){.basic = data.type->basic}))
-        portion->basic = data.type->basic;
-    portion->bytes += bytes;
-    portion->digest += repeat(sequence_of(data.type), data.count).digest;
+    if (sl_data_bytes(data) > 0)
+        visitor->visit(visitor, rank, data, is_given);
 }
 
-static void among_neighbors(const struct sl_operation *operation, struct sl_portion *given,
-                            struct sl_portion *expected)
+static void among_neighbors(const struct sl_operation *operation, struct sl_block_visitor *visitor)
 {
     const struct sl_topology *topology = operation->comm->topology;
     bool is_gather = operation->collective == SL_NEIGHBOR_ALLGATHER;
     for (int i = 0; i < topology->source_count; i++)
         if (topology->sources[i] != SL_PROC_NULL)
-            add(&expected[topology->sources[i]], sl_block_for(&operation->receive, i));
+            show(visitor, topology->sources[i], sl_block_for(&operation->receive, i), false);
     for (int i = 0; i < topology->dest_count; i++)
         if (topology->dests[i] != SL_PROC_NULL)
-            add(&given[topology->dests[i]], sl_block_for(&operation->send, is_gather ? 0 : i));
+            show(visitor, topology->dests[i], sl_block_for(&operation->send, is_gather ? 0 : i),
+                 true);
 }
 
 /* A reduce-scatter has no displacements. */
@@ -155,16 +148,37 @@ static struct sl_data expected_of(const struct sl_operation *operation, int rank
     }
 }
 
+void sl_visit_blocks(const struct sl_operation *operation, struct sl_block_visitor *visitor)
+{
+    if (operation->collective >= SL_NEIGHBOR_ALLGATHER) {
+        among_neighbors(operation, visitor);
+    } else if (operation->collective != SL_BARRIER) {
+        for (int rank = 0; rank < operation->comm->remote_size; rank++) {
+            show(visitor, rank, given_to(operation, rank), true);
+            show(visitor, rank, expected_of(operation, rank), false);
+        }
+    }
+}
+
+struct sums {
+    struct sl_block_visitor visitor;
+    struct sl_portion *given, *expected;
+};
+
+/* Between neighbours, several blocks may pass from one member to another. */
+static void add(struct sl_block_visitor *visitor, int rank, struct sl_data data, bool is_given)
+{
+    struct sums *sums = SL_CONTAINER_OF(visitor, struct sums, visitor);
+    struct sl_portion *portion = is_given ? &sums->given[rank] : &sums->expected[rank];
+    if (portion->bytes == 0 || !sl_portion_is_untyped(*portion))
+        portion->basic = data.type->basic;
+    portion->bytes += sl_data_bytes(data);
+    portion->digest += repeat(sequence_of(data.type), data.count).digest;
+}
+
 void sl_find_portions(const struct sl_operation *operation, struct sl_portion *given,
                       struct sl_portion *expected)
 {
-    if (operation->collective >= SL_NEIGHBOR_ALLGATHER) {
-        among_neighbors(operation, given, expected);
-        return;
-    }
     int first = sl_first_remote_in_all(operation->comm);
-    for (int rank = 0; rank < operation->comm->remote_size; rank++) {
-        add(&given[first + rank], given_to(operation, rank));
-        add(&expected[first + rank], expected_of(operation, rank));
-    }
+    sl_visit_blocks(operation, &(struct sums){{add}, given + first, expected + first}.visitor);
 }

@@ -15,9 +15,15 @@ static inline bool sl_portion_is_untyped(struct sl_portion portion)
     return portion.basic == SL_TYPE_BYTE || portion.basic == SL_TYPE_PACKED;
 }
 
-/* Fills two zeroed arrays, by rank in sl_comm_all, with what this rank gives to each member and
- * what it expects of each. An operand counts as given to all whose result depends on it, or might.
- */
+struct sl_block_visitor {
+    void (*visit)(struct sl_block_visitor *visitor, int rank, struct sl_data data, bool is_given);
+};
+
+/* Shows what this rank gives to each rank that it can name, itself included, and what it expects of
+ * each, but no empty blocks. An operand counts as given to all whose result might depend on it. */
+void sl_visit_blocks(const struct sl_operation *operation, struct sl_block_visitor *visitor);
+
+/* Sums those blocks up in two zeroed arrays, by rank in sl_comm_all. */
 void sl_find_portions(const struct sl_operation *operation, struct sl_portion *given,
                       struct sl_portion *expected);
 

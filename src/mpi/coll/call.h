@@ -30,6 +30,11 @@ static inline bool sl_is_reduction(enum sl_collective collective)
     return collective >= SL_REDUCE && collective <= SL_EXSCAN;
 }
 
+static inline bool sl_has_root(enum sl_collective collective)
+{
+    return (collective >= SL_BCAST && collective <= SL_SCATTERV) || collective == SL_REDUCE;
+}
+
 static inline bool sl_is_scan(enum sl_collective collective)
 {
     return collective == SL_SCAN || collective == SL_EXSCAN;

@@ -60,14 +60,11 @@ static sl_signature sign_op(const struct sl_op *op, const struct sl_datatype *ty
 /* As a rank of sl_comm_all. */
 static int root_of(const struct sl_operation *operation)
 {
-    enum sl_collective collective = operation->collective;
     if (!sl_comm_is_inter(operation->comm))
         return operation->root;
     if (operation->root == SL_ROOT)
         return operation->comm->whole->rank;
-    bool has_root =
-        (collective >= SL_BCAST && collective <= SL_SCATTERV) || collective == SL_REDUCE;
-    return has_root && operation->root >= 0
+    return sl_has_root(operation->collective) && operation->root >= 0
                ? sl_first_remote_in_all(operation->comm) + operation->root
                : 0;
 }

@@ -53,7 +53,9 @@ struct sl_comm {
     struct sl_name name;
     struct sl_info *hints;        /* See hints.h. */
     struct sl_attached *attached; /* The buffer for its buffered sends, or NULL. */
-    bool is_disconnected;         /* It lives on only for what still refers to it. */
+    bool is_numbered;             /* By a trace, which then has it as: */
+    uint32_t trace_number;
+    bool is_disconnected; /* It lives on only for what still refers to it. */
 };
 
 enum { SL_COMM_WORLD_INDEX, SL_COMM_SELF_INDEX, SL_PREDEFINED_COMMS };

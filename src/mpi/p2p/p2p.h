@@ -60,6 +60,9 @@ sl_status sl_mrecv(void *buffer, sl_count count, struct sl_datatype *type,
 sl_status sl_imrecv(void *buffer, sl_count count, struct sl_datatype *type,
                     struct sl_message **message, struct sl_request **request);
 
+/* NULL for MPI_MESSAGE_NO_PROC. */
+struct sl_comm *sl_message_comm(const struct sl_message *message);
+
 /* Requests. These four take no null request. */
 sl_status sl_start(struct sl_request **request);
 sl_status sl_startall(int count, struct sl_request **requests);

@@ -123,6 +123,11 @@ sl_status sl_improbe(int source, int tag, struct sl_comm *comm, int *found,
     return probe(source, tag, comm, found, message, outcome);
 }
 
+struct sl_comm *sl_message_comm(const struct sl_message *message)
+{
+    return message == &no_proc ? NULL : message->comm;
+}
+
 static struct sl_request *receive_set_aside(void *buffer, sl_count count, struct sl_datatype *type,
                                             struct sl_message **place)
 {

@@ -99,6 +99,7 @@ void sl_win_destroy(struct sl_win *win)
         free(win->targets[rank].channel);
     }
     free(win->targets);
+    free(win->traced);
     sl_ranges_clear(&win->attached, free);
     sl_region_close(win->region);
     sl_info_release(win->hints);

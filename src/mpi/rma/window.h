@@ -51,6 +51,7 @@ struct sl_win {
     struct sl_info *hints;
     struct sl_comm *comm; /* Private. */
     struct sl_target *targets;
+    struct sl_traced_win *traced; /* What a trace keeps of it, or NULL. The window frees it. */
 
     void *base;
     sl_count size, disp_unit;

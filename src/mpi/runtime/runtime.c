@@ -1,5 +1,6 @@
 #include "mpi/runtime/runtime.h"
 
+#include "base/clock.h"
 #include "base/events.h"
 #include "base/settings.h"
 #include "boot/boot.h"
@@ -15,17 +16,20 @@
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
+#include "mpi/trace/trace.h"
 #include "mpi/traffic/gather.h"
 #include "stream/vote.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* Enough for a grant, the offer that it lets out, and the answer to that. */
 enum { IDLE_ROUNDS = 4 };
 
 _Atomic enum sl_phase sl_phase, sl_world_phase;
+_Atomic uint8_t sl_detours = SL_DETOUR_NOT_RUNNING;
 
 static enum { DOWN, UP, STOPPING, BROKEN } layers;
 static int user_count;
@@ -90,7 +94,10 @@ sl_status sl_runtime_join(enum sl_thread_level level)
     if (layers == STOPPING)
         return sl_fail(SL_ERR_OTHER, "another thread is finalizing MPI");
     if (layers == DOWN) {
+        int64_t since_ns = sl_now_ns();
         sl_status status = start_layers();
+        if (status == SL_OK && strcmp(sl_settings.trace, "off") != 0)
+            status = sl_trace_start(sl_settings.trace, since_ns);
         if (status != SL_OK) {
             layers = BROKEN;
             return status;
@@ -101,13 +108,16 @@ sl_status sl_runtime_join(enum sl_thread_level level)
         sl_p2p_expect_threads();
     user_count++;
     sl_phase = SL_RUNNING;
+    sl_detours &= ~SL_DETOUR_NOT_RUNNING;
     return SL_OK;
 }
 
 static void remove_user(void)
 {
-    if (--user_count == 0)
-        sl_phase = SL_FINALIZED;
+    if (--user_count > 0)
+        return;
+    sl_phase = SL_FINALIZED;
+    sl_detours |= SL_DETOUR_NOT_RUNNING;
 }
 
 static bool is_quiet(void *unused SL_UNUSED)
@@ -137,6 +147,7 @@ static void settle_traffic(void)
 
 static sl_status part_from_job(void)
 {
+    sl_trace_stop();
     layers = STOPPING;
     sl_transport_begin_closing();
     if (sl_vote(expects_traffic()))
@@ -206,6 +217,7 @@ sl_status sl_runtime_leave_world(void)
     /* Other jobs take no part in the votes, and may be yet to receive what was sent to them. */
     if (sl_transport_is_open())
         sl_engine_wait(are_over, &(struct leftovers){.only_between_jobs = true});
+    sl_trace_stop();
     bool uses_sessions = user_count > 1 || staying_pid;
     if (!uses_sessions) {
         layers = STOPPING;

@@ -9,6 +9,10 @@
 enum sl_phase { SL_BEFORE_INIT, SL_RUNNING, SL_FINALIZED };
 extern _Atomic enum sl_phase sl_phase;
 
+/* Why a binding cannot go straight ahead; nearly always none. See abi/detour.h. */
+enum { SL_DETOUR_NOT_RUNNING = 1, SL_DETOUR_TRACING = 2, SL_ANY_DETOUR = UINT8_MAX };
+extern _Atomic uint8_t sl_detours;
+
 /* That of the world model alone. */
 extern _Atomic enum sl_phase sl_world_phase;
 
