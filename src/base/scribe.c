@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* A file system that hangs must not keep a failed job from ending. */
-enum { PATIENCE_MS = 20000, GLANCE_MS = 1 };
+enum { PATIENCE_MS = 15000, GLANCE_MS = 1 };
 
 bool sl_records_are_wanted(void)
 {
@@ -47,6 +47,7 @@ static void await(pid_t pid)
     while (waitpid(pid, NULL, WNOHANG) == 0) {
         if (sl_now_ns() > deadline_ns) {
             kill(pid, SIGKILL);
+            sl_warn("the failure is not recorded, as that takes too long; see SLUICE_RECORDS");
             return;
         }
         nanosleep(&(struct timespec){.tv_nsec = GLANCE_MS * SL_NS_PER_MS}, NULL);
@@ -58,9 +59,9 @@ void sl_scribe_run(const struct sl_scribe_orders *orders)
     char path[PATH_MAX], job[sizeof "18446744073709551615"], ending[sizeof job];
     snprintf(job, sizeof job, "%" PRIu64, orders->job_id);
     snprintf(ending, sizeof ending, "%d", (int)orders->ending);
-    char *words[SL_SCRIBE_WORDS + 1] = {path, [SL_SCRIBE_FOLDER] = (char *)sl_settings.records,
-                                        [SL_SCRIBE_JOB] = job, [SL_SCRIBE_ENDING] = ending,
-                                        [SL_SCRIBE_VERDICT] = (char *)orders->verdict};
+    char *words[SL_SCRIBE_WORDS + 1] = {
+        path, [SL_SCRIBE_FOLDER] = (char *)sl_settings.records, [SL_SCRIBE_JOB] = job,
+        [SL_SCRIBE_ENDING] = ending, [SL_SCRIBE_VERDICT] = (char *)orders->verdict};
     if (sl_installed_path("libexec/sluice-scribe", path) != SL_OK) {
         sl_warn("the failure is not recorded: %s", sl_failure_text());
         return;

@@ -1,25 +1,28 @@
 #include "base/source_line.h"
 
-#include "base/compiler.h"
+#include "base/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
+#include <poll.h>
+#include <signal.h>
 #include <spawn.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Each costs a process, which may read much. A job's ranks are seldom in more places. */
-enum { MOST_LOOK_UPS = 32 };
+/* Each costs a process, which may read gigabytes. A job's ranks are seldom in more places. */
+enum { MOST_LOOK_UPS = 32, TOTAL_PATIENCE_MS = 4000 };
 
 static struct {
     char address[SL_SOURCE_LINE_BYTES], line[SL_SOURCE_LINE_BYTES];
 } known[MOST_LOOK_UPS];
 static int known_count;
+static int64_t patience_ms = TOTAL_PATIENCE_MS;
 
 /* Returns the process, or -1. */
 static pid_t start_addr2line(const char *path, uint64_t offset, int output)
@@ -37,17 +40,27 @@ static pid_t start_addr2line(const char *path, uint64_t offset, int output)
     return error == 0 ? pid : -1;
 }
 
+static bool answers_in_time(int fd)
+{
+    int64_t began_ns = sl_now_ns();
+    int ready = poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)patience_ms);
+    patience_ms -= (sl_now_ns() - began_ns) / SL_NS_PER_MS;
+    return ready > 0;
+}
+
 /* The answer is FILE:LINE, perhaps with a remark in brackets, and with '?' or 0 for no line. */
 static void look_up(const char *path, uint64_t offset, char line[SL_SOURCE_LINE_BYTES])
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0)
+    if (patience_ms <= 0 || pipe2(ends, O_CLOEXEC) != 0)
         return;
     pid_t pid = start_addr2line(path, offset, ends[1]);
     close(ends[1]);
     char answer[SL_SOURCE_LINE_BYTES] = "";
-    ssize_t length = TEMP_FAILURE_RETRY(read(ends[0], answer, sizeof answer - 1));
+    ssize_t length = answers_in_time(ends[0]) ? read(ends[0], answer, sizeof answer - 1) : -1;
     close(ends[0]);
+    if (pid > 0 && length < 0)
+        kill(pid, SIGKILL);
     if (pid > 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
     char *colon = length > 0 ? strrchr(answer, ':') : NULL, *end;

@@ -5,8 +5,9 @@
 
 enum { SL_SOURCE_LINE_BYTES = 128 };
 
-/* Writes "ring.c:41" if addr2line can tell, and otherwise "ring+0x1234". `offset` is the call's
- * return address, less the load bias of the object at `path`. Not for two threads at once. */
+/* Writes "ring.c:41" if addr2line can tell in time, and otherwise "ring+0x1234". `offset` is the
+ * call's return address, less the load bias of the object at `path`. Not for two threads at once.
+ */
 void sl_source_line(const char *path, uint64_t offset, char text[SL_SOURCE_LINE_BYTES]);
 
 #endif

@@ -89,6 +89,8 @@ json_t *sl_describe_rank(struct sl_view view)
 {
     const struct sl_logbook *logbook = view.logbook;
     const struct sl_moment *moment = view.moment;
+    /* Most jobs that exit with a status have finalized, and should not wait for addr2line. */
+    bool is_done = logbook->is_finalized && moment != &logbook->frozen;
     json_t *waits = json_array();
     for (uint32_t i = 0; i < SL_MIN(moment->waits.count, SL_NOTED_WAITS); i++)
         json_array_append_new(waits, describe_wait(view, &moment->waits.notes[i]));
@@ -96,7 +98,7 @@ json_t *sl_describe_rank(struct sl_view view)
                      sl_json_text(logbook->host, sizeof logbook->host), "pid", logbook->pid,
                      "program", sl_json_text(logbook->program, sizeof logbook->program), "state",
                      state_of(view), "call", sl_call_name(moment->call.number), "site",
-                     describe_site(logbook, moment->call.site), "waits", waits);
+                     is_done ? NULL : describe_site(logbook, moment->call.site), "waits", waits);
 }
 
 struct failure {

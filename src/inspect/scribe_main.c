@@ -3,9 +3,13 @@
 #include "inspect/nearby.h"
 #include "inspect/record.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* For a reader of standard error that has stalled. */
+enum { PATIENCE_MS = 500 };
 
 static json_t *make_record(struct sl_draft *draft, uint64_t nearby_job)
 {
@@ -27,6 +31,8 @@ static void save(const char *folder, uint64_t job_id, const json_t *record)
         job_id = (uint64_t)getpid();
     char path[PATH_MAX];
     sl_status status = sl_folder_add(folder, job_id, record, path);
+    if (poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, PATIENCE_MS) == 0)
+        return;
     if (status == SL_OK)
         sl_warn("the failure is recorded; to see it: sluice why %s", path);
     else if (status != SL_ERR_FILE_EXISTS)

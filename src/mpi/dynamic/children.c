@@ -2,13 +2,12 @@
 
 #include "base/list.h"
 #include "base/memory.h"
+#include "base/prefix.h"
 #include "boot/spawning.h"
 #include "mpi/dynamic/line.h"
 #include "mpi/runtime/runtime.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <signal.h>
 #include <spawn.h>
@@ -87,17 +86,6 @@ __attribute__((destructor)) static void wait_at_exit(void)
     bury_kept(true);
 }
 
-/* This library is in PREFIX/lib. */
-static sl_status find_mpiexec(char path[PATH_MAX])
-{
-    Dl_info library;
-    char real[PATH_MAX];
-    if (!dladdr(&jobs, &library) || !realpath(library.dli_fname, real) ||
-        snprintf(path, PATH_MAX, "%s/../bin/mpiexec", dirname(real)) >= PATH_MAX)
-        return sl_fail(SL_ERR_SPAWN, "cannot find Sluice's installation, and so its mpiexec");
-    return SL_OK;
-}
-
 /* Returns an errno. The caller's thread may have blocked signals. */
 static int run(char *mpiexec, int input, pid_t *pid)
 {
@@ -131,7 +119,7 @@ sl_status sl_children_start(const char *orders, size_t length, int *fd)
     bury_kept(false);
     parent_pid = getpid();
     char mpiexec[PATH_MAX];
-    if (find_mpiexec(mpiexec) != SL_OK)
+    if (sl_installed_path("bin/mpiexec", mpiexec) != SL_OK)
         return SL_ERR_SPAWN;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)

@@ -125,6 +125,8 @@ static void take(void)
     list_connections(&snapshot);
     sl_logbook.now.snapshot = snapshot;
     sl_logbook_note_code(sl_logbook.now.call.site);
+    for (uint32_t i = 0; i < sl_logbook.now.waits.count; i++)
+        sl_logbook_note_code(sl_logbook.now.waits.notes[i].call.site);
     for (int counter = 0; counter < SL_COUNTER_COUNT; counter++)
         if (sl_gauges[counter])
             sl_counters[counter] = sl_gauges[counter]();
