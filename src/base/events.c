@@ -29,12 +29,12 @@ const struct sl_event_row sl_event_table[SL_LOGGED_EVENT_TYPES] = {
                                 SL_TOPIC_CREDITS,
                                 {"bytes", "envelopes"},
                                 "A stall has raised the budgets to these amounts."},
-    [SL_EVENT_STARTED] = {"started"},
-    [SL_EVENT_CONNECTED] = {"connected", .elements = {"peer"}},
-    [SL_EVENT_DISCONNECTED] = {"disconnected", .elements = {"peer", "errno"}},
-    [SL_EVENT_CREDIT_RECALLED] = {"credit_recalled", .elements = {"peer"}},
-    [SL_EVENT_ERROR_RAISED] = {"error_raised", .elements = {"class"}},
-    [SL_EVENT_FINALIZING] = {"finalizing"},
+    [SL_EVENT_STARTED] = {.name = "started"},
+    [SL_EVENT_CONNECTED] = {.name = "connected", .elements = {"peer"}},
+    [SL_EVENT_DISCONNECTED] = {.name = "disconnected", .elements = {"peer", "errno"}},
+    [SL_EVENT_CREDIT_RECALLED] = {.name = "credit_recalled", .elements = {"peer"}},
+    [SL_EVENT_ERROR_RAISED] = {.name = "error_raised", .elements = {"class"}},
+    [SL_EVENT_FINALIZING] = {.name = "finalizing"},
 };
 
 void (*sl_event_listener)(const struct sl_event *event);

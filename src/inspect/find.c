@@ -27,7 +27,8 @@ struct search {
 static struct candidate *add(struct search *search, pid_t pid, uint64_t id)
 {
     search->jobs = sl_resize(search->jobs, (size_t)search->count + 1, sizeof *search->jobs);
-    search->jobs[search->count] = (struct candidate){.job = {pid, id}, .id = id, .rank = INT_MAX};
+    search->jobs[search->count] =
+        (struct candidate){.job = {.pid = pid, .id = id}, .id = id, .rank = INT_MAX};
     return &search->jobs[search->count++];
 }
 

@@ -27,8 +27,9 @@ struct sl_draft {
     json_int_t earliest_us;
 };
 
-/* For sl_logbook_reader. A rank that comes again is dropped when the record is made. */
-void sl_draft_take(void *draft, const struct sl_logbook *logbook);
+/* For sl_logbook_reader, with the draft as its context. Of a rank that comes twice, the first
+ * counts. */
+void sl_draft_take(void *context, const struct sl_logbook *logbook);
 
 /* Ends the draft. Returns NULL if it has no rank, or is not live and shows no failure. */
 json_t *sl_draft_finish(struct sl_draft *draft, const struct sl_inbox *inbox);

@@ -5,17 +5,18 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length)
+static void explain(void *data, size_t length)
 {
-    FILE *file = fmemopen((void *)data, length, "r");
+    FILE *file = fmemopen(data, length, "r");
     if (!file)
-        return 0;
+        return;
     json_t *record;
     sl_status status = sl_record_read(file, &record);
     fclose(file);
     if (status != SL_OK)
-        return 0;
+        return;
     char *text;
     FILE *out = open_memstream(&text, &length);
     sl_explain(out, record, false, SL_NO_RANK);
@@ -25,5 +26,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length)
             abort();
     free(text);
     json_decref(record);
+}
+
+/* The bytes are tried as a whole file, and as the rest of a rank in one that is otherwise sound. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length)
+{
+    explain((void *)data, length);
+    char *rest = strndup((const char *)data, length);
+    char *framed = sl_format("{\"format\":\"" SL_RECORD_FORMAT "\",\"version\":1,\"size\":9,"
+                             "\"failure\":{\"rank\":1},\"ranks\":[{\"rank\":1%s}]}",
+                             rest);
+    explain(framed, strlen(framed));
+    free(framed);
+    free(rest);
     return 0;
 }

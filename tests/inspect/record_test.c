@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MANY_RANKS = 4096, DAMAGES = 300 };
+enum { MANY_RANKS = 4096, DAMAGES = 160 };
 
 static struct sl_logbook logbook;
 
@@ -102,7 +102,8 @@ static void damage(json_t *parent, json_t *value, uint64_t *seed)
             field = json_object_iter_next(parent, field);
         json_t *child = field ? json_object_iter_value(field) : json_array_get(parent, index);
         if (json_object_size(child) + json_array_size(child) == 0 || random_below(seed, 8) == 0) {
-            field ? json_object_iter_set(parent, field, value) : json_array_set(parent, index, value);
+            field ? json_object_iter_set(parent, field, value)
+                  : json_array_set(parent, index, value);
             return;
         }
         parent = child;

@@ -19,7 +19,7 @@ HERE = Path(__file__).resolve().parent
 SLUICE = BUILD / "bin/sluice"
 MISHAP = BUILD / "tests/bin/mishap"
 NOBODY = 65534
-os.environ["ASAN_OPTIONS"] = "handle_segv=0:allocator_may_return_null=1:detect_leaks=0"
+os.environ["ASAN_OPTIONS"] = "handle_segv=0:allocator_may_return_null=1"
 
 
 def site(remark):
