@@ -9,11 +9,12 @@ enum {
     SHORTEST_NAP_NS = SL_NS_PER_MS,
     LONGEST_NAP_NS = 8 * SL_NS_PER_MS,
     SPINS = 1000, /* About what a peer needs to answer, if it is running. */
+    TURNS_OF_A_HANDSHAKE = 3,
 
     /* A program that stays out of the engine for this long is taken to have gone. */
     GRACE_NS = 2 * SL_NS_PER_US,
-    /* A prompt costs microseconds, so after each vain one more bytes must move before the next. Vain
-     * prompts then take under a hundredth of the time that the messages do. */
+    /* A prompt costs microseconds, so after each vain one more bytes must move before the next.
+     * Vain prompts then take under a hundredth of the time that the messages do. */
     LEAST_PROMPT_GAP_BYTES = 256 * SL_KIB,
     MOST_PROMPT_GAP_BYTES = 16 * SL_MIB,
     OPERATION_COST_BYTES = 2 * SL_KIB
@@ -92,10 +93,11 @@ static bool is_needed(void)
     return has_reason_to_watch();
 }
 
-/* Runs the engine until the work is done or the program is back. Returns true if anything moved. */
-static bool stand_in(uint32_t runs)
+/* Runs the engine until the work is done or the program is back. Returns true if anything moved.
+ * An intruder, which has a CPU only by taking it from a rank, spins only amid a stream. */
+static bool stand_in(uint32_t runs, bool is_intruder)
 {
-    bool has_moved = false;
+    uint64_t turns = 0;
     sl_engine_enter();
     if (state == PARKED)
         state = WATCHING;
@@ -105,8 +107,9 @@ static bool stand_in(uint32_t runs)
                                         is_needed();) {
         if (sl_engine_turn(false)) {
             waiter = (struct sl_waiter){0};
-            has_moved = true;
-        } else if (waiter.spins++ < SPINS && !sl_host_is_crowded()) {
+            turns++;
+        } else if (waiter.spins++ < SPINS && !sl_host_is_crowded() &&
+                   (!is_intruder || turns > TURNS_OF_A_HANDSHAKE)) {
             sl_cpu_relax();
         } else {
             sl_summons_review(true);
@@ -116,7 +119,7 @@ static bool stand_in(uint32_t runs)
     if (!has_work())
         sl_own_presence->calls &= ~(uint32_t)SL_CALL_PROMPTED;
     sl_engine_leave();
-    return has_moved;
+    return turns > 0;
 }
 
 /* The program may be in the very call that prompted, and on this CPU: it goes first. */
@@ -136,7 +139,7 @@ static bool has_program_gone(uint32_t runs)
 static void answer_prompt(void)
 {
     uint32_t runs = own_runs(), gap_bytes = SL_MAX(4 * prompt_gap_bytes, LEAST_PROMPT_GAP_BYTES);
-    if (has_program_gone(runs) && has_work() && stand_in(runs)) {
+    if (has_program_gone(runs) && has_work() && stand_in(runs, false)) {
         prompt_gap_bytes = 0;
     } else {
         prompt_gap_bytes = SL_MIN(gap_bytes, MOST_PROMPT_GAP_BYTES);
@@ -184,7 +187,7 @@ static int64_t glance_again(struct glance before, int64_t nap_ns)
 {
     bool is_away = !sl_presence_has_attended(sl_own_presence, before.runs);
     if (is_away && has_work()) {
-        if (stand_in(before.runs))
+        if (stand_in(before.runs, false))
             prompt_gap_bytes = 0;
         return SHORTEST_NAP_NS;
     }
@@ -197,7 +200,7 @@ static int64_t glance_again(struct glance before, int64_t nap_ns)
         return SHORTEST_NAP_NS;
     }
     if (is_away && has_reason_to_watch())
-        stand_in(before.runs);
+        stand_in(before.runs, !sl_agent_has_spare_cpu());
     return LONGEST_NAP_NS;
 }
 
@@ -213,7 +216,7 @@ static void watch(void)
             runs_at_summons = own_runs();
         sl_agent_thread_take_seat();
         if (calls & SL_CALL_SUMMONED && has_reason_to_watch())
-            stand_in(runs_at_summons);
+            stand_in(runs_at_summons, !sl_agent_has_spare_cpu());
         else if (calls & SL_CALL_PROMPTED)
             answer_prompt();
         else if (calls & SL_CALL_ROUSED || was_parked)

@@ -7,9 +7,11 @@
 #include <stdlib.h>
 
 enum {
-    /* For a sender that is on its way from MPI_Isend to MPI_Wait. */
-    PATIENCE_NS = 5 * SL_NS_PER_US,
-    PIECE_BYTES = 256 * SL_KIB
+    /* A peer that comes back must wait for the piece under way, which therefore takes no longer
+     * than it has been away. */
+    PATIENCE_NS = 15 * SL_NS_PER_US,
+    FIRST_PIECE_BYTES = 64 * SL_KIB,
+    MOST_PIECE_BYTES = 256 * SL_KIB
 };
 
 struct errand {
@@ -75,7 +77,7 @@ static bool copy_piece(struct errand *errand, size_t offset, size_t bytes)
     const struct sl_datatype *type = request->type;
     uintptr_t there = errand->loan.address + offset;
     if (!type->dense && !errand->aside)
-        errand->aside = sl_alloc(PIECE_BYTES);
+        errand->aside = sl_alloc(MOST_PIECE_BYTES);
     char *here = type->dense ? dense_start(request) + offset : errand->aside;
     if (request->kind != SL_RECEIVE) {
         if (!type->dense)
@@ -110,7 +112,8 @@ static void take_step(struct sl_chore *unused SL_UNUSED)
     }
     if (sl_now_ns() < errand->due_ns)
         return;
-    size_t bytes = SL_MIN(answer->bytes - answer->copied_bytes, PIECE_BYTES);
+    size_t piece_bytes = SL_MIN(FIRST_PIECE_BYTES + answer->copied_bytes / 4, MOST_PIECE_BYTES);
+    size_t bytes = SL_MIN(answer->bytes - answer->copied_bytes, piece_bytes);
     bool is_copied = copy_piece(errand, answer->copied_bytes, bytes);
     answer->copied_bytes = is_copied ? answer->copied_bytes + bytes : 0;
     sl_count_up(SL_BYTES_COPIED_FOR_PEERS, is_copied ? bytes : 0);
