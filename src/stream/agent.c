@@ -3,6 +3,7 @@
 #include "base/futex.h"
 #include "stream/agent_thread.h"
 #include "stream/engine.h"
+#include "stream/prompt.h"
 #include "stream/summons.h"
 
 enum {
@@ -12,12 +13,7 @@ enum {
     TURNS_OF_A_HANDSHAKE = 3,
 
     /* A program that stays out of the engine for this long is taken to have gone. */
-    GRACE_NS = 2 * SL_NS_PER_US,
-    /* A prompt costs microseconds, so after each vain one more bytes must move before the next.
-     * Vain prompts then take under a hundredth of the time that the messages do. */
-    LEAST_PROMPT_GAP_BYTES = 256 * SL_KIB,
-    MOST_PROMPT_GAP_BYTES = 16 * SL_MIB,
-    OPERATION_COST_BYTES = 2 * SL_KIB
+    GRACE_NS = 2 * SL_NS_PER_US
 };
 
 enum state {
@@ -37,8 +33,7 @@ static _Atomic uint32_t work_added, work_removed, holds;
 static _Atomic bool minds_receives;
 
 static _Atomic bool naps_long;
-static _Atomic uint32_t runs_at_summons, prompt_gap_bytes;
-static size_t bytes_since_prompt;
+static _Atomic uint32_t runs_at_summons;
 
 static uint32_t peek(_Atomic uint32_t *word)
 {
@@ -125,7 +120,10 @@ static bool stand_in(uint32_t runs, bool is_intruder)
 /* The program may be in the very call that prompted, and on this CPU: it goes first. */
 static bool has_program_gone(uint32_t runs)
 {
+    int64_t ready_ns = sl_now_ns();
     sched_yield();
+    if (sl_own_presence->calls & SL_CALL_SUMMONED)
+        sl_prompt_note_delay(sl_now_ns() - ready_ns);
     for (uint32_t added = peek(&work_added) - 1; added != peek(&work_added);) {
         added = peek(&work_added);
         for (int64_t end_ns = sl_now_ns() + GRACE_NS; sl_now_ns() < end_ns;)
@@ -138,11 +136,11 @@ static bool has_program_gone(uint32_t runs)
 
 static void answer_prompt(void)
 {
-    uint32_t runs = own_runs(), gap_bytes = SL_MAX(4 * prompt_gap_bytes, LEAST_PROMPT_GAP_BYTES);
+    uint32_t runs = own_runs();
     if (has_program_gone(runs) && has_work() && stand_in(runs, false)) {
-        prompt_gap_bytes = 0;
+        sl_prompt_has_paid();
     } else {
-        prompt_gap_bytes = SL_MIN(gap_bytes, MOST_PROMPT_GAP_BYTES);
+        sl_prompt_was_vain();
         sl_own_presence->calls &= ~(uint32_t)SL_CALL_PROMPTED;
     }
 }
@@ -188,7 +186,7 @@ static int64_t glance_again(struct glance before, int64_t nap_ns)
     bool is_away = !sl_presence_has_attended(sl_own_presence, before.runs);
     if (is_away && has_work()) {
         if (stand_in(before.runs, false))
-            prompt_gap_bytes = 0;
+            sl_prompt_has_paid();
         return SHORTEST_NAP_NS;
     }
     if (peek(&holds) != before.holds)
@@ -215,6 +213,7 @@ static void watch(void)
         if (calls & SL_CALL_SUMMONED)
             runs_at_summons = own_runs();
         sl_agent_thread_take_seat();
+        sl_prompt_review();
         if (calls & SL_CALL_SUMMONED && has_reason_to_watch())
             stand_in(runs_at_summons, !sl_agent_has_spare_cpu());
         else if (calls & SL_CALL_PROMPTED)
@@ -265,7 +264,7 @@ static void end_thread(void)
 sl_status sl_agent_prepare(void)
 {
     state = sl_offload.pieces == SL_OFFLOAD_NONE ? STOPPED : ABSENT;
-    work_added = work_removed = prompt_gap_bytes = 0;
+    work_added = work_removed = 0;
     minds_receives = false;
     runs_at_summons = own_runs() - 1;
     return sl_agent_thread_prepare();
@@ -306,11 +305,8 @@ void sl_agent_remove_work(void)
 void sl_agent_add_operation(size_t bytes)
 {
     sl_agent_add_work();
-    bytes_since_prompt += SL_MAX(bytes, OPERATION_COST_BYTES);
-    if (bytes_since_prompt < peek(&prompt_gap_bytes) || peek(&state) == STOPPED)
-        return;
-    bytes_since_prompt = 0;
-    sl_agent_call(sl_own_presence, SL_CALL_PROMPTED);
+    if (sl_prompt_is_due(bytes) && peek(&state) != STOPPED)
+        sl_agent_call(sl_own_presence, SL_CALL_PROMPTED);
 }
 
 void sl_agent_add_duty(void)

@@ -3,7 +3,7 @@
  *
  * It starts with the first such operation, or with a door to watch. Three things bring it in:
  *   - a summons from a rank of the host that is kept waiting (summons.h);
- *   - a prompt from the call that leaves the work, for as long as prompts pay;
+ *   - a prompt from the call that leaves the work, for as long as prompts pay (prompt.h);
  *   - failing those, its own glance at a counter every few milliseconds.
  * With nothing unfinished it sleeps for good. The caller owns the engine. */
 #ifndef SL_STREAM_AGENT_H
