@@ -5,7 +5,6 @@
 #include "cli/study.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { BY_AGENT, DURATION, MEDIAN_LATE, P99_LATE, WORST_LATE, JITTER, AGENT_CPU, FIGURES };
 
@@ -35,6 +34,8 @@ static json_t *make_row(const struct sl_study *study, int64_t bytes, const doubl
         "arrival_jitter_ns", figures[JITTER], "agent_cpu_ns", figures[AGENT_CPU]);
 }
 
+static const struct sl_study_table TABLE = {FIGURES, make_row, COLUMNS, SL_COUNT_OF(COLUMNS)};
+
 static sl_status generate(int count, char **words)
 {
     struct sl_study study = {.name = "generate",
@@ -58,14 +59,7 @@ static sl_status generate(int count, char **words)
         snprintf(texts[i], sizeof texts[i], "%" PRId64, numbers[i]);
         arguments[i] = texts[i];
     }
-    double *medians;
-    status = sl_study_measure(&study, "libexec/sluice-generate", arguments, FIGURES, &medians);
-    if (status != SL_OK)
-        return status;
-    sl_study_print(&study, sl_study_document(&study, medians, FIGURES, make_row), COLUMNS,
-                   SL_COUNT_OF(COLUMNS));
-    free(medians);
-    return SL_OK;
+    return sl_study_report(&study, "libexec/sluice-generate", arguments, &TABLE);
 }
 
 const struct sl_command sl_generate_command = {

@@ -2,8 +2,6 @@
 #include "base/settings.h"
 #include "cli/study.h"
 
-#include <stdlib.h>
-
 /* For the sender, and then for the receiver. */
 enum { TRANSFER, OVERHEAD, AGENT, EXPOSED, IN_A_SIDE, FIGURES = 2 * IN_A_SIDE };
 
@@ -48,6 +46,8 @@ static void choose_defaults(struct sl_study *study)
     }
 }
 
+static const struct sl_study_table TABLE = {FIGURES, make_row, COLUMNS, SL_COUNT_OF(COLUMNS)};
+
 static sl_status overlap(int count, char **words)
 {
     struct sl_study study = {.name = "overlap", .letters = "", .rounds = 3};
@@ -55,15 +55,8 @@ static sl_status overlap(int count, char **words)
     if (status != SL_OK)
         return status;
     choose_defaults(&study);
-    double *medians;
-    status = sl_study_measure(&study, "libexec/sluice-bench", (const char *[]){"overlap", NULL},
-                              FIGURES, &medians);
-    if (status != SL_OK)
-        return status;
-    sl_study_print(&study, sl_study_document(&study, medians, FIGURES, make_row), COLUMNS,
-                   SL_COUNT_OF(COLUMNS));
-    free(medians);
-    return SL_OK;
+    return sl_study_report(&study, "libexec/sluice-bench", (const char *[]){"overlap", NULL},
+                           &TABLE);
 }
 
 const struct sl_command sl_overlap_command = {

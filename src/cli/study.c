@@ -92,8 +92,8 @@ sl_status sl_study_measure(const struct sl_study *study, const char *program,
     return SL_OK;
 }
 
-json_t *sl_study_document(const struct sl_study *study, const double *medians, int columns,
-                          sl_row_maker *make_row)
+static json_t *make_document(const struct sl_study *study, const double *medians, int columns,
+                             sl_row_maker *make_row)
 {
     json_t *rows = json_array();
     for (int kind = 0; kind < job_kinds(study); kind++) {
@@ -147,12 +147,19 @@ static void print_table(const json_t *rows, const struct sl_column *columns, siz
     }
 }
 
-void sl_study_print(const struct sl_study *study, json_t *document, const struct sl_column *columns,
-                    size_t column_count)
+sl_status sl_study_report(const struct sl_study *study, const char *program,
+                          const char *const *arguments, const struct sl_study_table *table)
 {
+    double *medians;
+    sl_status status = sl_study_measure(study, program, arguments, table->figures, &medians);
+    if (status != SL_OK)
+        return status;
+    json_t *document = make_document(study, medians, table->figures, table->make_row);
     if (study->wants_json)
         sl_study_write_json(document, stdout);
     else
-        print_table(json_object_get(document, "rows"), columns, column_count);
+        print_table(json_object_get(document, "rows"), table->columns, table->column_count);
     json_decref(document);
+    free(medians);
+    return SL_OK;
 }

@@ -58,10 +58,6 @@ sl_status sl_study_measure(const struct sl_study *study, const char *program,
 /* Makes the members of a row from the figures of one size. */
 typedef json_t *sl_row_maker(const struct sl_study *study, int64_t bytes, const double *figures);
 
-/* A document of this study's format, with a row for each transport, layout and size. */
-json_t *sl_study_document(const struct sl_study *study, const double *medians, int columns,
-                          sl_row_maker *make_row);
-
 struct sl_column {
     const char *heading;
     const char *group, *key; /* The member `key` of the row, or of its member `group`. */
@@ -69,9 +65,16 @@ struct sl_column {
     int decimals;
 };
 
-/* Prints the document as JSON or its rows as a table, and releases it. */
-void sl_study_print(const struct sl_study *study, json_t *document, const struct sl_column *columns,
-                    size_t column_count);
+struct sl_study_table {
+    int figures; /* That the program prints for each size. */
+    sl_row_maker *make_row;
+    const struct sl_column *columns;
+    size_t column_count;
+};
+
+/* Measures, and prints a row for each transport, layout and size. */
+sl_status sl_study_report(const struct sl_study *study, const char *program,
+                          const char *const *arguments, const struct sl_study_table *table);
 
 /* Returns false if it cannot be written. */
 bool sl_study_write_json(const json_t *document, FILE *file);

@@ -198,7 +198,7 @@ sl_status sl_model_from_json(const json_t *document, struct sl_model *model)
     if (version > VERSION)
         return sl_fail(SL_ERR_OTHER, "version %lld is for a later release of Sluice", version);
     if (version != VERSION)
-        return sl_fail(SL_ERR_OTHER, "version must be %d", VERSION);
+        return sl_fail(SL_ERR_OTHER, "version must be the whole number %d", VERSION);
 
     struct sl_model read = {0};
     sl_status status = read_text(document, "transport", read.transport);
