@@ -231,7 +231,7 @@ UNIT_TEST(any_two_of_four_may_fail_at_any_two_steps)
 UNIT_TEST(members_may_fail_in_the_middle_of_sending)
 {
     for (int seed = 0; seed < seed_count; seed++) {
-        int size = 2 + seed % (MOST_MEMBERS - 1), failing_step[MOST_MEMBERS];
+        int size = 2 + seed % (MOST_MEMBERS - 1), failing_step[MOST_MEMBERS] = {0};
         open_world((uint64_t)seed, size);
         for (int rank = 0; rank < size; rank++) {
             int fate = random_below(&world.seed, 3 + rank);
