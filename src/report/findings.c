@@ -13,7 +13,7 @@
 enum {
     MOST_OF_A_KIND = 3,
     STANDS_OUT = 3, /* Times the median. */
-    LEAST_HOT_BYTES = SL_MIB,
+    LEAST_HOT_BYTES = 64 * SL_KIB,
     MANY_MESSAGES = 1000,
     DEEP = 32
 };

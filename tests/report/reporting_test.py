@@ -92,6 +92,28 @@ class Reports(LaunchTest):
             {("deep_search", 0), ("deep_search", 1), ("unexpected_messages", 1)}, set(kinds)
         )
 
+    def test_a_lack_of_credit_is_a_stall(self):
+        report, books = self.report(2, "burst")
+        self.assertEqual(report["map"]["bytes"], books)
+        self.assertGreater(report["counters"]["messages_offered"][1], 0)
+        self.assertEqual(
+            [[ns > 0 for ns in row] for row in report["map"]["stall_ns"]], [[0, 0], [1, 0]]
+        )
+
+    def test_a_child_job_is_in_the_total_and_writes_no_report(self):
+        self.assert_prints(
+            mpiexec("--report", "r.html", "-n", 1, JOB, "spawn", cwd=self.folder), []
+        )
+        counted = json.loads((self.folder / "r.json").read_text())["bytes"]
+        self.assertEqual(counted["point_to_point"], 256 * 1024)
+        self.assertGreaterEqual(counted["other_jobs"], 256 * 1024)
+
+    def test_survivors_report(self):
+        mpiexec("--survive", "--report", "r.html", "-n", 4, JOB, "loss", cwd=self.folder)
+        report = json.loads((self.folder / "r.json").read_text())
+        self.assertEqual(report["ranks"]["host"], [0, 0, None, 0])
+        self.assertEqual(report["findings"][0]["text"], "Nothing is known of what rank 2 sent.")
+
     def test_the_setting_needs_no_launcher_and_rank_0_decides(self):
         run(JOB, "incast", 0, env={"SLUICE_REPORT": "alone.HTM"}, cwd=self.folder)
         first = ["-n", 1, "-env", "SLUICE_REPORT", "first.html", JOB, "collectives"]

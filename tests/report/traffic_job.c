@@ -1,6 +1,7 @@
 /* Jobs whose traffic is known. Each rank keeps its own books, and prints "FROM TO BYTES" lines.
  *
- *     traffic_job incast [SCALE] | kinds | collectives | reversed | endless | abort */
+ *     traffic_job incast [SCALE] | kinds | collectives | reversed | burst | loss | spawn | endless
+ */
 #include <mpi.h>
 #include <poll.h>
 #include <stdio.h>
@@ -180,6 +181,48 @@ static void reversed(void)
     }
 }
 
+/* Short messages, more than the credit, to a rank that is not in MPI. */
+static void burst(void)
+{
+    enum { MESSAGES = 3000, BYTES = 512 };
+    if (rank == 0)
+        usleep(100 * 1000);
+    for (int i = 0; i < MESSAGES; i++) {
+        if (rank == 0)
+            MPI_Recv(in, BYTES, MPI_BYTE, 1, 0, WORLD, MPI_STATUS_IGNORE);
+        else
+            MPI_Send(out, BYTES, MPI_BYTE, 0, 0, WORLD);
+    }
+    books[1][0] = rank * MESSAGES * BYTES;
+}
+
+/* Rank 2 dies, and rank 1 has a long message waiting for it. */
+static void loss(void)
+{
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    exchange(next, previous, SHORT);
+    if (rank == 2)
+        _exit(1);
+    if (rank == 1 && MPI_Send(out, LONG, MPI_BYTE, 2, 0, WORLD) == MPI_SUCCESS)
+        abort();
+}
+
+/* The child outlives its parent's report. */
+static void spawn(char **argv)
+{
+    MPI_Comm other;
+    MPI_Comm_get_parent(&other);
+    if (other == MPI_COMM_NULL) {
+        MPI_Comm_spawn(argv[0], argv + 1, 1, MPI_INFO_NULL, 0, WORLD, &other, MPI_ERRCODES_IGNORE);
+        MPI_Send(out, LONG, MPI_BYTE, 0, 0, other);
+        MPI_Comm_disconnect(&other);
+    } else {
+        MPI_Recv(in, LONG, MPI_BYTE, 0, 0, other, MPI_STATUS_IGNORE);
+        MPI_Comm_disconnect(&other);
+        usleep(100 * 1000);
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -187,7 +230,7 @@ int main(int argc, char **argv)
     MPI_Comm_size(WORLD, &size);
     next = (rank + 1) % size;
     previous = (rank + size - 1) % size;
-    if (argc < 2 || size > MOST_RANKS || strcmp(argv[1], "abort") == 0 || chdir("/") != 0)
+    if (argc < 2 || size > MOST_RANKS || chdir("/") != 0)
         MPI_Abort(WORLD, 3);
     if (strcmp(argv[1], "incast") == 0) {
         incast(argc > 2 ? (int)strtol(argv[2], NULL, 10) : 1);
@@ -199,6 +242,12 @@ int main(int argc, char **argv)
         collectives();
     } else if (strcmp(argv[1], "reversed") == 0) {
         reversed();
+    } else if (strcmp(argv[1], "burst") == 0) {
+        burst();
+    } else if (strcmp(argv[1], "loss") == 0) {
+        loss();
+    } else if (strcmp(argv[1], "spawn") == 0) {
+        spawn(argv);
     } else {
         endless();
     }

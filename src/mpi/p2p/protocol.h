@@ -51,6 +51,7 @@ enum {
     SL_HANDLER_NUMBERS,
     SL_HANDLER_REVOKE, /* These two are in mpi/fault. */
     SL_HANDLER_MOTION,
+    SL_HANDLER_DIGEST, /* See mpi/traffic/convoy.h. */
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 

@@ -17,7 +17,7 @@
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/trace/trace.h"
-#include "mpi/traffic/gather.h"
+#include "mpi/traffic/reporting.h"
 #include "stream/vote.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The report that SLUICE_REPORT asks for. Rank 0's setting counts, and rank 0 writes the files. */
-#ifndef SL_MPI_TRAFFIC_GATHER_H
-#define SL_MPI_TRAFFIC_GATHER_H
+#ifndef SL_MPI_TRAFFIC_REPORTING_H
+#define SL_MPI_TRAFFIC_REPORTING_H
 #include "base/status.h"
 
 /* Both do nothing unless sl_job.is_reported. This one fails if the files cannot be written. */
