@@ -1,5 +1,6 @@
 """The point-to-point and collective programs on shared memory and TCP at once, over four hosts."""
 
+import json
 import os
 import unittest
 
@@ -55,6 +56,19 @@ class Mix(LaunchTest):
     def test_reproducible_sums_whatever_the_placement(self):
         for layout in BLOCKS, DEALT:
             self.assert_holds("coll_reproducible", layout, SLUICE_REPRODUCIBLE="1")
+
+    def test_a_report_has_the_hosts_and_their_ports(self):
+        words = ["--report", self.folder / "r.html", *BLOCKS, BUILD / "tests/bin/traffic_job"]
+        done = self.cluster.hosts[0].run(MPIEXEC, *words, "incast")
+        report = json.loads((self.folder / "r.json").read_text())
+        booked = sum(int(line.split()[2]) for line in done.stdout.splitlines())
+        self.assertEqual(report["bytes"]["total"], booked)
+        self.assertEqual([host["name"] for host in report["hosts"]], [f"host{i}" for i in range(4)])
+        by_time = report["timeline"]["hosts"]
+        for host in 1, 2, 3:
+            carried = sum(port["sent_bytes"] for port in report["hosts"][host]["ports"])
+            self.assertEqual(sum(by_time["ports"]["sent_bytes"][host]), carried)
+            self.assertAlmostEqual(carried / sum(by_time["moved_bytes"][host]), 1, delta=0.15)
 
 
 if __name__ == "__main__":
