@@ -11,3 +11,8 @@ target_link_libraries(survive PRIVATE mpi)
 
 add_subdirectory(pagerank)
 add_subdirectory(sift)
+
+if(SLUICE_FORTRAN_MODULES)
+    add_executable(halo_fortran halo.f90)
+    target_link_libraries(halo_fortran PRIVATE mpifort)
+endif()

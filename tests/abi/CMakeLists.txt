@@ -10,3 +10,7 @@ add_test(NAME abi_generator
 add_test(NAME abi_exports
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/exports_test.py
                  ${CMAKE_C_COMPILER} ${CMAKE_NM} ${PROJECT_BINARY_DIR})
+
+if(SLUICE_FORTRAN_MODULES)
+    add_subdirectory(fortran)
+endif()

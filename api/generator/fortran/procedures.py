@@ -29,7 +29,7 @@ class Table:
 
     def find(self, section: str, function: Function, *names: str) -> Row | None:
         wanted = [function.name.removesuffix("_c"), *names]
-        for row in self.sections[section]:
+        for row in self.sections.get(section, []):
             if all(map(re.fullmatch, row.text.split(), wanted)):
                 if row in self.unused:
                     self.unused.remove(row)
@@ -38,7 +38,7 @@ class Table:
 
     def require_all_used(self) -> None:
         for row in self.unused:
-            if "Comm_agree" not in row.text and "revoke" not in row.text:
+            if "revoke" not in row.text:
                 raise row.error("this row applies to nothing")
 
 

@@ -3,11 +3,15 @@
 
 #include <mpi.h>
 
+#define EXPORT_MANGLED(function, name) \
+    FORTRAN_EXPORT(function, name);    \
+    FORTRAN_EXPORT(function, name##_); \
+    FORTRAN_EXPORT(function, name##__)
+
 /* The last is the name in MPICH's mpi_f08, where these are procedures of a module. */
 #define EXPORT_CALLBACK(function, name) \
-    FORTRAN_EXPORT(function, name);     \
-    FORTRAN_EXPORT(function, name##_);  \
-    FORTRAN_EXPORT(function, name##__); \
+    EXPORT_MANGLED(function, name);     \
+    EXPORT_MANGLED(function, p##name);  \
     FORTRAN_EXPORT(function, __mpi_f08_callbacks_MOD_##name)
 
 static void duplicate(const int *handle SL_UNUSED, const int *keyval SL_UNUSED,
@@ -62,7 +66,7 @@ EXPORT_CALLBACK(delete_nothing, mpi_win_null_delete_fn);
 EXPORT_CALLBACK(nothing, mpi_conversion_fn_null);
 EXPORT_CALLBACK(nothing, mpi_conversion_fn_null_c);
 
-FORTRAN_EXPORT(nothing, mpi_f_sync_reg);
-FORTRAN_EXPORT(nothing, mpi_f_sync_reg_);
-FORTRAN_EXPORT(nothing, mpi_f_sync_reg__);
+EXPORT_MANGLED(nothing, mpi_f_sync_reg);
+EXPORT_MANGLED(nothing, pmpi_f_sync_reg);
 FORTRAN_EXPORT(nothing, mpi_f_sync_reg_f08ts_);
+FORTRAN_EXPORT(nothing, pmpir_f_sync_reg_f08ts_);
