@@ -37,9 +37,8 @@ class Table:
         return None
 
     def require_all_used(self) -> None:
-        for row in self.unused:
-            if "revoke" not in row.text:
-                raise row.error("this row applies to nothing")
+        if self.unused:
+            raise self.unused[0].error("this row applies to nothing")
 
 
 def last_column(row: Row) -> str:

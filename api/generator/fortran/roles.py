@@ -126,8 +126,12 @@ ROLES: dict[str, Role] = {
     "logical": plain_but(type="logical"),
     "in logical": always(Argument("logical", "void *{x}", intent="in")),
     "out logical": always(Argument("logical", "void *{x}", intent="out")),
-    "index": plain_but(before="*{x} = MPI_UNDEFINED;", after="*{x} += *{x} >= 0;"),
-    "indices": plain_but(before="*outcount = 0;", after="fortran_count_from_1({x}, *outcount);"),
+    "index": plain_but(
+        before="int {x}_c = MPI_UNDEFINED;", value="&{x}_c", after="*{x} = {x}_c + ({x}_c >= 0);"
+    ),
+    "indices": plain_but(
+        after="if (!code || code == MPI_ERR_IN_STATUS) fortran_count_from_1({x}, *outcount);"
+    ),
     "name": always(text("fortran_name")),
     "room": plain_but(value="fortran_room(*{x})"),
     "strings": always(replace(STRINGS, shape="(*)")),
