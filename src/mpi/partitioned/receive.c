@@ -47,8 +47,6 @@ static void clear(struct receiver *receiver)
                                         .source = clearance.key.source,
                                         .tag = clearance.key.tag};
     sl_outbox_send_urgent(task->peer, SL_HANDLER_CLEAR, &clearance, sizeof clearance);
-    if (clearance.bytes == 0)
-        sl_task_complete(task);
 }
 
 static sl_status start(struct sl_request *task)
@@ -184,6 +182,10 @@ struct sl_sink *sl_on_partition(int peer, const void *head, const void *whole_bo
 {
     const struct sl_piece_head *place = head;
     struct sl_request *task = sl_request_named(peer, (uint32_t)place->receive);
+    if (body_bytes == 0) {
+        sl_task_complete(task);
+        return NULL;
+    }
     if (whole_body) {
         sl_datatype_unpack(task->type, task->buffer, (sl_count)place->offset, whole_body,
                            (sl_count)body_bytes);
@@ -203,7 +205,7 @@ struct question {
     size_t partition;
 };
 
-/* A partition that a short send leaves unfilled arrives when the round ends. */
+/* A partition that is empty, or that a short send leaves unfilled, arrives when the round ends. */
 static bool has_come(void *argument)
 {
     const struct question *question = argument;
@@ -211,7 +213,8 @@ static bool has_come(void *argument)
     if (!sl_request_is_pending(task))
         return true;
     const struct receiver *receiver = task->task.state;
-    return receiver->arrived_bytes[question->partition] == receiver->partitions.bytes_each;
+    size_t arrived_bytes = receiver->arrived_bytes[question->partition];
+    return arrived_bytes > 0 && arrived_bytes == receiver->partitions.bytes_each;
 }
 
 sl_status sl_parrived(struct sl_request *request, int partition, int *has_arrived)

@@ -68,6 +68,16 @@ static void send_next_piece(struct sender *sender)
     sl_outbox_send(task->peer, &sender->parcel);
 }
 
+static void end_round(struct sender *sender)
+{
+    struct sl_request *task = sender->partitions.task;
+    struct sl_piece_head head = {.receive = sender->receive};
+    if (sender->wanted_bytes == 0 && task->peer != SL_PROC_NULL)
+        sl_outbox_send_note(task->peer, SL_HANDLER_PIECE, &head, sizeof head);
+    sender->clearances--;
+    sl_task_complete(task);
+}
+
 /* Sends what can go, and ends the round after its last piece. */
 static void pump(struct sender *sender)
 {
@@ -77,10 +87,8 @@ static void pump(struct sender *sender)
     while (!sender->has_parcel_out && sender->sent_count < sender->ready_count)
         send_next_piece(sender);
     sender->is_pumping = false;
-    if (!sender->has_parcel_out && sender->sent_count == sender->partitions.count) {
-        sender->clearances--;
-        sl_task_complete(sender->partitions.task);
-    }
+    if (!sender->has_parcel_out && sender->sent_count == sender->partitions.count)
+        end_round(sender);
 }
 
 static sl_status start(struct sl_request *task)

@@ -4,6 +4,7 @@
  *                             <-  CLEAR(length that fits)    at each start of the matched receive
  *     PIECE(offset) + body    ->                             for each run of ready partitions
  *
+ * A round with no data has one empty piece, when all its partitions are ready.
  * A piece goes only when its receive is waiting for it, so it needs no credit and no staging copy.
  * Offsets are in the packed form, which is the same however each side has cut it. */
 #ifndef SL_MPI_PARTITIONED_TRANSFER_H

@@ -120,6 +120,28 @@ JOB_TEST(rooted_collectives_cross_between_groups)
     on_all_sides(check_every_root);
 }
 
+/* mpi4py relies on it: such a rank has no buffer to take a datatype from. */
+static void check_idle_ranks(const struct sides *sides)
+{
+    enum manner manner = sides->manner;
+    MPI_Comm comm = sides->comm;
+    bool is_far = sides->remote_first == 0;
+    reset();
+    if (is_far || rank == 0) {
+        COLLECTIVE(manner, reduce, Reduce, sent, got, 2, MPI_INT, MPI_SUM, is_far ? 0 : MPI_ROOT,
+                   comm);
+    } else {
+        COLLECTIVE(manner, reduce, Reduce, NULL, NULL, -1, MPI_DATATYPE_NULL, MPI_OP_NULL,
+                   MPI_PROC_NULL, comm);
+    }
+    CHECK_EQUAL(got[1], rank == 0 ? remote_sum(sides, 1) : UNSET);
+}
+
+JOB_TEST(beside_the_root_of_a_reduction_no_other_argument_counts)
+{
+    on_all_sides(check_idle_ranks);
+}
+
 static void check_exchanges(const struct sides *sides)
 {
     int counts[MAX_RANKS], places[MAX_RANKS], own_counts[MAX_RANKS], zeros[MAX_RANKS] = {0};

@@ -145,6 +145,23 @@ JOB_TEST(a_partition_arrives_while_the_others_are_not_ready)
     close_side(&in);
 }
 
+JOB_TEST(an_empty_partition_does_not_arrive_before_it_is_ready)
+{
+    struct side out = open_side(1, 2, 0, 1), in = open_side(0, 2, 0, 1);
+    for (int round = 0; round < 2; round++) {
+        MPI_Startall(2, (MPI_Request[]){in.request, out.request});
+        MPI_Pready(0, out.request);
+        MPI_Barrier(WORLD);
+        CHECK(!has_arrived(&in, 1));
+        MPI_Barrier(WORLD);
+        MPI_Pready(1, out.request);
+        await_partition(&in, 1, round);
+        MPI_Waitall(2, (MPI_Request[]){in.request, out.request}, MPI_STATUSES_IGNORE);
+    }
+    close_side(&out);
+    close_side(&in);
+}
+
 JOB_TEST(inits_match_in_order_even_unused_ones_and_never_match_a_plain_message)
 {
     int out[] = {10, 11, 12, 13}, in[4] = {0};
