@@ -11,14 +11,22 @@ endfunction()
 
 function(add_package name abi library)
     list(TRANSFORM ARGN PREPEND [[-I${prefix}/]] OUTPUT_VARIABLE include_flags)
-    list(JOIN include_flags " " include_flags)
+    string(JOIN " " include_flags ${include_flags} ${language_flags})
     configure_file(sluice.pc.in ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc @ONLY)
     install(FILES ${PROJECT_BINARY_DIR}/lib/pkgconfig/${name}.pc DESTINATION lib/pkgconfig)
 endfunction()
 
 add_wrapper(mpicc [[${MPICH_CC:-cc}]] mpi include)
 add_wrapper(mpicxx [[${MPICH_CXX:-c++}]] mpi include)
+# Meson tries these names too and takes the highest version, so they must hide another MPI's.
+add_wrapper(mpic++ [[${MPICH_CXX:-c++}]] mpi include)
+if(NOT EXISTS ${PROJECT_BINARY_DIR}/bin/MPICC) # Where case is ignored, mpiCC is mpicc.
+    add_wrapper(mpiCC [[${MPICH_CXX:-c++}]] mpi include)
+endif()
 add_wrapper(mpicc_abi [[${MPICH_CC:-cc}]] mpi_abi include/mpi_abi include)
+
+add_package(sluice "MPICH's ABI" mpi include)
+add_package(sluice-abi "the standard ABI" mpi_abi include/mpi_abi include)
 
 if(SLUICE_FORTRAN_MODULES)
     # Programs for mpif.h pass buffers of many types to one procedure, which gfortran would refuse.
@@ -26,7 +34,5 @@ if(SLUICE_FORTRAN_MODULES)
     add_wrapper(mpifort [[${MPICH_FC:-gfortran}]] "mpifort -lmpi" include)
     add_wrapper(mpif90 [[${MPICH_FC:-gfortran}]] "mpifort -lmpi" include)
     add_wrapper(mpif77 [[${MPICH_F77:-gfortran}]] "mpifort -lmpi" include)
+    add_package(sluice-fort "Fortran's bindings" "mpifort -lmpi" include)
 endif()
-
-add_package(sluice "MPICH's ABI" mpi include)
-add_package(sluice-abi "the standard ABI" mpi_abi include/mpi_abi include)

@@ -6,6 +6,7 @@ to link with this build.
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,9 @@ CMAKE, BUILD, *FLAGS = sys.argv[1:]
 CONSUMER = Path(__file__).resolve().parent / "consumer"
 SOURCE = CONSUMER / "sum.c"
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
+HAS_FORTRAN = Path(BUILD, "bin/mpifort").exists()
+
+builds_a_project = unittest.skipIf(FLAGS, "it takes seconds, and a sanitizer would see nothing new")
 
 
 def run(*command, **variables):
@@ -68,11 +72,58 @@ class InstallTest(unittest.TestCase):
             run("cc", *FLAGS, SOURCE, *shlex.split(flags), "-o", self.program)
             self.check_job(abi)
 
+    def check_consumers(self, build):
+        for name in ["sum", "sum_cxx", *(["sum_fortran"] if HAS_FORTRAN else [])]:
+            with self.subTest(name):
+                self.program = build / name
+                self.check_job()
+
+    def path_with_a_rival(self):
+        """Sluice comes first, but another MPI has every wrapper, as on many machines."""
+        rival = self.folder / "rival"
+        rival.mkdir(exist_ok=True)
+        for name in "mpicc", "mpicxx", "mpic++", "mpiCC", "mpifort", "mpif90", "mpif77", "mpiexec":
+            (rival / name).write_text("#!/bin/sh\necho -lrival-4.1.0\n")
+            (rival / name).chmod(0o755)
+        return f"{self.bin}:{rival}:{os.environ['PATH']}"
+
+    @builds_a_project
     def test_find_mpi(self):
-        build, flags = self.folder / "consumer", " ".join(FLAGS)
-        run(CMAKE, "-S", CONSUMER, "-B", build, f"-DMPI_HOME={self.prefix}", LDFLAGS=flags)
+        build = self.folder / "by cmake"
+        options = ["-GNinja", f"-DMPI_HOME={self.prefix}", f"-DWITH_FORTRAN={HAS_FORTRAN}"]
+        run(CMAKE, "-S", CONSUMER, "-B", build, *options)
         run(CMAKE, "--build", build)
+        self.check_consumers(build)
+
+    @builds_a_project
+    @unittest.skipUnless(shutil.which("meson"), "Meson is not installed")
+    def test_meson(self):
+        build = self.folder / "by meson"
+        # Old versions would rather take Open MPI's pkg-config files, where those are installed.
+        variables = {"PATH": self.path_with_a_rival(), "PKG_CONFIG_LIBDIR": self.folder}
+        run("meson", "setup", f"-Dfortran={str(HAS_FORTRAN).lower()}", build, CONSUMER, **variables)
+        run("ninja", "-C", build)
+        self.check_consumers(build)
+
+    @builds_a_project
+    @unittest.skipUnless(shutil.which("autoconf"), "Autoconf is not installed")
+    def test_configure(self):
+        build, path = shutil.copytree(CONSUMER, self.folder / "by-make"), self.path_with_a_rival()
+        run("sh", "-c", 'cd "$0" && autoconf && CC=mpicc ./configure && make', build, PATH=path)
         self.program = build / "sum"
+        self.check_job()
+
+    @unittest.skipUnless(HAS_FORTRAN, "this build has no Fortran")
+    def test_pkg_config_for_fortran(self):
+        path = self.prefix / "lib/pkgconfig"
+        flags = run("pkg-config", "--cflags", "--libs", "sluice-fort", PKG_CONFIG_PATH=path)
+        run("gfortran", *FLAGS, CONSUMER / "sum.f90", *shlex.split(flags), "-o", self.program)
+        self.check_job()
+
+    def test_a_program_may_name_the_library_of_the_cxx_bindings(self):
+        flags = ["-Wl,--no-as-needed", "-l:libmpicxx.so.12"]
+        run(self.bin / "mpicc", *FLAGS, SOURCE, *flags, "-o", self.program)
+        self.assertIn(f"{self.prefix}/lib/libmpicxx.so.12", run("ldd", self.program))
         self.check_job()
 
     def test_what_show_prints_is_a_command_that_works_from_any_prefix(self):
