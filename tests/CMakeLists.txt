@@ -51,7 +51,9 @@ function(sluice_mpi_test name)
 endfunction()
 
 foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute mpi/error mpi/environment mpi/comm
-             mpi/p2p mpi/coll mpi/check mpi/rma mpi/io mpi/dynamic mpi/fault mpi/sparse mpi/runtime mpi/threads mpi/tools abi launch inspect model cli report examples cluster install)
+             mpi/p2p mpi/coll mpi/check mpi/rma mpi/io mpi/dynamic mpi/fault mpi/deadlock mpi/sparse
+             mpi/runtime mpi/threads mpi/tools abi launch inspect model cli report examples cluster
+             install)
     add_subdirectory(${part})
 endforeach()
 if(SLUICE_SANITIZE MATCHES fuzzer)

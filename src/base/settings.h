@@ -19,6 +19,7 @@ struct sl_settings {
     int64_t budget_ceiling_bytes;
     int64_t check;   /* 0 or 1 */
     int64_t credits; /* enum sl_credit_mode */
+    int64_t deadlock_ms, suspect_ms;
     const char *offload;
     const char *interfaces; /* Not to be freed. */
     int64_t peer_timeout_s;

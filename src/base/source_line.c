@@ -18,8 +18,8 @@
 /* Each costs a process, which may read gigabytes. A job's ranks are seldom in more places. */
 enum { MOST_LOOK_UPS = 32, TOTAL_PATIENCE_MS = 4000 };
 
-static struct {
-    char address[SL_SOURCE_LINE_BYTES], line[SL_SOURCE_LINE_BYTES];
+static struct place {
+    char address[SL_SOURCE_LINE_BYTES], line[SL_SOURCE_LINE_BYTES], function[SL_SOURCE_LINE_BYTES];
 } known[MOST_LOOK_UPS];
 static int known_count;
 static int64_t patience_ms = TOTAL_PATIENCE_MS;
@@ -29,7 +29,7 @@ static pid_t start_addr2line(const char *path, uint64_t offset, int output)
 {
     char address[sizeof "0x1234567812345678"];
     snprintf(address, sizeof address, "%#" PRIx64, offset);
-    char *words[] = {"addr2line", "-s", "-e", (char *)path, address, NULL};
+    char *words[] = {"addr2line", "-sfC", "-e", (char *)path, address, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
@@ -48,27 +48,33 @@ static bool answers_in_time(int fd)
     return ready > 0;
 }
 
-/* The answer is FILE:LINE, perhaps with a remark in brackets, and with '?' or 0 for no line. */
-static void look_up(const char *path, uint64_t offset, char line[SL_SOURCE_LINE_BYTES])
+/* The answer is a line with the function, and one with FILE:LINE and perhaps a remark in brackets.
+ * What is not known is '?', or line 0. */
+static void look_up(const char *path, uint64_t offset, struct place *place)
 {
     int ends[2];
     if (patience_ms <= 0 || pipe2(ends, O_CLOEXEC) != 0)
         return;
     pid_t pid = start_addr2line(path, offset, ends[1]);
     close(ends[1]);
-    char answer[SL_SOURCE_LINE_BYTES] = "";
+    char answer[PIPE_BUF] = "";
     ssize_t length = answers_in_time(ends[0]) ? read(ends[0], answer, sizeof answer - 1) : -1;
     close(ends[0]);
     if (pid > 0 && length < 0)
         kill(pid, SIGKILL);
     if (pid > 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-    char *colon = length > 0 ? strrchr(answer, ':') : NULL, *end;
+    char *line = length > 0 ? strchr(answer, '\n') : NULL, *end;
+    if (!line)
+        return;
+    if (*answer != '?')
+        snprintf(place->function, sizeof place->function, "%.*s", (int)(line - answer), answer);
+    char *colon = strrchr(++line, ':');
     if (colon && strtol(colon + 1, &end, 10) > 0)
-        snprintf(line, SL_SOURCE_LINE_BYTES, "%.*s", (int)(end - answer), answer);
+        snprintf(place->line, sizeof place->line, "%.*s", (int)(end - line), line);
 }
 
-void sl_source_line(const char *path, uint64_t offset, char text[SL_SOURCE_LINE_BYTES])
+const char *sl_source_line(const char *path, uint64_t offset, char text[SL_SOURCE_LINE_BYTES])
 {
     /* What follows a call may belong to the next line. */
     offset--;
@@ -77,12 +83,13 @@ void sl_source_line(const char *path, uint64_t offset, char text[SL_SOURCE_LINE_
     while (i < known_count && strcmp(known[i].address, text) != 0)
         i++;
     if (i == MOST_LOOK_UPS)
-        return;
+        return "";
     if (i == known_count) {
         known_count++;
         memcpy(known[i].address, text, SL_SOURCE_LINE_BYTES);
         memcpy(known[i].line, text, SL_SOURCE_LINE_BYTES);
-        look_up(path, offset, known[i].line);
+        look_up(path, offset, &known[i]);
     }
     memcpy(text, known[i].line, SL_SOURCE_LINE_BYTES);
+    return known[i].function;
 }

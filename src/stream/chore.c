@@ -3,6 +3,7 @@
 #include "base/compiler.h"
 
 struct sl_list sl_due_chores;
+int sl_running_chores;
 
 bool sl_chores_run(bool is_program)
 {
@@ -13,7 +14,9 @@ bool sl_chores_run(bool is_program)
             continue;
         sl_chore_withdraw(chore);
         is_in_chore = true;
+        sl_running_chores++;
         chore->run(chore);
+        sl_running_chores--;
         is_in_chore = false;
         return true;
     }

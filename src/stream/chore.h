@@ -17,6 +17,9 @@ struct sl_chore {
 
 extern struct sl_list sl_due_chores;
 
+/* Those that have begun and not ended, in any thread. */
+extern int sl_running_chores;
+
 /* Has the chore run once, however often this is called before then. */
 static inline void sl_chore_defer(struct sl_chore *chore)
 {

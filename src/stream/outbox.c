@@ -14,6 +14,14 @@
 
 struct sl_outbox *sl_outboxes;
 struct sl_list sl_backlog;
+uint64_t sl_outbox_sends;
+bool *sl_outbox_has_served;
+
+static void count_send(int peer)
+{
+    sl_outbox_sends++;
+    sl_outbox_has_served[peer] = true;
+}
 
 static void free_note(struct sl_parcel *parcel)
 {
@@ -25,6 +33,7 @@ void sl_outbox_start(void)
 {
     sl_traffic_reserve(sl_job.size);
     sl_outboxes = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_outboxes);
+    sl_outbox_has_served = sl_alloc_zeroed((size_t)sl_job.size, sizeof(bool));
 }
 
 void sl_outbox_stop(void)
@@ -38,6 +47,7 @@ void sl_outbox_stop(void)
         }
     }
     sl_traffic_release_all();
+    free(sl_outbox_has_served);
     free(sl_outboxes);
     sl_outboxes = NULL;
     sl_backlog = (struct sl_list){0};
@@ -47,6 +57,8 @@ void sl_outbox_grow(int peer_limit)
 {
     sl_traffic_reserve(peer_limit);
     sl_outboxes = sl_grow_zeroed(sl_outboxes, sl_peer_limit(), peer_limit, sizeof *sl_outboxes);
+    sl_outbox_has_served =
+        sl_grow_zeroed(sl_outbox_has_served, sl_peer_limit(), peer_limit, sizeof(bool));
     /* Its links have moved. */
     sl_backlog = (struct sl_list){0};
     for (int peer = 0; peer < sl_peer_limit(); peer++)
@@ -73,6 +85,7 @@ static bool push(int peer, struct sl_parcel *parcel)
 
 void sl_outbox_send(int peer, struct sl_parcel *parcel)
 {
+    count_send(peer);
     struct sl_outbox *outbox = &sl_outboxes[peer];
     if (!outbox->parcels.first) {
         if (push(peer, parcel)) {
@@ -91,6 +104,7 @@ void sl_outbox_send(int peer, struct sl_parcel *parcel)
 
 void sl_outbox_send_note(int peer, uint8_t handler, const void *head, size_t head_bytes)
 {
+    count_send(peer);
     if (sl_outbox_try_send(peer, handler, head, head_bytes, NULL, 0))
         return;
     sl_agent_add_work();
@@ -101,6 +115,7 @@ void sl_outbox_send_note(int peer, uint8_t handler, const void *head, size_t hea
 
 void sl_outbox_send_urgent(int peer, uint8_t handler, const void *head, size_t head_bytes)
 {
+    count_send(peer);
     if (!sl_transport_try_send(peer, handler, head, head_bytes, NULL, 0))
         sl_outbox_send_note(peer, handler, head, head_bytes);
 }

@@ -1,2 +1,3 @@
 sluice_unit_test(policy_credit SOURCES credit_test.c LIBRARIES sluice_policy)
 sluice_unit_test(policy_consensus SOURCES consensus_test.c LIBRARIES sluice_policy)
+sluice_unit_test(policy_wait_for SOURCES wait_for_test.c LIBRARIES sluice_policy)

@@ -100,6 +100,11 @@ sl_status sl_close_port(const char *name)
     return status;
 }
 
+bool sl_has_open_port(void)
+{
+    return ports.first;
+}
+
 void sl_ports_stop(void)
 {
     while (ports.first) {

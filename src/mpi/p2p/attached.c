@@ -120,10 +120,16 @@ void sl_attached_give_back(void *room)
     }
 }
 
+/* The sends that it waits for speak for themselves, as all do that the library has begun. */
+static void need_nothing_more(const struct sl_request *task SL_UNUSED,
+                              struct sl_need_visitor *visitor SL_UNUSED)
+{
+}
+
 static sl_status begin_flush(struct sl_attached *home, struct sl_comm *comm,
                              struct sl_request **request)
 {
-    static const struct sl_task_class flush_class = {0};
+    static const struct sl_task_class flush_class = {.visit_needs = need_nothing_more};
     struct sl_request *task = sl_task_new(&flush_class, NULL, comm);
     sl_task_begin(task);
     if (home && home->taken > home->given_back) {

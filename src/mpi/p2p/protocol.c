@@ -20,6 +20,11 @@ bool sl_p2p_has_one_caller(void)
     return !threads_may_call || sl_visitor_count <= 1;
 }
 
+bool sl_p2p_expects_threads(void)
+{
+    return threads_may_call;
+}
+
 void sl_p2p_expect_threads(void)
 {
     threads_may_call = true;

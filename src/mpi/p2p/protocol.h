@@ -52,6 +52,7 @@ enum {
     SL_HANDLER_REVOKE, /* These two are in mpi/fault. */
     SL_HANDLER_MOTION,
     SL_HANDLER_DIGEST, /* See mpi/traffic/convoy.h. */
+    SL_HANDLER_LETTER, /* See mpi/deadlock/mail.h. */
     SL_HANDLER_BLOCKED /* See stall.h. */
 };
 
@@ -108,6 +109,7 @@ void sl_p2p_reset(int peer);
 
 /* From now on, the calls of several threads may overlap. */
 void sl_p2p_expect_threads(void);
+bool sl_p2p_expects_threads(void);
 
 /* True if the agent may take the steps of a collective that reduces with this operation, or NULL.
  */

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/coll/watch.h"
+#include "mpi/deadlock/deadlock.h"
 #include "mpi/fault/watch.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/wait/await.h"
@@ -44,9 +45,7 @@ static struct sl_unexpected *message_of(struct sl_link *link)
 void sl_stall_remember(struct sl_unexpected *message)
 {
     bool is_long = list_for(message) == &long_bodies;
-    /* No MPI buffers a long message of a collective, so no program relies on it. */
-    if (message->kind == SL_SYNCHRONOUS_SEND ||
-        (is_long && sl_key_is_collective(message->entry.key)))
+    if (!sl_stall_would_pull(message->kind, message->entry.key, message->bytes))
         return;
     message->is_pullable = true;
     sl_list_append(list_for(message), &message->pullable);
@@ -114,8 +113,8 @@ static void overdraw(enum sl_resource resource, int peer, size_t amount)
     sl_flow_note_growth();
     if (!has_warned) {
         has_warned = true;
-        sl_warn("going past SLUICE_BUDGET: this rank waits for a message from rank %d, which "
-                "cannot send it until its earlier ones have been buffered here",
+        sl_warn("going past SLUICE_BUDGET: this rank waits for rank %d, which cannot go on until "
+                "its earlier messages have been buffered here",
                 peer);
     }
 }
@@ -136,6 +135,36 @@ static void let_go_on(int peer, bool needs_message)
     struct sl_unexpected *message = peers[peer].blocking;
     if (message) {
         overdraw(SL_PAYLOAD, peer, message->bytes);
+        sl_unexpected_pull(message);
+    }
+}
+
+static struct sl_unexpected *find_body(const struct sl_list *bodies, int peer, uint32_t send)
+{
+    for (struct sl_link *link = bodies->first; link; link = link->next)
+        if (message_of(link)->peer == peer && message_of(link)->send == send)
+            return message_of(link);
+    return NULL;
+}
+
+/* An inquiry takes milliseconds, so the peer gets room for as much again as is held for it. */
+static void overdraw_amply(enum sl_resource resource, int peer, size_t amount)
+{
+    struct sl_pool *pool = &sl_pools[resource];
+    int64_t more = SL_MIN(pool->accounts[peer].held, pool->usual_budget);
+    overdraw(resource, peer, amount);
+    sl_pool_raise(pool, more);
+}
+
+void sl_stall_make_room(int peer, uint32_t send)
+{
+    if (has_no_envelope(peer))
+        overdraw_amply(SL_ENVELOPES, peer, 0);
+    struct sl_unexpected *message = find_body(&short_bodies, peer, send);
+    if (!message)
+        message = find_body(&long_bodies, peer, send);
+    if (message && !try_pull(message)) {
+        overdraw_amply(SL_PAYLOAD, peer, message->bytes);
         sl_unexpected_pull(message);
     }
 }
@@ -211,8 +240,9 @@ static int64_t on_stall(bool will_sleep)
     if (sl_p2p_has_one_caller())
         break_cycles();
     int64_t review_ns = sl_runs_review();
-    return sooner(sooner(sooner(faults_ns, look_ns), growth_ns),
-                  sooner(review_ns, sl_await_watch(will_sleep)));
+    int64_t watch_ns = sl_await_watch(will_sleep);
+    watch_ns = sooner(watch_ns, sl_deadlock_watch());
+    return sooner(sooner(sooner(faults_ns, look_ns), growth_ns), sooner(review_ns, watch_ns));
 }
 
 void sl_stall_start(void)

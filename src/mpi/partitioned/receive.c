@@ -84,8 +84,11 @@ static sl_status destroy(struct sl_request *task)
     return SL_OK;
 }
 
-static const struct sl_task_class class = {
-    .start = start, .report = report, .destroy = destroy, .unfreeable = "a partitioned receive"};
+static const struct sl_task_class class = {.start = start,
+                                           .report = report,
+                                           .destroy = destroy,
+                                           .visit_needs = sl_partitions_visit_needs,
+                                           .unfreeable = "a partitioned receive"};
 
 static struct single *add_single(struct sl_queue *queue, struct sl_key key)
 {

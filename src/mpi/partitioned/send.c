@@ -110,8 +110,10 @@ static sl_status destroy(struct sl_request *task)
     return SL_OK;
 }
 
-static const struct sl_task_class class = {
-    .start = start, .destroy = destroy, .unfreeable = "a partitioned send"};
+static const struct sl_task_class class = {.start = start,
+                                           .destroy = destroy,
+                                           .visit_needs = sl_partitions_visit_needs,
+                                           .unfreeable = "a partitioned send"};
 
 /* A receive may be started once more than its send is, and find that freed. */
 SL_NOTE_HANDLER(sl_on_clear)

@@ -2,6 +2,7 @@
 
 #include "mpi/error/errhandler.h"
 #include "mpi/partitioned/partitioned.h"
+#include "mpi/wait/await.h"
 
 #include <inttypes.h>
 
@@ -40,6 +41,13 @@ struct sl_body sl_piece_body(const struct sl_request *task, size_t offset, size_
     if (!body.move)
         body.start = sl_displace(body.start, (sl_count)offset);
     return body;
+}
+
+void sl_partitions_visit_needs(const struct sl_request *task, struct sl_need_visitor *visitor)
+{
+    visitor->visit(
+        visitor,
+        (struct sl_need){.kind = SL_NEED_PARTITIONS, .peer = task->peer, .comm = task->comm});
 }
 
 sl_status sl_partitions_fail_no_memory(int count)

@@ -42,6 +42,9 @@ sl_status sl_partitions_check(const struct sl_partitions *partitions, int partit
 struct sl_body sl_piece_body(const struct sl_request *task, size_t offset, size_t bytes,
                              void (*move)(struct sl_body *, size_t, void *, size_t));
 
+/* For the class of either side's task. */
+void sl_partitions_visit_needs(const struct sl_request *task, struct sl_need_visitor *visitor);
+
 SL_COLD sl_status sl_partitions_fail_no_memory(int count);
 
 sl_handler sl_on_introduce, sl_on_clear, sl_on_partition;

@@ -2,6 +2,7 @@
 #include "mpi/check/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/rma/origin.h"
+#include "mpi/wait/await.h"
 
 /* These two must be given by all members or by none. */
 static sl_status check_assertions(int assertion, struct sl_win *win)
@@ -64,9 +65,35 @@ sl_status sl_win_post(struct sl_group *group, int assertion, struct sl_win *win)
     return SL_OK;
 }
 
-static bool has_posted(void *target)
+struct awaited_post {
+    const struct sl_win *win;
+    const struct sl_target *target;
+};
+
+static bool has_posted(void *post)
 {
-    return ((struct sl_target *)target)->posts > 0;
+    return ((struct awaited_post *)post)->target->posts > 0;
+}
+
+static void need_post(void *argument, struct sl_need_visitor *visitor)
+{
+    const struct awaited_post *post = argument;
+    visitor->visit(visitor, (struct sl_need){.kind = SL_NEED_POST,
+                                             .peer = post->target->peer,
+                                             .comm = post->win->comm});
+}
+
+/* Uses up none of the posts, so that a failure leaves the window as it was. */
+static sl_status await_posts(const struct sl_win *win, const struct sl_group *group)
+{
+    static const struct sl_await_class class = {.is_over = has_posted, .visit_needs = need_post};
+    sl_status status = SL_OK;
+    for (int member = 0; status == SL_OK && member < group->size; member++) {
+        struct awaited_post post = {win, target_of(win, group, member)};
+        if (!has_posted(&post))
+            status = sl_await(&class, &post);
+    }
+    return status;
 }
 
 sl_status sl_win_start(struct sl_group *group, int assertion, struct sl_win *win)
@@ -74,6 +101,8 @@ sl_status sl_win_start(struct sl_group *group, int assertion, struct sl_win *win
     sl_status status = sl_win_require_no_access(win, false);
     if (status == SL_OK)
         status = check_group(win, group);
+    if (status == SL_OK && !(assertion & SL_MODE_NOCHECK))
+        status = await_posts(win, group);
     if (status != SL_OK)
         return status;
     win->epoch = SL_STARTED;
@@ -81,10 +110,8 @@ sl_status sl_win_start(struct sl_group *group, int assertion, struct sl_win *win
     win->started = sl_group_share(group);
     for (int member = 0; member < group->size; member++) {
         struct sl_target *target = target_of(win, group, member);
-        if (!(assertion & SL_MODE_NOCHECK)) {
-            sl_engine_wait(has_posted, target);
+        if (!(assertion & SL_MODE_NOCHECK))
             target->posts--;
-        }
         target->is_open = true;
     }
     return SL_OK;
@@ -114,6 +141,13 @@ static bool have_all_completed(void *win)
     return ((struct sl_win *)win)->completions_due <= 0;
 }
 
+static void need_completion(void *win, struct sl_need_visitor *visitor)
+{
+    visitor->visit(visitor, (struct sl_need){.kind = SL_NEED_COMPLETE,
+                                             .peer = SL_ANY_SOURCE,
+                                             .comm = ((struct sl_win *)win)->comm});
+}
+
 static sl_status require_posted(const struct sl_win *win)
 {
     return win->is_posted ? SL_OK : sl_fail(SL_ERR_RMA_SYNC, "no MPI_Win_post is under way");
@@ -124,9 +158,12 @@ sl_status sl_win_wait(struct sl_win *win)
     sl_status status = require_posted(win);
     if (status != SL_OK)
         return status;
-    sl_engine_wait(have_all_completed, win);
+    static const struct sl_await_class class = {.is_over = have_all_completed,
+                                                .visit_needs = need_completion};
+    if (!have_all_completed(win))
+        status = sl_await(&class, win);
     win->is_posted = false;
-    return SL_OK;
+    return status;
 }
 
 sl_status sl_win_test(struct sl_win *win, int *is_over)

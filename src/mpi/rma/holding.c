@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "mpi/rma/origin.h"
+#include "mpi/wait/await.h"
 #include "stream/summons.h"
 #include "transport/shm/bell.h"
 
@@ -17,45 +18,73 @@ struct borne_claim {
     struct sl_target *origin;
 };
 
-static void take_directly(struct sl_control *control, enum sl_lock_type type)
+/* This rank's wait for a lock. */
+struct bid {
+    const struct sl_win *win;
+    struct sl_target *target;
+    struct sl_claim claim;
+};
+
+static bool is_won(void *argument)
 {
-    struct sl_claim claim = sl_lock_claim(&control->lock, type);
-    if (SL_LIKELY(sl_lock_try(&control->lock, &claim)))
-        return;
+    struct bid *bid = argument;
+    struct sl_target *target = bid->target;
+    if (target->hold != SL_HELD && target->control &&
+        sl_lock_try(&target->control->lock, &bid->claim))
+        target->hold = SL_HELD;
+    return target->hold == SL_HELD;
+}
+
+static bool is_courteous(const struct bid *bid)
+{
+    return bid->claim.type == SL_LOCK_SHARED && !bid->claim.insists;
+}
+
+static void visit_needs(void *argument, struct sl_need_visitor *visitor)
+{
+    const struct bid *bid = argument;
+    visitor->visit(visitor,
+                   (struct sl_need){.kind = is_courteous(bid) ? SL_NEED_UNKNOWN : SL_NEED_LOCK,
+                                    .peer = bid->target->peer,
+                                    .comm = bid->win->comm});
+}
+
+SL_NOINLINE static sl_status await_lock(struct bid *bid)
+{
+    static const struct sl_await_class class = {.is_over = is_won, .visit_needs = visit_needs};
+    struct sl_control *control = bid->target->control;
     int64_t since_ns = sl_now_ns();
+    struct sl_await await;
     struct sl_waiter waiter = {0};
+    sl_await_begin(&await, &class, bid);
     do {
         sl_engine_step(&waiter);
-        if (sl_waiter_is_armed(&waiter))
+        if (control && sl_waiter_is_armed(&waiter))
             control->has_sleepers = true;
-        claim.insists = type == SL_LOCK_SHARED && sl_now_ns() - since_ns > COURTESY_NS;
-    } while (!sl_lock_try(&control->lock, &claim));
-}
-
-static void take_by_message(const struct sl_target *target, enum sl_lock_type type)
-{
-    bool may_insist = type == SL_LOCK_SHARED;
-    sl_send_rma_note(target, may_insist ? SL_NOTE_LOCK_SHARED : SL_NOTE_LOCK_EXCLUSIVE);
-    sl_summons_expect(target->peer);
-    int64_t since_ns = sl_now_ns();
-    for (struct sl_waiter waiter = {0}; target->hold != SL_HELD; sl_engine_step(&waiter)) {
-        if (may_insist && sl_now_ns() - since_ns > COURTESY_NS) {
-            sl_send_rma_note(target, SL_NOTE_INSIST);
-            may_insist = false;
+        if (is_courteous(bid) && sl_now_ns() - since_ns > COURTESY_NS) {
+            bid->claim.insists = true;
+            if (!control)
+                sl_send_rma_note(bid->target, SL_NOTE_INSIST);
         }
-    }
-    sl_summons_forget(target->peer);
+    } while (sl_await_goes_on(&await, &class, bid));
+    return sl_await_end(&await);
 }
 
-void sl_hold_take(struct sl_target *target, enum sl_lock_type type)
+sl_status sl_hold_take(const struct sl_win *win, struct sl_target *target, enum sl_lock_type type)
 {
+    struct bid bid = {win, target, {.type = type}};
     target->hold = SL_HOLD_SOUGHT;
     target->lock_type = (uint8_t)type;
     if (target->control)
-        take_directly(target->control, type);
+        bid.claim = sl_lock_claim(&target->control->lock, type);
     else
-        take_by_message(target, type);
-    target->hold = SL_HELD;
+        sl_send_rma_note(target,
+                         type == SL_LOCK_SHARED ? SL_NOTE_LOCK_SHARED : SL_NOTE_LOCK_EXCLUSIVE);
+    sl_status status = SL_LIKELY(is_won(&bid)) ? SL_OK : await_lock(&bid);
+    if (target->hold == SL_HELD)
+        return SL_OK;
+    target->hold = SL_HOLD_LOST;
+    return status;
 }
 
 static void grant_borne_claims(struct sl_win *win)
@@ -111,7 +140,8 @@ static void insist(const struct sl_win *win, const struct sl_target *origin)
 void sl_on_lock_note(struct sl_win *win, struct sl_target *sender, enum sl_rma_note note)
 {
     if (note == SL_NOTE_GRANTED) {
-        sender->hold = SL_HELD;
+        if (sender->hold == SL_HOLD_SOUGHT)
+            sender->hold = SL_HELD;
         return;
     }
     if (note == SL_NOTE_INSIST)
@@ -137,5 +167,14 @@ void sl_hold_end_release(const struct sl_win *win, struct sl_target *target)
         if (target->control->borne_claims > 0)
             sl_send_rma_note(target, SL_NOTE_RELEASED);
     }
-    target->hold = SL_NOT_HELD;
+    if (target->hold != SL_HOLD_LOST)
+        target->hold = SL_NOT_HELD;
+}
+
+void sl_drop_borne_claims(struct sl_win *win)
+{
+    for (struct sl_link *link = win->borne_claims.first, *next; link; link = next) {
+        next = link->next;
+        free(SL_CONTAINER_OF(link, struct borne_claim, link));
+    }
 }

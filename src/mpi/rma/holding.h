@@ -4,8 +4,12 @@
 #define SL_MPI_RMA_HOLDING_H
 #include "mpi/rma/window.h"
 
-/* Waits until this rank holds the lock. Its hold is SL_HOLD_SOUGHT meanwhile. */
-void sl_hold_take(struct sl_target *target, enum sl_lock_type type);
+/* Waits for the lock. If that is interrupted, the claim stands for good, as it cannot be given up.
+ */
+sl_status sl_hold_take(const struct sl_win *win, struct sl_target *target, enum sl_lock_type type);
+
+/* Frees what such claims have left at this member. */
+void sl_drop_borne_claims(struct sl_win *win);
 
 /* A release has two halves, and between them the caller waits for the target's operations. The
  * first half never waits. Both take a target that is not held too. */

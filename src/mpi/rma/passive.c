@@ -4,9 +4,15 @@
 #include "mpi/rma/holding.h"
 #include "mpi/rma/origin.h"
 
-static bool is_open(void *target)
+static bool is_settled(void *argument)
 {
-    return ((struct sl_target *)target)->is_open;
+    const struct sl_target *target = argument;
+    return target->is_open || target->hold == SL_HOLD_LOST;
+}
+
+static sl_status refuse_lost_lock(int rank)
+{
+    return sl_fail(SL_ERR_RMA_SYNC, "an earlier wait for the lock of rank %d has failed", rank);
 }
 
 sl_status sl_target_open(struct sl_win *win, struct sl_target *target)
@@ -20,13 +26,13 @@ sl_status sl_target_open(struct sl_win *win, struct sl_target *target)
         return sl_fail(SL_ERR_RMA_SYNC, "no access epoch is open: call MPI_Win_fence, "
                                         "MPI_Win_start, MPI_Win_lock or MPI_Win_lock_all first");
     if (target->hold != SL_NOT_HELD) {
-        sl_engine_wait(is_open, target); /* Another thread is at it. */
-        return SL_OK;
+        sl_engine_wait(is_settled, target); /* Another thread is at it. */
+        return target->is_open ? SL_OK : refuse_lost_lock(rank);
     }
-    sl_hold_take(target, SL_LOCK_SHARED);
-    target->is_open = true;
+    sl_status status = sl_hold_take(win, target, SL_LOCK_SHARED);
+    target->is_open = status == SL_OK;
     sl_engine_wake_sleepers();
-    return SL_OK;
+    return status;
 }
 
 sl_status sl_win_lock(enum sl_lock_type type, int rank, int assertion, struct sl_win *win)
@@ -37,15 +43,19 @@ sl_status sl_win_lock(enum sl_lock_type type, int rank, int assertion, struct sl
     sl_status status = win->epoch == SL_LOCKED ? SL_OK : sl_win_require_no_access(win, false);
     if (status != SL_OK)
         return status;
+    if (target->hold == SL_HOLD_LOST)
+        return refuse_lost_lock(rank);
     if (target->is_open || target->hold != SL_NOT_HELD)
         return sl_fail(SL_ERR_RMA_SYNC, "rank %d is locked already", rank);
     win->epoch = SL_LOCKED;
     win->is_open_to_all = false;
     win->lock_count++;
     if (!(assertion & SL_MODE_NOCHECK))
-        sl_hold_take(target, type);
-    target->is_open = true;
-    return SL_OK;
+        status = sl_hold_take(win, target, type);
+    target->is_open = status == SL_OK;
+    if (status != SL_OK && --win->lock_count == 0)
+        win->epoch = SL_NO_EPOCH;
+    return status;
 }
 
 sl_status sl_win_unlock(int rank, struct sl_win *win)
@@ -73,10 +83,12 @@ sl_status sl_win_lock_all(int assertion, struct sl_win *win)
     win->epoch = SL_LOCKED_ALL;
     win->is_open_to_all = assertion & SL_MODE_NOCHECK;
     /* The program's own loads and stores give no later occasion to take a lock. */
-    for (int rank = 0; !win->is_open_to_all && rank < win->comm->size; rank++)
+    for (int rank = 0; status == SL_OK && !win->is_open_to_all && rank < win->comm->size; rank++)
         if (win->targets[rank].control || win->targets[rank].base)
-            sl_target_open(win, &win->targets[rank]);
-    return SL_OK;
+            status = sl_target_open(win, &win->targets[rank]);
+    if (status != SL_OK)
+        sl_win_unlock_all(win);
+    return status;
 }
 
 sl_status sl_win_unlock_all(struct sl_win *win)

@@ -1,6 +1,7 @@
 #include "mpi/rma/window.h"
 
 #include "mpi/coll/coll.h"
+#include "mpi/rma/holding.h"
 #include "mpi/rma/origin.h"
 #include "stream/agent.h"
 #include "stream/engine.h"
@@ -100,6 +101,7 @@ void sl_win_destroy(struct sl_win *win)
     }
     free(win->targets);
     free(win->traced);
+    sl_drop_borne_claims(win);
     sl_ranges_clear(&win->attached, free);
     sl_region_close(win->region);
     sl_info_release(win->hints);

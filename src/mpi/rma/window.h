@@ -19,7 +19,7 @@ struct sl_control {
     _Alignas(2 * SL_CACHE_LINE) _Atomic int updating;
 };
 
-enum sl_hold { SL_NOT_HELD, SL_HOLD_SOUGHT, SL_HELD };
+enum sl_hold { SL_NOT_HELD, SL_HOLD_SOUGHT, SL_HELD, SL_HOLD_LOST };
 
 /* A member, as this rank sees it. */
 struct sl_target {

@@ -8,6 +8,7 @@
 #include "mpi/coll/choice/share.h"
 #include "mpi/coll/watch.h"
 #include "mpi/comm/acquaintance.h"
+#include "mpi/deadlock/deadlock.h"
 #include "mpi/direct/board.h"
 #include "mpi/dynamic/names.h"
 #include "mpi/dynamic/port.h"
@@ -18,7 +19,7 @@
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/trace/trace.h"
 #include "mpi/traffic/reporting.h"
-#include "stream/vote.h"
+#include "mpi/wait/request_needs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,6 +57,7 @@ static sl_status start_layers(void)
     if (status != SL_OK)
         return status;
     sl_p2p_start();
+    sl_deadlock_start();
     sl_partitioned_start();
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
@@ -78,6 +80,7 @@ static sl_status stop_layers(void)
     sl_ports_stop();
     sl_engine_stop();
     sl_faults_stop();
+    sl_deadlock_stop();
     sl_partitioned_stop();
     sl_runs_stop();
     sl_p2p_stop();
@@ -141,7 +144,7 @@ static void settle_traffic(void)
         sl_engine_wait(is_quiet, NULL);
         bool has_moved = completions != sl_completions;
         completions = sl_completions;
-        idle_rounds = sl_vote(has_moved) ? 0 : idle_rounds + 1;
+        idle_rounds = sl_vote_to_finalize(has_moved) ? 0 : idle_rounds + 1;
     }
 }
 
@@ -150,7 +153,7 @@ static sl_status part_from_job(void)
     sl_trace_stop();
     layers = STOPPING;
     sl_transport_begin_closing();
-    if (sl_vote(expects_traffic()))
+    if (sl_vote_to_finalize(expects_traffic()))
         settle_traffic();
     return stop_layers();
 }
@@ -198,17 +201,26 @@ static bool are_over(void *argument)
     return true;
 }
 
-/* Waits for the requests that the program has freed, and for its buffered sends. */
-static void finish_leftovers(uint64_t session)
+static void visit_needs(void *argument, struct sl_need_visitor *visitor)
 {
-    sl_engine_wait(are_over, &(struct leftovers){.session = session});
+    const struct leftovers *leftovers = argument;
+    sl_request_visit_needs(sl_table_find(&sl_requests, SL_TABLE_CHUNK + leftovers->next), visitor);
+}
+
+/* Waits for the requests that the program has freed, and for its buffered sends. */
+static sl_status finish_leftovers(uint64_t session)
+{
+    static const struct sl_await_class class = {.is_over = are_over, .visit_needs = visit_needs};
+    struct leftovers leftovers = {.session = session};
+    return are_over(&leftovers) ? SL_OK : sl_await(&class, &leftovers);
 }
 
 sl_status sl_runtime_leave_session(uint64_t session)
 {
-    finish_leftovers(session);
+    sl_status status = finish_leftovers(session);
     remove_user();
-    return stay_until_exit();
+    sl_status last_status = stay_until_exit();
+    return last_status != SL_OK ? last_status : status;
 }
 
 /* A job with no sessions and no stray receives gets by with one vote. */
@@ -224,11 +236,12 @@ sl_status sl_runtime_leave_world(void)
         sl_transport_begin_closing();
     }
     bool stays = false;
-    if (sl_vote(uses_sessions || expects_traffic())) {
-        stays = sl_vote(uses_sessions);
+    sl_status status = SL_OK;
+    if (sl_vote_to_finalize(uses_sessions || expects_traffic())) {
+        stays = sl_vote_to_finalize(uses_sessions);
         /* The traffic of an open session need never settle. */
-        if (stays && sl_vote(user_count > 1))
-            finish_leftovers(SL_WORLD_MODEL);
+        if (stays && sl_vote_to_finalize(user_count > 1))
+            status = finish_leftovers(SL_WORLD_MODEL);
         else
             settle_traffic();
     }
@@ -236,7 +249,8 @@ sl_status sl_runtime_leave_world(void)
     if (!stays)
         return stop_layers();
     layers = UP;
-    return stay_until_exit();
+    sl_status last_status = stay_until_exit();
+    return last_status != SL_OK ? last_status : status;
 }
 
 void sl_insist(sl_status status)

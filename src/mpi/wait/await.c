@@ -1,10 +1,13 @@
 #include "mpi/wait/await.h"
 
 #include "base/futex.h"
+#include "base/site.h"
+#include "boot/boot.h"
 #include "mpi/comm/comm.h"
 #include "mpi/rma/window.h"
 
 #include <ctype.h>
+#include <unistd.h>
 
 enum { UNNOTED_NS = 4 * SL_NS_PER_MS };
 
@@ -64,14 +67,20 @@ static void name_comm(const struct sl_comm *comm, char name[SL_WAIT_NAME_BYTES])
 struct describer {
     struct sl_need_visitor visitor;
     struct sl_wait_note *note;
+    const bool *is_telling; /* NULL once no other need could be preferred. */
 };
 
 static void describe_need(struct sl_need_visitor *visitor, struct sl_need need)
 {
-    struct sl_wait_note *note = SL_CONTAINER_OF(visitor, struct describer, visitor)->note;
+    struct describer *describer = SL_CONTAINER_OF(visitor, struct describer, visitor);
+    struct sl_wait_note *note = describer->note;
     note->other_needs++;
-    if (note->kind != SL_NEED_UNKNOWN || need.kind == SL_NEED_UNKNOWN)
+    bool is_telling = describer->is_telling && need.peer >= 0 && need.peer < sl_job.size &&
+                      describer->is_telling[need.peer];
+    if (need.kind == SL_NEED_UNKNOWN || (note->kind != SL_NEED_UNKNOWN && !is_telling))
         return;
+    if (is_telling)
+        describer->is_telling = NULL;
     note->kind = (int32_t)need.kind;
     note->peer = note->comm_rank = need.peer < 0 ? SL_WAIT_ANY : need.peer;
     note->tag = need.tag < 0 ? SL_WAIT_ANY : need.tag;
@@ -83,14 +92,15 @@ static void describe_need(struct sl_need_visitor *visitor, struct sl_need need)
     name_comm(need.comm, note->comm);
 }
 
-void sl_await_describe(const struct sl_await *await, struct sl_wait_note *note)
+void sl_await_describe(const struct sl_await *await, const bool *is_telling,
+                       struct sl_wait_note *note)
 {
     *note = (struct sl_wait_note){.call = await->call,
                                   .since_ns = await->since_ns,
                                   .other_needs = -1,
                                   .needs_all = !await->class->needs_any};
-    await->class->visit_needs(await->object,
-                              &(struct describer){{.visit = describe_need}, note}.visitor);
+    await->class->visit_needs(
+        await->object, &(struct describer){{.visit = describe_need}, note, is_telling}.visitor);
 }
 
 static void publish(void)
@@ -100,7 +110,7 @@ static void publish(void)
         const struct sl_await *await = SL_CONTAINER_OF(link, struct sl_await, link);
         if (await->is_noted && waits.count < SL_NOTED_WAITS &&
             !await->class->is_over(await->object))
-            sl_await_describe(await, &waits.notes[waits.count++]);
+            sl_await_describe(await, NULL, &waits.notes[waits.count++]);
     }
     sl_logbook.now.waits = waits;
 }
@@ -109,6 +119,7 @@ static void list(struct sl_await *await)
 {
     await->is_listed = true;
     await->is_noted = false;
+    await->thread = 0;
     await->number = ++sl_await_changes;
     await->since_ns = sl_now_ns();
     await->call = sl_call_now();
@@ -132,6 +143,8 @@ int64_t sl_await_watch(bool will_sleep)
         list(await);
     } else if (!await->is_noted && sl_now_ns() - await->since_ns >= UNNOTED_NS) {
         await->is_noted = true;
+        await->thread = gettid();
+        await->call.site = sl_site_past_wrappers(await->call.site);
         publish();
     }
     return await->is_noted ? SL_FOREVER : UNNOTED_NS;

@@ -13,6 +13,8 @@
 #include "mpi/types.h"
 #include "stream/engine.h"
 
+#include <sys/types.h>
+
 /* Something that another rank must do. Only `kind` counts if that is SL_NEED_UNKNOWN. */
 struct sl_need {
     enum sl_need_kind kind;
@@ -49,6 +51,7 @@ struct sl_await {
     bool is_listed;
     /* The rest is set while it is in sl_long_awaits. */
     bool is_noted;
+    pid_t thread; /* Zero until it is noted. */
     struct sl_link link;
     uint64_t number;
     int64_t since_ns;
@@ -118,7 +121,9 @@ SL_COLD sl_status sl_fail_as_interrupted(sl_status why);
  * describes it in the logbook once it has lasted. */
 int64_t sl_await_watch(bool will_sleep);
 
-/* Describes a listed wait. */
-void sl_await_describe(const struct sl_await *await, struct sl_wait_note *note);
+/* Describes a listed wait by its first need. Where `is_telling` is not NULL, it marks ranks of the
+ * job, and a need of one of those is preferred. */
+void sl_await_describe(const struct sl_await *await, const bool *is_telling,
+                       struct sl_wait_note *note);
 
 #endif

@@ -1,0 +1,114 @@
+/* Wrong programs that have a job to themselves. Each runs only if it is named, with "alone". */
+#include "mpi/deadlock/pause.h"
+#include "support/job.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define ENDING(name)              \
+    static void run_##name(void); \
+    JOB_TEST(name)                \
+    {                             \
+        if (job_arguments[0])     \
+            run_##name();         \
+    }                             \
+    static void run_##name(void)
+
+int job_thread_level(void)
+{
+    return MPI_THREAD_MULTIPLE;
+}
+
+static int receive(int source, int tag)
+{
+    return MPI_Recv(&(int){0}, 1, MPI_INT, source, tag, WORLD, MPI_STATUS_IGNORE);
+}
+
+ENDING(pairs)
+{
+    MPI_Barrier(WORLD);
+    receive(rank ^ 1, 7);
+}
+
+ENDING(long_ring)
+{
+    receive((rank + 1) % size, 7);
+}
+
+ENDING(rank_0_computes)
+{
+    if (rank == 0)
+        pause();
+    receive(3 - rank, 7);
+}
+
+ENDING(sender_has_finalized)
+{
+    if (rank == 0)
+        receive(1, 7);
+    MPI_Finalize();
+    exit(EXIT_SUCCESS);
+}
+
+ENDING(partition_never_ready)
+{
+    int values[2] = {0};
+    MPI_Request request;
+    if (rank == 0)
+        MPI_Psend_init(values, 2, 1, MPI_INT, 1, 0, WORLD, MPI_INFO_NULL, &request);
+    else
+        MPI_Precv_init(values, 2, 1, MPI_INT, 0, 0, WORLD, MPI_INFO_NULL, &request);
+    job_return_errors();
+    MPI_Start(&request);
+    if (rank == 0)
+        MPI_Pready(0, request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+static void *receive_too(void *unused)
+{
+    CHECK_ERROR(receive(1 - rank, 8), MPI_ERR_OTHER, "deadlock");
+    return unused;
+}
+
+ENDING(all_threads_wait)
+{
+    pthread_t thread;
+    job_return_errors();
+    pthread_create(&thread, NULL, receive_too, NULL);
+    CHECK_ERROR(receive(1 - rank, 7), MPI_ERR_OTHER, "deadlock");
+    pthread_join(thread, NULL);
+}
+
+static void *send_after_input(void *unused)
+{
+    CHECK_EQUAL(read(STDIN_FILENO, &(char){0}, 1), 1);
+    MPI_Send(&rank, 1, MPI_INT, 1, 7, WORLD);
+    return unused;
+}
+
+/* This one is not wrong, but looks it until the test sends a line. */
+ENDING(idle_thread)
+{
+    pthread_t thread;
+    if (rank == 0)
+        pthread_create(&thread, NULL, send_after_input, NULL);
+    receive(1 - rank, 7);
+    if (rank == 0)
+        pthread_join(thread, NULL);
+    else
+        MPI_Send(&rank, 1, MPI_INT, 0, 7, WORLD);
+}
+
+ENDING(open_port)
+{
+    char port[MPI_MAX_PORT_NAME];
+    if (rank == 0)
+        MPI_Open_port(MPI_INFO_NULL, port);
+    if (rank < 2)
+        receive(1 - rank, 7);
+    /* A later deadlock of the others shows that the first has had its chance. */
+    pause_for_ms(100);
+    receive(5 - rank, 8);
+}
