@@ -6,6 +6,7 @@
 #include "boot/boot.h"
 #include "mpi/deadlock/threads.h"
 #include "mpi/dynamic/port.h"
+#include "mpi/fault/health.h"
 #include "mpi/p2p/stall.h"
 #include "mpi/p2p/task.h"
 #include "mpi/wait/request_needs.h"
@@ -158,12 +159,13 @@ static void note_held_back(struct sl_need_visitor *visitor, struct sl_need need 
 /* Returns how many threads wait, or zero if anything here is about to move. */
 static unsigned count_still_waits(void)
 {
-    if (sl_due_chores.first || sl_running_chores > 0)
+    /* After a failure, a rank that nobody waits for may end any wait by revoking. */
+    if (sl_due_chores.first || sl_running_chores > 0 || sl_fault_count > 0 || sl_roll_count() > 0)
         return 0;
     unsigned count = 0;
     for (const struct sl_link *link = sl_long_awaits.first; link; link = link->next, count++) {
         const struct sl_await *await = await_of(link);
-        if (await->outer || await->interruption != SL_OK || await->class->is_over(await->object))
+        if (!await->is_noted || await->outer || await->interruption != SL_OK || await->class->is_over(await->object))
             return 0;
     }
     return count;

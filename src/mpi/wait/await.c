@@ -4,12 +4,14 @@
 #include "base/site.h"
 #include "boot/boot.h"
 #include "mpi/comm/comm.h"
+#include "mpi/p2p/request.h"
 #include "mpi/rma/window.h"
 
 #include <ctype.h>
 #include <unistd.h>
 
-enum { UNNOTED_NS = 4 * SL_NS_PER_MS };
+/* To describe a wait may take a look at every request, which must stay a small part of it. */
+enum { UNNOTED_NS = 4 * SL_NS_PER_MS, UNNOTED_NS_PER_REQUEST = 500 };
 
 SL_THREAD_LOCAL struct sl_await *sl_awaited;
 struct sl_list sl_long_awaits;
@@ -139,13 +141,14 @@ int64_t sl_await_watch(bool will_sleep)
     struct sl_await *await = sl_awaited;
     if (!will_sleep || !await)
         return SL_FOREVER;
+    int64_t unnoted_ns = UNNOTED_NS + UNNOTED_NS_PER_REQUEST * (int64_t)sl_requests.made_count;
     if (!await->is_listed) {
         list(await);
-    } else if (!await->is_noted && sl_now_ns() - await->since_ns >= UNNOTED_NS) {
+    } else if (!await->is_noted && sl_now_ns() - await->since_ns >= unnoted_ns) {
         await->is_noted = true;
         await->thread = gettid();
         await->call.site = sl_site_past_wrappers(await->call.site);
         publish();
     }
-    return await->is_noted ? SL_FOREVER : UNNOTED_NS;
+    return await->is_noted ? SL_FOREVER : unnoted_ns;
 }
