@@ -174,11 +174,18 @@ static bool first_is_over(void *requests)
     return sl_request_ends_wait(*((struct requests *)requests)->of);
 }
 
-/* Waits for the first of these, on the way to waiting for all. */
-SL_NOINLINE static void await_first(int count, struct sl_request **requests)
+SL_NOINLINE static void await_first_slowly(int count, struct sl_request **requests)
 {
     static const struct sl_await_class class = {first_is_over, visit_needs, give_up_all, false};
     sl_await(&class, &(struct requests){.count = count, .of = requests});
+}
+
+/* Waits for the first of these, on the way to waiting for all. In a stream, one turn ends it. */
+SL_INLINE void await_first(int count, struct sl_request **requests)
+{
+    sl_engine_run();
+    if (sl_request_is_pending(*requests))
+        await_first_slowly(count, requests);
 }
 
 static bool await_any(struct requests *requests, enum manner manner)

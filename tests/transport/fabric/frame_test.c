@@ -23,22 +23,23 @@ static const struct sample good[] = {
     {{V, SL_FRAME_LOAN, .head_bytes = 8, .body_bytes = 1}, LABEL + 8 + LOAN},
     {{V, SL_FRAME_RETURN, .number = 9}, LABEL}};
 
-static const struct sample bad[] = {{{V + 1, SL_FRAME_FIRST, .body_bytes = 0}, LABEL},
-                                    {{V, SL_FRAME_RETURN + 1, .body_bytes = 0}, LABEL},
-                                    {{V, SL_FRAME_FIRST, .body_bytes = 0}, LABEL - 1},
-                                    {{V, SL_FRAME_FIRST, .body_bytes = SL_MIB}, SL_FRAME_BYTES + 1},
-                                    {{V, SL_FRAME_FIRST, .sender = FUZZED_RANKS}, LABEL},
-                                    {{V, SL_FRAME_FIRST, .sender = UINT32_MAX}, LABEL},
-                                    {{V, SL_FRAME_FIRST, .handler = SL_HANDLER_LIMIT}, LABEL},
-                                    {{V, SL_FRAME_FIRST, .head_bytes = 40}, LABEL + 40},
-                                    {{V, SL_FRAME_FIRST, .head_bytes = 16}, LABEL + 15},
-                                    {{V, SL_FRAME_FIRST, .body_bytes = 4}, LABEL + 5},
-                                    {{V, SL_FRAME_FIRST, .body_bytes = UINT64_MAX}, LABEL},
-                                    {{V, SL_FRAME_MORE, .body_bytes = 0}, LABEL},
-                                    {{V, SL_FRAME_MORE, .head_bytes = 8}, LABEL + 9},
-                                    {{V, SL_FRAME_LOAN, .body_bytes = 0}, LABEL + LOAN},
-                                    {{V, SL_FRAME_LOAN, .body_bytes = 1}, LABEL + LOAN - 1},
-                                    {{V, SL_FRAME_RETURN, .body_bytes = 0}, LABEL + 1}};
+static const struct sample bad[] = {
+    {{V + 1, SL_FRAME_FIRST, .body_bytes = 0}, LABEL},
+    {{V, SL_FRAME_RETURN + 1, .body_bytes = 0}, LABEL},
+    {{V, SL_FRAME_FIRST, .body_bytes = 0}, LABEL - 1},
+    {{V, SL_FRAME_FIRST, .body_bytes = SL_MIB}, SL_FRAME_BYTES + 1},
+    {{V, SL_FRAME_FIRST, .sender = FUZZED_RANKS}, LABEL},
+    {{V, SL_FRAME_FIRST, .sender = UINT32_MAX}, LABEL},
+    {{V, SL_FRAME_FIRST, .handler = SL_HANDLER_LIMIT}, LABEL},
+    {{V, SL_FRAME_FIRST, .head_bytes = SL_HEAD_BYTES + 8}, LABEL + SL_HEAD_BYTES + 8},
+    {{V, SL_FRAME_FIRST, .head_bytes = 16}, LABEL + 15},
+    {{V, SL_FRAME_FIRST, .body_bytes = 4}, LABEL + 5},
+    {{V, SL_FRAME_FIRST, .body_bytes = UINT64_MAX}, LABEL},
+    {{V, SL_FRAME_MORE, .body_bytes = 0}, LABEL},
+    {{V, SL_FRAME_MORE, .head_bytes = 8}, LABEL + 9},
+    {{V, SL_FRAME_LOAN, .body_bytes = 0}, LABEL + LOAN},
+    {{V, SL_FRAME_LOAN, .body_bytes = 1}, LABEL + LOAN - 1},
+    {{V, SL_FRAME_RETURN, .body_bytes = 0}, LABEL + 1}};
 
 /* Exactly as long as the frame, so that a sanitizer sees a read beyond it. */
 static char *encode(const struct sample *sample)
