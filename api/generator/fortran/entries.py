@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import product
+
 from ..bindings import c_function
 from ..headers import NOTICE
 from .argument import Place
-from .procedures import Procedure
+from .procedures import PREFIXES, Procedure
 
 OWNERS = {
     "MPI_Comm": "SL_COMM_OBJECT",
@@ -40,9 +42,16 @@ def parameter_list(procedure: Procedure) -> str:
     return ", ".join(expand(procedure, "declaration") + lengths) or "void"
 
 
-def body(procedure: Procedure) -> list[str]:
+def callee(procedure: Procedure, prefix: str) -> str:
+    """C's MPI_ function, so that a profiler for C sees Fortran programs too. Tools that were built
+    for MPICH expect that even of the PMPI_ procedures, except for those of mpi_f08."""
+    is_direct = procedure.is_f08 and procedure.callee == procedure.function.public_name
+    return prefix * is_direct + procedure.callee
+
+
+def body(procedure: Procedure, prefix: str) -> list[str]:
     names = [dummy.name for dummy in procedure.dummies]
-    call = f"{procedure.callee}({', '.join(expand(procedure, 'value'))})"
+    call = f"{callee(procedure, prefix)}({', '.join(expand(procedure, 'value'))})"
     if procedure.function.returns:
         return [f"return {call};"]
     if "ierror" not in names:
@@ -65,33 +74,32 @@ def body(procedure: Procedure) -> list[str]:
     return [line.replace("{owner}", owner(procedure)) for line in lines]
 
 
-def symbols(procedure: Procedure) -> list[str]:
+def symbols(procedure: Procedure, prefix: str) -> list[str]:
     """Every name that a compiler, or a version of MPICH's modules, may have for it."""
-    name = procedure.specific
+    name = prefix + procedure.specific
     if not procedure.is_f08:
         names = [name, f"{name}_cptr"] if procedure.returns_pointer else [name]
-        names += [f"P{name}" for name in names]
         lower = [name.lower() + ending for name in names for ending in ("_", "", "__")]
         return lower + [name.upper() for name in names]
 
-    names = [name, f"P{name}", procedure.profiling_specific]
+    names = [name, procedure.profiling_specific] if prefix else [name]
     if procedure.function.name.endswith("_c"):  # MPICH 4.0 spelt these otherwise.
-        names += [f"{name.replace('_c_f08', '_f08')}_large" for name in names[::2]]
+        names.append(names[-1].replace("_c_f08", "_f08") + "_large")
     found = [f"{name.lower()}_" for name in names]
     if procedure.generic in ("MPI_Status_f2f08", "MPI_Status_f082f"):
-        found += [f"__mpi_f08_types_MOD_{p}{procedure.generic.lower()}" for p in ("", "p")]
+        found.append(f"__mpi_f08_types_MOD_{(prefix + procedure.generic).lower()}")
     return found
 
 
 def entry_points(procedures: list[Procedure]) -> str:
     parts = [NOTICE, '#include "abi/fortran/conversions.h"']
     written: dict[tuple[str, ...], str] = {}
-    for procedure in procedures:
-        parameters, lines = parameter_list(procedure), body(procedure)
-        name = f"enter_{procedure.specific}"
+    for procedure, prefix in product(procedures, PREFIXES):
+        parameters, lines = parameter_list(procedure), body(procedure, prefix)
+        name = f"enter_{prefix}{procedure.specific}"
         shared = written.setdefault((parameters, *lines), name)
         if shared == name:
             head = f"static {procedure.function.returns or 'void'} {name}({parameters})"
             parts.append("\n" + c_function(head, lines))
-        parts += [f"FORTRAN_EXPORT({shared}, {symbol});" for symbol in symbols(procedure)]
+        parts += [f"FORTRAN_EXPORT({shared}, {symbol});" for symbol in symbols(procedure, prefix)]
     return "\n".join(parts) + "\n"

@@ -7,7 +7,7 @@ from dataclasses import replace
 from textwrap import indent, wrap
 
 from .argument import NUMBERS
-from .procedures import Dummy, Procedure
+from .procedures import PREFIXES, Dummy, Procedure
 
 
 def declaration(dummy: Dummy, is_f08: bool) -> list[str]:
@@ -67,5 +67,5 @@ def interfaces(procedures: list[Procedure], *, is_f08: bool) -> str:
     return "\n".join(
         interface_block(prefix, overloads)
         for overloads in by_generic.values()
-        for prefix in ("", "P")
+        for prefix in PREFIXES
     )

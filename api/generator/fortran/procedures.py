@@ -12,6 +12,7 @@ from .argument import Argument, Place
 from .roles import ROLES, default_role
 
 SECTION = re.compile(r"\[(.+)\]")
+PREFIXES = ("", "P")  # The second gives the profiling name.
 IERROR = Argument("integer", "int *{x}", "", "out", attributes=("optional",))
 
 

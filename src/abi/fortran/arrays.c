@@ -23,7 +23,8 @@ static void add_dimension(struct abi_section *section, struct abi_dimension dime
 /* Only if there are gaps is `section` complete. */
 static bool has_gaps(const struct fortran_array *array, struct abi_section *section)
 {
-    if (array->rank == 0 || array->element_bytes == 0)
+    /* Ranks that do not use a buffer often leave it unallocated, and its bounds are then junk. */
+    if (!array->first || array->rank == 0 || array->element_bytes == 0)
         return false;
     section->base = array->first;
     section->element_bytes = section->run_bytes = (sl_count)array->element_bytes;

@@ -1,8 +1,7 @@
 /* All that libmpifort's generated entry points call.
  *
  * The library is C, written to gfortran's conventions: every argument is an address, an absent one
- * is NULL, and the lengths of strings follow the rest. An entry point calls the MPI_ function of
- * C, not the PMPI_ one, so that a profiler for C sees Fortran programs too. */
+ * is NULL, and the lengths of strings follow the rest. */
 #ifndef SL_ABI_FORTRAN_CONVERSIONS_H
 #define SL_ABI_FORTRAN_CONVERSIONS_H
 #include "abi/fortran/arrays.h"

@@ -1,7 +1,9 @@
 #include "abi/fortran/sentinels.h"
 
-/* As aligned as gfortran may make a program's copy, or the linker would warn. */
-#define BLOCK __attribute__((common, aligned(32)))
+/* The linker takes a definition in .data in place of a common block, so the shared objects that are
+ * linked with this library get no copies of their own. It is as aligned as gfortran may make such a
+ * block, or the linker would warn. */
+#define BLOCK __attribute__((section(".data"), aligned(32)))
 
 BLOCK struct fortran_private_1 mpipriv1_;
 BLOCK struct fortran_private_2 mpipriv2_;

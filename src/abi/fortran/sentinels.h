@@ -1,7 +1,7 @@
 /* The variables of which only the address counts, such as MPI_IN_PLACE.
  *
- * A program brings its own copy of each common block, and the loader binds the library to the first
- * of them. Names and layouts are therefore MPICH's. */
+ * A program that was built for MPICH brings its own copy of each common block, and the loader binds
+ * the library to the first of them. Names and layouts are therefore MPICH's. */
 #ifndef SL_ABI_FORTRAN_SENTINELS_H
 #define SL_ABI_FORTRAN_SENTINELS_H
 #include "base/compiler.h"

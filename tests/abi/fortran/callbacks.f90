@@ -41,6 +41,8 @@ contains
     barriers = c_barrier_count()
     call MPI_Barrier(MPI_COMM_WORLD)
     call check(c_barrier_count() == barriers + 1, "a profiler in C sees Fortran's calls")
+    call PMPI_Barrier(MPI_COMM_WORLD)
+    call check(c_barrier_count() == barriers + 1, "but not those of a profiler in Fortran")
   end subroutine
 
   subroutine add_state(old, keyval, state, value, copy, flag, ierror)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import unittest
 from pathlib import Path
@@ -17,6 +18,8 @@ from generator.rows import TableError  # noqa: E402
 
 LIBRARY = BUILD / "lib/libmpifort.so.12"
 MPICH = next(Path("/usr/lib").glob("*/libmpichfort.so.12"), None)
+MPICH_WRAPPER = any(Path("/usr/include").glob("*/mpich/mpif.h")) and shutil.which("mpif90.mpich")
+SANITIZERS = os.environ["SANITIZE"]
 STANDARD = re.findall(r"^MPI_\w+", (API / "../tests/abi/standard_functions.txt").read_text(), re.M)
 ONLY_IN_C = r"MPI_T_.*|.*_(c2f|f2c|c2f08|f082c|toint|fromint)"
 
@@ -48,6 +51,49 @@ program optimised
   print '(i0)', got
   call MPI_Finalize(ierror)
 end program
+"""
+
+# A profiler replaces a procedure by its specific name.
+PROFILED = """\
+subroutine MPI_Comm_size_f08(comm, size, ierror)
+  use mpi_f08, only: MPI_Comm, PMPI_Comm_size
+  type(MPI_Comm) :: comm
+  integer, optional :: ierror
+  integer :: size
+  call PMPI_Comm_size(comm, size, ierror)
+  size = -size
+end subroutine
+
+use mpi_f08
+call MPI_Init()
+call MPI_Comm_size(MPI_COMM_WORLD, n)
+print '(i0)', n
+call MPI_Finalize()
+end
+"""
+
+DEADLOCKED = """\
+use mpi_f08
+call MPI_Init()
+call MPI_Barrier(MPI_COMM_WORLD)
+call MPI_Recv(i, 1, MPI_INTEGER, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+call MPI_Finalize()
+end
+"""
+
+# If the library took MPI_IN_PLACE for a buffer, the sum would be 0.
+IN_PLACE = """\
+subroutine add_up()
+  include 'mpif.h'
+  logical :: is_running
+  call MPI_Initialized(is_running, ierror)
+  if (.not. is_running) call MPI_Init(ierror)
+  n = 7
+  call MPI_Allreduce(MPI_IN_PLACE, n, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, ierror)
+  print '(i0)', n
+  flush (6)
+  if (is_running) call MPI_Finalize(ierror)
+end subroutine
 """
 
 
@@ -82,13 +128,17 @@ class SymbolsTest(unittest.TestCase):
         self.assertEqual(theirs - symbols(LIBRARY).keys(), set())
 
 
-class WrappersTest(LaunchTest):
-    def build_and_run(self, wrapper, name, text, *flags):
-        if sanitizers := os.environ["SANITIZE"]:
-            flags += (f"-fsanitize={sanitizers}",)
-        built = run(BUILD / "bin" / wrapper, *flags, self.write(name, text), cwd=self.folder)
+class ProgramsTest(LaunchTest):
+    def build(self, wrapper, *words):
+        """`wrapper` is Sluice's, unless it is a whole path."""
+        if SANITIZERS:
+            words += (f"-fsanitize={SANITIZERS}",)
+        built = run(BUILD / "bin" / wrapper, *words, cwd=self.folder)
         self.assertEqual(built.returncode, 0, built.stderr)
-        return mpiexec("-n", 1, self.folder / "a.out")
+        return self.folder / "a.out"
+
+    def build_and_run(self, wrapper, name, text, *flags):
+        return mpiexec("-n", 1, self.build(wrapper, *flags, self.write(name, text)))
 
     def test_fixed_form_with_buffers_of_two_types(self):
         done = self.build_and_run("mpif77", "legacy.f", LEGACY, "-no-pie")
@@ -100,6 +150,34 @@ class WrappersTest(LaunchTest):
                 text = OPTIMISED.format(module=module, request=request)
                 done = self.build_and_run("mpifort", "a.f90", text, "-O3", "-std=f2018")
                 self.assert_prints(done, ["42"])
+
+    def test_a_profiler_in_fortran(self):
+        self.assert_prints(self.build_and_run("mpifort", "a.f90", PROFILED), ["-1"])
+
+    @unittest.skipUnless(shutil.which("addr2line"), "needs addr2line")
+    def test_a_deadlock_report_names_the_line_in_fortran(self):
+        program = self.build("mpifort", "-g", self.write("stuck.f90", DEADLOCKED))
+        done = mpiexec("-n", 1, program, env={"SLUICE_DEADLOCK_MS": "20"})
+        self.assertRegex(done.stderr, r"waits in MPI_Recv, .* at stuck\.f90:4 ")
+
+    @unittest.skipIf(SANITIZERS, "Python cannot load a library that has a sanitizer")
+    def test_plugins_that_do_not_see_each_other_share_the_common_blocks(self):
+        first = self.build("mpifort", "-shared", "-fPIC", self.write("a.f90", IN_PLACE))
+        second = shutil.copy(first, self.folder / "b.out")
+        host = "import ctypes, sys\nfor path in sys.argv[1:]: ctypes.CDLL(path).add_up_()"
+        self.assert_prints(mpiexec("-n", 2, sys.executable, "-c", host, first, second), 4 * ["14"])
+
+    @unittest.skipUnless(MPICH_WRAPPER, "needs MPICH's headers")
+    def test_the_common_blocks_of_a_program_built_for_mpich(self):
+        source = self.write("a.f90", IN_PLACE + "call add_up()\ncall add_up()\nend\n")
+        self.assert_prints(mpiexec("-n", 2, self.build(MPICH_WRAPPER, source)), 4 * ["14"])
+
+    @unittest.skipUnless(MPICH_WRAPPER, "needs MPICH's headers")
+    def test_the_example_built_with_the_modules_of_mpich(self):
+        program = self.build(MPICH_WRAPPER, API / "../examples/halo.f90")
+        done = mpiexec("-n", 4, program, env={"LD_DEBUG": "libs"})
+        self.assertIn(f"init: {LIBRARY}", done.stderr)
+        self.assertRegex(done.stdout, "on 4 ranks, .*: correct")
 
 
 class TableTest(LaunchTest):

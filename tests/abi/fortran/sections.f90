@@ -26,7 +26,9 @@ contains
     call test_persistent_messages()
     call test_one_sided()
     call test_blocking_collectives()
+    call test_unused_buffers()
     call test_nonblocking_collectives()
+    call test_large_counts()
     call test_refusals()
   end subroutine
 
@@ -192,6 +194,17 @@ contains
     call check(all(table(1, :2) == [0, -1]), "MPI_Pack")
   end subroutine
 
+  ! The other ranks' pointer has no target, but still the strides of one with gaps.
+  subroutine test_unused_buffers()
+    integer, target :: table(2, ranks)
+    integer, pointer :: row(:)
+
+    row => table(1, :)
+    if (rank /= 0) nullify (row)
+    call MPI_Gather(rank, 1, MPI_INTEGER, row, 1, MPI_INTEGER, 0, MPI_COMM_WORLD)
+    if (rank == 0) call check(all(row == numbered(ranks, 0)), "only the root needs a buffer")
+  end subroutine
+
   subroutine test_nonblocking_collectives()
     integer, asynchronous :: table(2, ranks + 1)
     type(MPI_Request) :: request
@@ -216,6 +229,23 @@ contains
     call MPI_Wait(request, MPI_STATUS_IGNORE)
     call MPI_Request_free(request)
     call check(all(table == 0), "an inactive request stores nothing")
+  end subroutine
+
+  ! Its low 32 bits would make a count that fits.
+  subroutine test_large_counts()
+    integer(MPI_COUNT_KIND), parameter :: count = 2_MPI_COUNT_KIND**32 + 1
+    integer(MPI_COUNT_KIND) :: bytes
+    integer :: numbers(4), ierror
+    type(MPI_Datatype) :: long
+
+    call MPI_Type_contiguous(count, MPI_INTEGER, long)
+    call MPI_Type_size(long, bytes)
+    call check(bytes == 4 * count, "a large count is kept whole")
+    call MPI_Type_free(long)
+    call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN)
+    call MPI_Recv(numbers(::2), count, MPI_INTEGER, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE, ierror)
+    call check_error(ierror, MPI_ERR_COUNT, "4294967297 of MPI_INTEGER")
+    call MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL)
   end subroutine
 
   subroutine test_refusals()
