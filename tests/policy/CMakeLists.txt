@@ -1,3 +1,5 @@
 sluice_unit_test(policy_credit SOURCES credit_test.c LIBRARIES sluice_policy)
 sluice_unit_test(policy_consensus SOURCES consensus_test.c LIBRARIES sluice_policy)
 sluice_unit_test(policy_wait_for SOURCES wait_for_test.c LIBRARIES sluice_policy)
+sluice_unit_test(policy_congestion SOURCES congestion_test.c LIBRARIES sluice_policy)
+sluice_unit_test(policy_drr SOURCES drr_test.c LIBRARIES sluice_policy)

@@ -1,0 +1,83 @@
+/* Congestion control of one flow: acknowledgements, losses and the time go in, and a window and a
+ * pace come out. The UDP transport and the simulator run the same controllers.
+ *
+ * No I/O, clock, timer or allocation, and integers alone, so a run repeats exactly. What a
+ * controller would do on a timer it does at the next acknowledgement. */
+#ifndef SL_POLICY_CONGESTION_H
+#define SL_POLICY_CONGESTION_H
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A new controller is a name here, a part of the union below, and a row in congestion.c. */
+enum sl_controller {
+    SL_UNCONTROLLED, /* The largest window, whatever happens. */
+    SL_DCTCP,        /* A window, cut in proportion to the share of marked bytes. */
+    SL_DCQCN,        /* A rate, cut at each mark and raised on a timer. */
+    SL_SWIFT,        /* A window, which may be a fraction of a packet, steered by delay. */
+    SL_MVCM,         /* A window that any mark shrinks, and pauses that only validated marks add. */
+    SL_CONTROLLERS,
+};
+
+/* In lower case, and ended by NULL. */
+extern const char *const sl_controller_names[SL_CONTROLLERS + 1];
+
+/* What is known of a path. Any number of flows may share one, and it may change between events. */
+struct sl_path {
+    enum sl_controller controller;
+    int32_t packet_bytes;
+    int32_t first_window_bytes; /* Doubles each round trip, until the first sign of congestion. */
+    int32_t largest_window_bytes;
+    int64_t line_bytes_per_s;
+    int64_t base_rtt_ns; /* With empty queues. Not zero. */
+    int64_t queuing_ns;  /* Swift: the delay above that which a large window aims for. */
+    int32_t radix;       /* MVCM: pauses grow by this factor, which is at least 2, */
+    int32_t most_slots;  /* up to this many base round trips. */
+};
+
+/* One acknowledgement, of any number of packets. */
+struct sl_feedback {
+    int32_t bytes;
+    int32_t marked_bytes;    /* Of those: ECN's mark, or MVPM's first bit. */
+    int32_t validated_bytes; /* Of the marked: MVPM's second bit. */
+    int64_t rtt_ns;          /* Zero if it gave no sample. */
+};
+
+struct sl_congestion {
+    /* The results. A packet may leave while fewer bytes than the window are in flight, and
+     * sl_congestion_gap_ns after the one before. The window is at least a packet. */
+    int32_t window_bytes;
+    bool starting;       /* No sign of congestion yet. */
+    int64_t bytes_per_s; /* Zero means no pacing. */
+
+    int64_t window; /* In 1/256 bytes. */
+    int64_t rtt_ns; /* The latest. */
+    int64_t cut_at_ns;
+    union {
+        struct {
+            int64_t round_at_ns, bytes, marked_bytes;
+            int32_t alpha;
+        } dctcp;
+        struct {
+            int64_t target_bytes_per_s, tick_at_ns;
+            int32_t alpha, bytes, ticks, byte_ticks;
+        } dcqcn;
+        struct {
+            int64_t changed_at_ns;
+            int32_t slots;
+        } mvcm;
+    };
+};
+
+void sl_congestion_start(struct sl_congestion *flow, const struct sl_path *path, int64_t now_ns);
+void sl_congestion_on_ack(struct sl_congestion *flow, const struct sl_path *path,
+                          const struct sl_feedback *feedback, int64_t now_ns);
+/* Any number of losses within a round trip count as one. */
+void sl_congestion_on_loss(struct sl_congestion *flow, const struct sl_path *path, int64_t now_ns);
+
+/* How long after a packet of this length the next may leave. */
+static inline int64_t sl_congestion_gap_ns(const struct sl_congestion *flow, int32_t bytes)
+{
+    return flow->bytes_per_s ? bytes * INT64_C(1000000000) / flow->bytes_per_s : 0;
+}
+
+#endif
