@@ -1,6 +1,7 @@
 /* A tuning table's file: where it is, and reading and writing it whole. */
 #include "mpi/coll/choice/table.h"
 
+#include "base/draft.h"
 #include "base/memory.h"
 #include "base/settings.h"
 #include "base/text.h"
@@ -95,8 +96,9 @@ static void print_range(FILE *file, const char *name, struct sl_range range)
 }
 
 /* A rule a line, for people to read and edit. The only strings are the catalogue's names. */
-static void print_table(FILE *file, const struct sl_tuning *tuning)
+static void print_table(FILE *file, const void *data)
 {
+    const struct sl_tuning *tuning = data;
     fprintf(file, "{\n\"version\": %d,\n\"rules\": [\n", SL_TUNING_VERSION);
     for (size_t i = 0; i < tuning->count; i++) {
         const struct sl_rule *rule = &tuning->rules[i].rule;
@@ -114,20 +116,5 @@ static void print_table(FILE *file, const struct sl_tuning *tuning)
 
 sl_status sl_tuning_write(const char *path, const struct sl_tuning *tuning)
 {
-    /* A rename onto a symbolic link would replace the link, and leave the table that it names. */
-    char target[PATH_MAX], draft[PATH_MAX + SL_BYTES_TEXT];
-    if (realpath(path, target))
-        path = target;
-    snprintf(draft, sizeof draft, "%s.%d", path, (int)getpid());
-    FILE *file = fopen(draft, "wxe");
-    if (!file)
-        return sl_fail_errno("cannot write %s", path);
-    print_table(file, tuning);
-    bool is_written = fflush(file) == 0 && !ferror(file) && fsync(fileno(file)) == 0;
-    sl_status status =
-        is_written && rename(draft, path) == 0 ? SL_OK : sl_fail_errno("cannot write %s", path);
-    fclose(file);
-    if (status != SL_OK)
-        unlink(draft);
-    return status;
+    return sl_draft_write(path, print_table, tuning);
 }
