@@ -139,9 +139,13 @@ void sl_screen_print_wrapped(struct sl_screen *screen, const char *text, int mos
 {
     for (int line = 0; line < most_lines && *text; line++) {
         size_t length = strlen(text), width = (size_t)screen->width;
+        bool is_cut = line + 1 == most_lines && length > width;
+        width -= is_cut ? SL_MIN(width, strlen("...")) : 0;
         const char *blank = length > width ? memrchr(text, ' ', width + 1) : NULL;
-        text += print_until(screen, text, blank ? (size_t)(blank - text) : length, INT_MAX);
+        text += print_until(screen, text, blank ? (size_t)(blank - text) : length, (int)width);
         text += *text == ' ';
+        if (is_cut)
+            sl_screen_print(screen, "...");
         sl_screen_end_line(screen);
     }
 }

@@ -124,8 +124,10 @@ static void draw_legend(struct sl_screen *screen, const struct sl_report *report
         draw_cell(screen, map, level);
     if (map == 0)
         sl_screen_print(screen, " %s/s", sl_size_words(per_second(report, maps->most[map])).text);
+    else if (maps->ranks_each > 1)
+        sl_screen_print(screen, " %.1f pairs", sl_share_of_run(report, maps->most[map]));
     else
-        sl_screen_print(screen, " %.0f%%", 100 * sl_share_of_run(report, maps->most[map]));
+        sl_screen_print(screen, " %s", sl_share_words(1).text);
 }
 
 static void draw_maps(struct sl_screen *screen, const struct sl_report *report)

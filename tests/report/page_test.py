@@ -31,7 +31,13 @@ for (const slider of all("input")) {
     slider.value = slider.max;
     slider.dispatchEvent(new Event("input"));
 }
+function collides(foot) {
+    const boxes = [...foot.children].map(label => label.getBoundingClientRect());
+    const shown = boxes.filter(box => box.width);
+    return shown.length < 2 || shown.some((box, i) => i > 0 && box.left < shown[i - 1].right);
+}
 const seen = {
+    collisions: all(".foot").filter(collides).length,
     errors, tips, title: all("h1")[0]?.textContent, sections: all("h2").map(h => h.textContent),
     text: all("main")[0].innerText, foreign: all("img, u, td.text i, li i").length,
     elements: all("*").length, overflows: document.documentElement.scrollWidth > innerWidth,
@@ -40,10 +46,10 @@ parent.document.getElementById(name).textContent = JSON.stringify(seen);
 </script>"""
 
 
-def framed(name, page, across, down):
+def framed(name, page, width, across, down):
     """The visitor points first at that place of the map of stalls."""
     source = html.escape(page.read_text() + VISITOR % (across, down))
-    return f'<p id="{name}"></p><iframe name="{name}" width="1280" srcdoc="{source}"></iframe>'
+    return f'<p id="{name}"></p><iframe name="{name}" width="{width}" srcdoc="{source}"></iframe>'
 
 
 @unittest.skipUnless(CHROMIUM, "needs Chromium")
@@ -57,6 +63,7 @@ class Page(LaunchTest):
         self.assertEqual(len(texts), len(frames), done.stderr)
         for seen in map(json.loads, map(html.unescape, texts)):
             self.assertEqual((seen["errors"], seen["foreign"], seen["overflows"]), ([], 0, False))
+            self.assertEqual(seen["collisions"], 0)
             self.assertNotRegex(seen["text"] + " ".join(seen["tips"]), "NaN|undefined|Infinity")
             self.assertIn("Queues", seen["sections"])
             yield seen
@@ -69,7 +76,10 @@ class Page(LaunchTest):
         self.assertLess(large_page.stat().st_size, 4 << 20)
         self.assertNotRegex(old_page.read_text(), r"(src|href)=|url\(|@import")
         large, old = self.visit(
-            [framed("large", large_page, 0.613, 0.246), framed("old", old_page, 0.1, 0.9)]
+            [
+                framed("large", large_page, 360, 0.613, 0.246),
+                framed("old", old_page, 1280, 0.1, 0.9),
+            ]
         )
 
         name = '</script><img src=x onerror=alert(1)> & "é" <!--'

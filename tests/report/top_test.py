@@ -85,6 +85,8 @@ class Top(LaunchTest):
         self.assertNotIn("\033[31m", frame)
         self.assertLessEqual(len(lines), 24)
         self.assertLess(max(map(len, lines)), 80)
+        terminal.resize(8, 40)
+        terminal.await_frame(lambda lines: re.fullmatch(r"Rank.*\w\.\.\.", lines[2]))
         for rows, columns in [(5, 20), (1, 1)]:
             terminal.resize(rows, columns)
             terminal.await_frame(

@@ -58,6 +58,8 @@ function drawPage(draw) {
 const sum = values => values.reduce((total, value) => total + value, 0);
 const greatest = values => values.reduce((most, value) => Math.max(most, value), 0);
 const range = (count, make = i => i) => Array.from({ length: count }, (_, i) => make(i));
+const falling = (rows, value) => [...rows].sort((a, b) => value(b) - value(a));
+const shareOf = (part, whole) => (whole ? part / whole : 0);
 const countText = value => value.toLocaleString("en-US", { maximumFractionDigits: value < 100 ? 1 : 0 });
 const shareText = share => `${share > 0 && share < 0.001 ? "<0.1" : countText(100 * share)}%`;
 const plural = (count, noun) => `${countText(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -104,9 +106,15 @@ function followPointer(area, describe) {
     });
 }
 
+// Every second label needs half the width to stand clear, every fourth a quarter, and so on.
+function widthNeeded(axis, i) {
+    const LETTER_PX = 7, letters = greatest(axis.map(([, text]) => text.length)) + 1;
+    return i && letters * LETTER_PX / ((i & -i) * Math.abs(axis[i][0] - axis[i - 1][0]));
+}
+
 function figure({ title, across, down, caption, describe, sideWidth = 64 }, drawing, size, legend) {
-    const labels = (name, axis, edge) =>
-        element(name, ...axis.map(([place, text]) => styled(element("span", text), { [edge]: `${100 * place}%` })));
+    const labels = (name, axis, edge) => element(name, ...axis.map(([place, text], i) =>
+        styled(element("span", text), { [edge]: `${100 * place}%`, "--needs": `${widthNeeded(axis, i)}px` })));
     const area = styled(element("div.area", drawing), size);
     area.setAttribute("role", "img");
     area.setAttribute("aria-label", title ?? caption);

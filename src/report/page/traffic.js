@@ -1,7 +1,5 @@
 // The page of a job's traffic, drawn from the JSON that docs/traffic.md describes.
 
-const falling = (rows, value) => [...rows].sort((a, b) => value(b) - value(a));
-const shareOf = (part, whole) => (whole ? part / whole : 0);
 const answering = report => range(report.rank_count).filter(rank => report.ranks.host[rank] !== null);
 
 // `count` things in blocks of `size`, as the rows or columns of a map.
