@@ -74,6 +74,12 @@ int sl_find_word(const char *text, const char *const *words)
     return -1;
 }
 
+bool sl_names_no_file(const char *text)
+{
+    static const char *const WORDS[] = {"none", "off", "no", "false", "0", NULL};
+    return !*text || sl_find_word(text, WORDS) >= 0;
+}
+
 int sl_edit_distance(const char *a, const char *b)
 {
     int row[SL_DISTANCE_LIMIT + 1];

@@ -18,6 +18,9 @@ char *sl_format_bytes(int64_t bytes, char text[SL_BYTES_TEXT]);
 /* The position of `text` in a list that ends with NULL, or -1. */
 int sl_find_word(const char *text, const char *const *words);
 
+/* Whether a setting that would name a file says that there is none: "off", "none" and the like. */
+bool sl_names_no_file(const char *text);
+
 enum { SL_DISTANCE_LIMIT = 64 };
 
 /* Edits that turn one name into the other, over the first SL_DISTANCE_LIMIT letters of `b`. */

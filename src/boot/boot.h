@@ -16,6 +16,7 @@ struct sl_job {
     uint64_t id;        /* Random, and not zero. It comes with the job's choice of collectives. */
     int absent_count;   /* How many of the roll (roll.h) were dead at the last barrier. */
     bool is_reported;   /* Rank 0 has SLUICE_REPORT. This comes with the id. */
+    bool is_traced;     /* Likewise, SLUICE_TRACE. */
     bool is_spawned;    /* And has yet to meet its parents: see spawning.h. */
     bool
         has_live_store; /* A value can be read as soon as it is put, and any rank can replace it. */

@@ -1,5 +1,6 @@
 #include "launch/reporting.h"
 
+#include "base/text.h"
 #include "launch/environment.h"
 #include "launch/output.h"
 #include "report/destination.h"
@@ -24,7 +25,7 @@ sl_status sl_reporting_prepare(struct sl_plan *plan)
 {
     const char *name = sl_environment_get(&plan->assignments, SETTING);
     name = name ? name : getenv(SETTING);
-    if (!name || !sl_destination_is_named(name) || plan->parent.is_there)
+    if (!name || sl_names_no_file(name) || plan->parent.is_there)
         return SL_OK;
     if (plan->host_count > 0 && !plan->hosts[0].is_local)
         return sl_destination_check_name(name);
@@ -43,7 +44,7 @@ void sl_reporting_conclude(void)
     struct timespec written = when_written();
     if (written.tv_sec != written_before.tv_sec || written.tv_nsec != written_before.tv_nsec)
         return;
-    char *line = sl_output_own_line("no report was written: that takes all ranks to finalize MPI");
+    char *line = sl_output_own_line("no report was written; rank 0 does that in MPI_Finalize");
     fputs(line, stderr);
     free(line);
 }

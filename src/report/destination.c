@@ -1,28 +1,27 @@
 #include "report/destination.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "base/draft.h"
+
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-/* Only trying tells: permissions say nothing of read-only mounts, or of what root may do. */
-static sl_status try_writing(const char *path)
+sl_status sl_destination_check_data(const struct sl_destination *destination)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd >= 0)
-        unlink(path);
-    else if (errno == EEXIST)
-        fd = open(path, O_WRONLY | O_CREAT | O_NONBLOCK | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return sl_fail(SL_ERR_ARG, "cannot write the report to %.160s: %s", path, strerror(errno));
-    close(fd);
-    return SL_OK;
-}
-
-bool sl_destination_is_named(const char *setting)
-{
-    return *setting && strcasecmp(setting, "none") != 0;
+    struct stat old;
+    if (stat(destination->data, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0)
+        return SL_OK;
+    char head[256] = "";
+    FILE *file = fopen(destination->data, "re");
+    if (file) {
+        head[fread(head, 1, sizeof head - 1, file)] = '\0';
+        fclose(file);
+    }
+    if (strstr(head, "\"" SL_TRAFFIC_FORMAT "\""))
+        return SL_OK;
+    return sl_fail(SL_ERR_ARG, "%.160s is no report, and is kept; give the report another name",
+                   destination->data);
 }
 
 sl_status sl_destination_check_name(const char *name)
@@ -46,6 +45,7 @@ sl_status sl_destination_check(const char *name, struct sl_destination *destinat
         snprintf(destination->data, PATH_MAX, "%s%s%.*s.json", folder, slash, (int)(ending - name),
                  name) >= PATH_MAX)
         return sl_fail(SL_ERR_ARG, "the path of the report is too long: %.160s", name);
-    sl_status status = try_writing(destination->page);
-    return status == SL_OK ? try_writing(destination->data) : status;
+    if (sl_draft_try(destination->page) != SL_OK || sl_draft_try(destination->data) != SL_OK)
+        return sl_fail(SL_ERR_ARG, "cannot make the report: %s", sl_failure_text());
+    return sl_destination_check_data(destination);
 }

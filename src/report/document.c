@@ -1,13 +1,12 @@
 #include "report/document.h"
 
 #include "base/memory.h"
+#include "report/destination.h"
 #include "report/findings.h"
 #include "report/json_text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define FORMAT "sluice-traffic"
 
 enum { VERSION = 1, LISTED_PAIRS = 50 };
 
@@ -248,10 +247,10 @@ static json_t *bytes_json(const struct sl_report *report)
 
 json_t *sl_report_document(const struct sl_report *report, int64_t began_s)
 {
-    json_t *document =
-        json_pack("{ss si ss so sI sI si}", "format", FORMAT, "version", VERSION, "sluice",
-                  SL_VERSION, "program", text_json(report->program), "began_s", (json_int_t)began_s,
-                  "duration_ns", (json_int_t)report->duration_ns, "rank_count", report->rank_count);
+    json_t *document = json_pack(
+        "{ss si ss so sI sI si}", "format", SL_TRAFFIC_FORMAT, "version", VERSION, "sluice",
+        SL_VERSION, "program", text_json(report->program), "began_s", (json_int_t)began_s,
+        "duration_ns", (json_int_t)report->duration_ns, "rank_count", report->rank_count);
     json_object_set_new(document, "findings", findings_json(report));
     json_object_set_new(document, "bytes", bytes_json(report));
     json_object_set_new(document, "calls", calls_json(report));
@@ -275,7 +274,7 @@ static sl_status check_document(const char *path, json_t *document)
     const char *format;
     json_int_t version;
     if (json_unpack(document, "{ss sI}", "format", &format, "version", &version) != 0 ||
-        strcmp(format, FORMAT) != 0 || version < 1)
+        strcmp(format, SL_TRAFFIC_FORMAT) != 0 || version < 1)
         return sl_fail(SL_ERR_OTHER, "%s is not the JSON of a traffic report", path);
     if (version > VERSION)
         return sl_fail(SL_ERR_OTHER,

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* The script that draws it, for sl_page_write. */
+extern const unsigned char sl_traffic_js[];
+
 /* Returns a new reference. `began_s` is the job's start, in seconds since 1970. */
 json_t *sl_report_document(const struct sl_report *report, int64_t began_s);
 

@@ -3,7 +3,8 @@
 #define SL_REPORT_JSON_TEXT_H
 #include <jansson.h>
 
-/* A string of at most `room` bytes of the text, which need not end within them. */
+/* A string of at most `room` bytes of the text, which need not end within them. Each byte
+ * that is no part of a letter becomes a question mark. */
 json_t *sl_json_text(const char *text, size_t room);
 
 #endif

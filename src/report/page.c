@@ -1,7 +1,8 @@
 #include "report/page.h"
 
-#include <stdbool.h>
-#include <stdio.h>
+#include "base/draft.h"
+
+extern const unsigned char sl_page_css[], sl_parts_js[];
 
 enum { DUMP_FLAGS = JSON_COMPACT | JSON_REAL_PRECISION(12) };
 
@@ -24,33 +25,35 @@ static int write_escaped(const char *text, size_t length, void *file)
     return 0;
 }
 
-static sl_status finish(FILE *file, const char *path)
-{
-    bool has_failed = ferror(file);
-    return fclose(file) != 0 || has_failed ? sl_fail_errno("cannot write %s", path) : SL_OK;
-}
+struct page {
+    const unsigned char *script;
+    const json_t *data;
+};
 
-sl_status sl_page_write(const char *path, const unsigned char *script, const json_t *data)
+static void print_page(FILE *file, const void *argument)
 {
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return sl_fail_errno("cannot write %s", path);
+    const struct page *page = argument;
     fprintf(file, "%s<style>\n%s</style>\n", HEAD, (const char *)sl_page_css);
     fputs("<body><noscript>This page is drawn by a script.</noscript>\n"
           "<script id=\"data\" type=\"application/json\">",
           file);
-    json_dump_callback(data, write_escaped, file, DUMP_FLAGS);
+    json_dump_callback(page->data, write_escaped, file, DUMP_FLAGS);
     fprintf(file, "</script>\n<script>\n%s\n%s</script>\n</html>\n", (const char *)sl_parts_js,
-            (const char *)script);
-    return finish(file, path);
+            (const char *)page->script);
+}
+
+sl_status sl_page_write(const char *path, const unsigned char *script, const json_t *data)
+{
+    return sl_draft_write(path, print_page, &(struct page){script, data});
+}
+
+static void print_data(FILE *file, const void *data)
+{
+    json_dumpf(data, file, DUMP_FLAGS);
+    fputc('\n', file);
 }
 
 sl_status sl_page_write_data(const char *path, const json_t *data)
 {
-    FILE *file = fopen(path, "we");
-    if (!file)
-        return sl_fail_errno("cannot write %s", path);
-    json_dumpf(data, file, DUMP_FLAGS);
-    fputc('\n', file);
-    return finish(file, path);
+    return sl_draft_write(path, print_data, data);
 }

@@ -6,10 +6,8 @@
 
 #include <jansson.h>
 
-/* The files in page/. */
-extern const unsigned char sl_page_css[], sl_parts_js[], sl_traffic_js[];
-
-/* `script` passes its function to the parts' `drawPage`. */
+/* `script` passes its function to the parts' `drawPage`; CMake's sluice_embed makes it of a file.
+ * After a failure of either function, the file is as it was. */
 sl_status sl_page_write(const char *path, const unsigned char *script, const json_t *data);
 
 /* Writes the data alone. */

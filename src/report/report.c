@@ -150,14 +150,13 @@ static void add_peers(struct sl_report *report, const struct sl_digest *digest)
 /* An amount on its way from a rank's timeline to the report's series. */
 struct entry {
     struct sl_report *report;
-    int64_t from_ns, to_ns;
+    uint32_t interval; /* The report's. */
     uint64_t amount;
 };
 
 static void enter(const struct entry *entry, enum sl_series series, int row)
 {
-    sl_timeline_add(&entry->report->series[series], row, entry->from_ns, entry->to_ns,
-                    entry->amount);
+    sl_timeline_row(&entry->report->series[series], row)[entry->interval] += entry->amount;
 }
 
 static int frame_cell(const struct sl_report *report, int from_block, int to_block)
@@ -196,14 +195,15 @@ static void add_cell(const struct entry *entry, const struct sl_digest_head *hea
     }
 }
 
+/* The report's intervals are the rank's, or those after some more doublings. */
 static void add_cells(struct sl_report *report, const struct sl_digest *digest)
 {
-    int64_t interval_ns = sl_interval_for(digest->head->duration_ns);
+    int doublings = __builtin_ctzll((uint64_t)(sl_interval_for(report->duration_ns) /
+                                               sl_interval_for(digest->head->duration_ns)));
     for (uint32_t i = 0; i < digest->head->cell_count; i++) {
         const struct sl_timeline_cell *cell = &digest->cells[i];
-        int64_t from_ns = cell->interval * interval_ns;
-        add_cell(&(struct entry){report, from_ns, from_ns + interval_ns, cell->amount},
-                 digest->head, (int)cell->row);
+        uint32_t interval = (uint32_t)((uint64_t)cell->interval >> doublings);
+        add_cell(&(struct entry){report, interval, cell->amount}, digest->head, (int)cell->row);
     }
 }
 

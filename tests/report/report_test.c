@@ -2,6 +2,7 @@
 #include "launch/fuzz_target.h"
 #include "report/document.h"
 #include "report/findings.h"
+#include "report/json_text.h"
 #include "report/made_up_job.h"
 #include "report/page.h"
 #include "report/ports_cases.h"
@@ -61,6 +62,14 @@ UNIT_TEST(figures_and_ranks_are_put_in_words)
     assert_string_equal(sl_rank_words((int[]){1, 2, 3, 5, 9}, 5).text, "ranks 1-3, 5 and 9");
     assert_string_equal(sl_rank_words((int[]){0, 2, 4, 6, 8, 9}, 6).text,
                         "ranks 0, 2, 4, 6 and 2 more");
+}
+
+UNIT_TEST(a_name_loses_only_its_broken_letters)
+{
+    json_t *text = sl_json_text("l\xc3\xb6s\xff\xed\xa0\x80-\xe6\xb5\x81\xe4\xbd\x93", 14);
+    assert_string_equal(json_string_value(text), "l\xc3\xb6s????"
+                                                 "-\xe6\xb5\x81??");
+    json_decref(text);
 }
 
 static uint64_t report_made_up_job(struct sl_report *report, int silent_rank)
@@ -142,6 +151,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_timeline_loses_nothing_in_a_year),
         cmocka_unit_test(an_amount_lands_where_its_time_lies),
         cmocka_unit_test(figures_and_ranks_are_put_in_words),
+        cmocka_unit_test(a_name_loses_only_its_broken_letters),
         cmocka_unit_test(a_large_job_keeps_its_totals_and_its_hot_rank),
         cmocka_unit_test(damaged_digests_do_no_harm),
         cmocka_unit_test(ports_are_read_from_a_made_up_tree),

@@ -1,6 +1,7 @@
 """Reports of real jobs, held against the jobs' own books."""
 
 import json
+import resource
 import unittest
 from pathlib import Path
 
@@ -14,6 +15,10 @@ TCP = {"SLUICE_TRANSPORT": "tcp"}
 
 def total(rows):
     return sum(map(sum, rows))
+
+
+def allow_no_files():
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 
 
 class Reports(LaunchTest):
@@ -70,6 +75,10 @@ class Reports(LaunchTest):
                 self.assertLess(counted["collective"], 4096)
                 for row, booked in zip(report["map"]["bytes"], books):
                     self.assertTrue(all(got >= want for got, want in zip(row, booked)))
+
+    def test_what_a_peer_copies_for_an_absent_rank_counts_once(self):
+        report, books = self.report(2, "absent")
+        self.assertEqual(report["map"]["bytes"], books)
 
     def test_collectives_count_with_or_without_messages(self):
         report, books = self.report(4, "collectives", env={"SLUICE_TUNING": "none"})
@@ -131,7 +140,7 @@ class Reports(LaunchTest):
             done = mpiexec("--report", name, "touch", "ran", cwd=self.folder)
             self.assert_fails(done, 2, cause)
         done = run(JOB, "kinds", env={"SLUICE_REPORT": "nowhere/r.html"}, cwd=self.folder)
-        self.assertIn("cannot write the report", done.stderr)
+        self.assertIn("cannot make the report", done.stderr)
         self.assertEqual((done.returncode != 0, done.stdout), (True, ""))
         self.assertEqual([path.name for path in self.folder.glob("*t*")], ["taken.json"])
         self.assertFalse((self.folder / "ran").exists())
@@ -141,11 +150,38 @@ class Reports(LaunchTest):
         self.assert_fails(mpiexec("--report", old, "-n", 1, "true"), 0, "no report was written")
         self.assertEqual(old.read_text(), "old")
 
-    def test_a_full_disk_is_only_a_warning(self):
-        (self.folder / "r.json").symlink_to("/dev/full")
-        done = mpiexec("--report", "r.html", "-n", 2, JOB, "collectives", cwd=self.folder)
-        self.assert_fails(done, 0, "r.json: No space left")
+    def test_a_json_of_the_users_own_is_kept(self):
+        own = self.write("r.json", '{"steps": 100}')
+        self.assert_fails(mpiexec("--report", "r.html", "true", cwd=self.folder), 2, "is no report")
+        own.unlink()
+        done = mpiexec("--report", "r.html", "-n", 1, JOB, "results", own, cwd=self.folder)
+        self.assert_fails(done, 0, "r.json is no report")
+        self.assertEqual(own.read_text(), "[42]")
         self.assertIn("sluice-traffic", (self.folder / "r.html").read_text())
+
+    def test_a_report_replaces_an_earlier_one_behind_its_link(self):
+        old = self.write("kept/r.json", SAMPLE.read_text(), 0o640)
+        (self.folder / "r.json").symlink_to(old)
+        self.report(2, "collectives")
+        self.assertEqual(json.loads(old.read_text())["rank_count"], 2)
+        self.assertEqual(old.stat().st_mode & 0o777, 0o640)
+
+    def test_a_full_disk_is_found_early_or_costs_only_the_new_report(self):
+        old = {"r.html": "old", "r.json": SAMPLE.read_text()}
+        for name, text in old.items():
+            self.write(name, text)
+        options = {"cwd": self.folder, "restore_signals": False}
+        done = mpiexec("--report", "r.html", "true", preexec_fn=allow_no_files, **options)
+        self.assert_fails(done, 2, "r.html: File too large")
+        done = mpiexec("--report", "r.html", "-n", 1, JOB, "fill_disk", **options)
+        self.assertEqual((done.returncode, done.stderr.count("File too large")), (0, 2))
+        self.assertEqual({path.name: path.read_text() for path in self.folder.iterdir()}, old)
+
+    def test_off_is_no_name(self):
+        for word in ["off", "None", "0"]:
+            env = {"SLUICE_REPORT": word, "SLUICE_TRACE": word}
+            self.assert_prints(mpiexec("-n", 1, JOB, "incast", 0, env=env, cwd=self.folder), [])
+        self.assertEqual(list(self.folder.iterdir()), [])
 
 
 class StoredData(LaunchTest):

@@ -1,12 +1,15 @@
 /* Jobs whose traffic is known. Each rank keeps its own books, and prints "FROM TO BYTES" lines.
  *
- *     traffic_job incast [SCALE] | kinds | collectives | reversed | burst | loss | spawn | endless
+ *     traffic_job incast [SCALE] | kinds | absent | collectives | reversed | burst | loss | spawn |
+ *                 results FILE | fill_disk | endless
  */
 #include <mpi.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -144,6 +147,24 @@ static void leave_a_transfer_behind(void)
     books[rank][next] += 2 * LONG;
 }
 
+/* First the sender is away, and then the receiver, so that the other may copy through the kernel.
+ */
+static void absent(void)
+{
+    for (int away = 0; away < 2; away++) {
+        MPI_Request request;
+        MPI_Barrier(WORLD);
+        if (rank == 0)
+            MPI_Isend(out, sizeof out, MPI_BYTE, 1, 0, WORLD, &request);
+        else
+            MPI_Irecv(in, sizeof in, MPI_BYTE, 0, 0, WORLD, &request);
+        if (rank == away)
+            usleep(20 * 1000);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    books[0][1] = rank * 2 * (long)sizeof in;
+}
+
 /* The books are those of the direct path, with rank 1 as the root. */
 static void collectives(void)
 {
@@ -223,6 +244,21 @@ static void spawn(char **argv)
     }
 }
 
+static void write_results(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    if (!file)
+        abort();
+    fputs("[42]", file);
+    fclose(file);
+}
+
+static void fill_disk(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){1000, 1000});
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -248,6 +284,12 @@ int main(int argc, char **argv)
         loss();
     } else if (strcmp(argv[1], "spawn") == 0) {
         spawn(argv);
+    } else if (strcmp(argv[1], "absent") == 0) {
+        absent();
+    } else if (strcmp(argv[1], "results") == 0) {
+        write_results(argv[2]);
+    } else if (strcmp(argv[1], "fill_disk") == 0) {
+        fill_disk();
     } else {
         endless();
     }

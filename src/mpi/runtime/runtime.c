@@ -23,7 +23,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* Enough for a grant, the offer that it lets out, and the answer to that. */
@@ -99,7 +98,7 @@ sl_status sl_runtime_join(enum sl_thread_level level)
     if (layers == DOWN) {
         int64_t since_ns = sl_now_ns();
         sl_status status = start_layers();
-        if (status == SL_OK && strcmp(sl_settings.trace, "off") != 0)
+        if (status == SL_OK && sl_job.is_traced)
             status = sl_trace_start(sl_settings.trace, since_ns);
         if (status != SL_OK) {
             layers = BROKEN;

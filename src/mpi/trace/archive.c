@@ -1,5 +1,6 @@
 /* The life of a trace. The ranks agree after each stage that can fail, so all go on or none does.
  * The anchor file, by which tools open a trace, is written last and only if all else was. */
+#include "base/draft.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/coll/coll.h"
@@ -12,6 +13,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +25,7 @@
 
 static struct {
     bool has_begun; /* A process records one trace, though MPI may start again. */
-    char *directory;
+    char directory[PATH_MAX];
     struct sl_comm *comm; /* NULL unless it is under way. */
     OTF2_Archive *archive;
     struct sl_clock_offset offsets[2];
@@ -70,15 +72,25 @@ static sl_status require_absent(const char *name)
     return status;
 }
 
-/* A spawned job inherits the setting, and has a trace of its own below its parents'. */
-static sl_status claim_directory(const char *setting)
+/* Rank 0's setting counts, and its working directory. A spawned job inherits the setting, and has a
+ * trace of its own below its parents'. */
+static sl_status choose_directory(const char *setting)
 {
     char *path = sl_job.is_spawned ? sl_format("%s/spawned-%016" PRIx64, setting, sl_job.id)
                                    : sl_copy_text(setting);
     sl_status status = make_directories(path);
-    if (status == SL_OK && !(trace.directory = realpath(path, NULL)))
+    if (status == SL_OK && !realpath(path, trace.directory))
         status = sl_fail_errno("cannot use '%s'", path);
     free(path);
+    path = sl_format("%s/" NAME ".otf2", trace.directory);
+    status = status == SL_OK ? sl_draft_try(path) : status;
+    free(path);
+    return status;
+}
+
+static sl_status claim_directory(void)
+{
+    sl_status status = make_directories(trace.directory);
     static const char *const names[] = {NAME ".otf2", NAME ".def", NAME};
     for (size_t i = 0; i < SL_COUNT_OF(names) && status == SL_OK; i++)
         status = require_absent(names[i]);
@@ -111,11 +123,17 @@ static sl_status open_event_files(void)
     return status;
 }
 
-static sl_status prepare(const char *directory)
+static sl_status prepare(const char *setting)
 {
     sl_status status = sl_otf2_open();
+    if (status == SL_OK && sl_job.rank == 0)
+        status = choose_directory(setting);
+    status = agree(status);
     if (status == SL_OK)
-        status = claim_directory(directory);
+        status = sl_bcast(trace.directory, sizeof trace.directory, SL_BYTE, 0, trace.comm);
+    if (status != SL_OK)
+        return status;
+    status = claim_directory();
     if (status == SL_OK)
         open_archive();
     status = agree(status);
@@ -131,9 +149,7 @@ static void release(void)
     sl_numbering_clear(&sl_traced_comms);
     sl_trace_forget_requests();
     sl_comm_release(trace.comm);
-    free(trace.directory);
     trace.comm = NULL;
-    trace.directory = NULL;
 }
 
 sl_status sl_trace_start(const char *directory, int64_t since_ns)
@@ -170,7 +186,7 @@ static sl_status size_definitions(void)
     return status;
 }
 
-static sl_status complete(const struct sl_recording *recording)
+static sl_status complete(const struct sl_recorded *recorded)
 {
     sl_status status = agree(SL_OK);
     if (status == SL_OK)
@@ -181,7 +197,7 @@ static sl_status complete(const struct sl_recording *recording)
         return status;
     sl_otf2.Archive_CloseEvtFiles(trace.archive);
     sl_otf2.Archive_OpenDefFiles(trace.archive);
-    status = agree(sl_write_definitions(trace.archive, recording, trace.offsets, trace.comm));
+    status = agree(sl_write_definitions(trace.archive, recorded, trace.offsets, trace.comm));
     if (status != SL_OK)
         return status;
     sl_otf2.Archive_CloseDefFiles(trace.archive);
@@ -193,13 +209,13 @@ void sl_trace_stop(void)
 {
     if (!trace.comm)
         return;
-    struct sl_recording recording = sl_recorder_stop();
-    if (complete(&recording) != SL_OK && sl_job.rank == 0) {
+    struct sl_recorded recorded = sl_recorder_stop();
+    if (complete(&recorded) != SL_OK && sl_job.rank == 0) {
         char *anchor = sl_format("%s/" NAME ".otf2", trace.directory);
         unlink(anchor);
         free(anchor);
         sl_warn("the trace is incomplete, and cannot be opened: %s", sl_failure_text());
     }
-    free(recording.event_counts);
+    free(recorded.event_counts);
     release();
 }

@@ -120,7 +120,7 @@ static void define_constants(struct global *global, int64_t first_ns, int64_t la
 {
     static const char *const parameters[] = {[SL_PARAMETER_PEER] = "peer",
                                              [SL_PARAMETER_BYTES] = "bytes to peer",
-                                             [SL_PARAMETER_PERSISTENT] = "persistent collective"};
+                                             [SL_PARAMETER_PERSISTENT] = "persistent request"};
     struct timespec date;
     clock_gettime(CLOCK_REALTIME, &date);
     int64_t date_ns = date.tv_sec * (int64_t)SL_NS_PER_S + date.tv_nsec - (sl_now_ns() - first_ns);
@@ -174,7 +174,7 @@ static void define_group(struct global *global, uint32_t number, OTF2_GroupType 
     free(wide);
 }
 
-static sl_status define_locations(struct global *global, const struct sl_recording *recording,
+static sl_status define_locations(struct global *global, const struct sl_recorded *recorded,
                                   struct sl_comm *comm)
 {
     struct pile own = {0}, pile = {0};
@@ -182,7 +182,7 @@ static sl_status define_locations(struct global *global, const struct sl_recordi
     int length = 0;
     sl_status status = sl_get_processor_name(host_name, &length);
     put(&own, host_name, (size_t)length + 1);
-    put(&own, recording->event_counts, recording->thread_count * sizeof(uint64_t));
+    put(&own, recorded->event_counts, recorded->thread_count * sizeof(uint64_t));
     for (int rank = 0; rank < comm->size && status == SL_OK; rank++)
         if ((status = fetch(&own, rank, comm, &pile)) == SL_OK && comm->rank == 0)
             define_rank(global, rank, &pile);
@@ -324,10 +324,10 @@ static void write_local(OTF2_Archive *archive, OTF2_LocationRef location, const 
         sl_otf2.Archive_CloseDefWriter(archive, writer);
 }
 
-sl_status sl_write_definitions(OTF2_Archive *archive, const struct sl_recording *recording,
+sl_status sl_write_definitions(OTF2_Archive *archive, const struct sl_recorded *recorded,
                                const struct sl_clock_offset offsets[2], struct sl_comm *comm)
 {
-    int64_t times_ns[] = {recording->first_ns, recording->last_ns};
+    int64_t times_ns[] = {recorded->first_ns, recorded->last_ns};
     int64_t bounds_ns[] = {-(times_ns[0] + offsets[0].ns), times_ns[1] + offsets[1].ns};
     sl_status status =
         sl_allreduce(SL_IN_PLACE, bounds_ns, 2, &sl_predefined_datatypes[SL_TYPE_INT64_T],
@@ -340,10 +340,10 @@ sl_status sl_write_definitions(OTF2_Archive *archive, const struct sl_recording 
         define_constants(&global, -bounds_ns[0], bounds_ns[1]);
     }
     if (status == SL_OK)
-        status = define_locations(&global, recording, comm);
+        status = define_locations(&global, recorded, comm);
     if (status == SL_OK)
         status = define_objects(&global, &maps, comm);
-    for (size_t i = 0; i < recording->thread_count && status == SL_OK && !sl_otf2_failure(); i++)
+    for (size_t i = 0; i < recorded->thread_count && status == SL_OK && !sl_otf2_failure(); i++)
         write_local(archive, sl_location_of(comm->rank, i), &maps, times_ns, offsets);
     sl_numbering_clear(&global.groups);
     sl_numbering_clear(&global.comms);

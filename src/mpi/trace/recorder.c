@@ -202,7 +202,7 @@ void sl_recorder_start(int64_t since_ns)
     sl_detours |= SL_DETOUR_TRACING;
 }
 
-struct sl_recording sl_recorder_stop(void)
+struct sl_recorded sl_recorder_stop(void)
 {
     sl_detours &= ~SL_DETOUR_TRACING;
     pthread_mutex_lock(&mutex);
@@ -221,5 +221,5 @@ struct sl_recording sl_recorder_stop(void)
     threads = NULL;
     pthread_key_delete(own_thread);
     pthread_mutex_unlock(&mutex);
-    return (struct sl_recording){first_ns, sl_now_ns(), thread_count, event_counts};
+    return (struct sl_recorded){first_ns, sl_now_ns(), thread_count, event_counts};
 }

@@ -36,13 +36,13 @@ void sl_recorder_prepare(OTF2_Archive *archive);
 /* The calling thread becomes thread 0, and has been in its present call since then. */
 void sl_recorder_start(int64_t since_ns);
 
-struct sl_recording {
+struct sl_recorded {
     int64_t first_ns, last_ns;
     size_t thread_count;
     uint64_t *event_counts; /* Of each thread. The caller frees it. */
 };
 
 /* Ends the calls that threads are in, and closes their files. */
-struct sl_recording sl_recorder_stop(void);
+struct sl_recorded sl_recorder_stop(void);
 
 #endif

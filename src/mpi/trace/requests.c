@@ -34,18 +34,23 @@ static struct sl_request_note *note_of(const struct sl_request *request)
     return &notes[index];
 }
 
+static void record_persistence(const struct sl_request_note *note)
+{
+    if (note->persistent_id)
+        SL_RECORD(ParameterUnsignedInt, SL_AT_ENTRY, SL_PARAMETER_PERSISTENT, note->persistent_id);
+}
+
 static void record_start(struct sl_request_note *note)
 {
     note->is_active = true;
     if (!note->id || note->persistent_id)
         note->id = sl_trace_new_id();
+    record_persistence(note);
     if (note->parts & SL_PART_SEND)
         SL_RECORD(MpiIsend, SL_AT_ENTRY, note->peer, note->comm, note->tag, note->sent_bytes,
                   note->id);
     if (note->parts & SL_PART_RECEIVE)
         SL_RECORD(MpiIrecvRequest, SL_AT_ENTRY, note->id + 1);
-    if (note->parts & SL_PART_COLLECTIVE && note->persistent_id)
-        SL_RECORD(ParameterUnsignedInt, SL_AT_ENTRY, SL_PARAMETER_PERSISTENT, note->persistent_id);
     if (note->parts & SL_PART_COLLECTIVE)
         SL_RECORD(NonBlockingCollectiveRequest, SL_AT_ENTRY, note->id);
 }
@@ -75,12 +80,12 @@ void sl_trace_note_request(struct sl_request *request, struct sl_request_note no
     bool is_second_part = request->kind == SL_EXCHANGE && kept->is_active;
     if (is_second_part)
         note.id = kept->id;
-    if (request->persistent)
+    if (request->persistent) {
         note.persistent_id = sl_trace_new_id();
-    else
+        record_persistence(&note);
+    } else {
         record_start(&note);
-    if (request->persistent && note.parts & SL_PART_COLLECTIVE)
-        SL_RECORD(ParameterUnsignedInt, SL_AT_ENTRY, SL_PARAMETER_PERSISTENT, note.persistent_id);
+    }
     if (request == &sl_finished_send)
         record_end(&note, &request->outcome);
     else if (is_second_part)

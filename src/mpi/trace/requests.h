@@ -18,7 +18,7 @@ struct sl_request_note {
     uint32_t peer, tag; /* Of a send; the peer of a collective is its root. */
     uint64_t sent_bytes, received_bytes;
     uint64_t id;            /* A receive has the next one. */
-    uint64_t persistent_id; /* Ties a persistent collective's starts to its making. */
+    uint64_t persistent_id; /* Ties a persistent request's starts to its making. */
 };
 
 /* One that no other request or access of this rank has. */

@@ -7,7 +7,8 @@
 #define SL_MPI_TRACE_H
 #include "mpi/runtime/runtime.h"
 
-/* Collective over the job. `since_ns` is when the call that starts MPI began. */
+/* Collective over the job. Only rank 0's directory counts. `since_ns` is when the call that starts
+ * MPI began. */
 sl_status sl_trace_start(const char *directory, int64_t since_ns);
 
 /* Collective, if a trace is being recorded. A failure is a warning: the job's results are good. */

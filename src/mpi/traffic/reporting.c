@@ -42,7 +42,9 @@ static void write_files(void)
 {
     sl_report_finish(&report);
     json_t *document = sl_report_document(&report, began_s);
-    warn_unless_done(sl_page_write_data(destination.data, document));
+    /* The program itself may have written a file of that name meanwhile. */
+    sl_status status = sl_destination_check_data(&destination);
+    warn_unless_done(status == SL_OK ? sl_page_write_data(destination.data, document) : status);
     warn_unless_done(sl_page_write(destination.page, sl_traffic_js, document));
     json_decref(document);
 }

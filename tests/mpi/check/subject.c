@@ -1,4 +1,5 @@
-/* The program that watching_test.py traces and checks. Its argument names a scene, for 3 ranks. */
+/* The program that watching_test.py checks and trace_test.py traces. Its argument names a scene,
+ * for 3 ranks. */
 #include <mpi.h>
 #include <pthread.h>
 #include <signal.h>

@@ -2,9 +2,9 @@
 
 #include "base/memory.h"
 #include "base/settings.h"
+#include "base/text.h"
 #include "boot/boot.h"
 #include "mpi/coll/choice/table.h"
-#include "report/destination.h"
 
 #include <sodium.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ static struct summary {
     uint64_t rule_count;
     struct sl_forced forced;
     uint8_t is_reproducible;
-    uint8_t is_reported;
+    uint8_t is_reported, is_traced;
 } summary;
 
 static struct sl_tuning tuning;
@@ -89,7 +89,8 @@ static sl_status read_choices(void)
     drop_rules_for_larger_jobs();
     summary.rule_count = tuning.count;
     /* A spawned job inherits the setting, and would write over its parent's report. */
-    summary.is_reported = sl_destination_is_named(sl_settings.report) && !sl_job.is_spawned;
+    summary.is_reported = !sl_names_no_file(sl_settings.report) && !sl_job.is_spawned;
+    summary.is_traced = !sl_names_no_file(sl_settings.trace);
     summary.is_reproducible = sl_settings.reproducible != 0;
     return SL_OK;
 }
@@ -126,6 +127,7 @@ sl_status sl_choices_adopt(void)
     if (status == SL_OK) {
         sl_job.id = summary.job_id;
         sl_job.is_reported = summary.is_reported;
+        sl_job.is_traced = summary.is_traced;
         sl_tuning_use(&tuning);
         sl_forced_by_setting = summary.forced;
         sl_settings.reproducible = summary.is_reproducible;
