@@ -159,7 +159,7 @@ JOB_TEST(every_class_is_its_own_class_and_has_a_meaning)
         CHECK(length > 0 && !strstr(text, "null"));
         classes++;
     }
-    CHECK_EQUAL(classes, 63 + 18);
+    CHECK_EQUAL(classes, 63 + 18 + 3); /* The standard's, MPI_T's, and those for failures. */
     CHECK_ERROR(MPI_T_ERR_CVAR_SET_NEVER, MPI_T_ERR_CVAR_SET_NEVER, "control variable");
     CHECK_ERROR(MPI_ERR_TRUNCATE, MPI_ERR_TRUNCATE, "message truncated");
 }
