@@ -76,21 +76,34 @@ int64_t sl_cgroup_least(const char *membership, const char *mount, const char *c
     return least;
 }
 
-static int64_t limit_that_has_killed(const char *folder, bool unified)
+static int64_t memory_limit_of(const char *folder, bool unified)
+{
+    int64_t limit = sl_cgroup_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", 0);
+    return limit ? limit : INT64_MAX;
+}
+
+int64_t sl_cgroup_memory_limit(const char *membership, const char *mount)
+{
+    return sl_cgroup_least(membership, mount, "memory", memory_limit_of);
+}
+
+/* In version 2 a group's count includes its descendants', so the least is the nearest group's. In
+ * version 1 it does not, and the greatest is wanted. */
+static int64_t signed_kills_in(const char *folder, bool unified)
 {
     FILE *file = open_in(folder, unified ? "memory.events" : "memory.oom_control");
     if (!file)
         return INT64_MAX;
-    bool has_killed = false;
+    int64_t kills = 0;
     for (char name[WORD_BYTES], count[WORD_BYTES]; fscanf(file, "%31s %31s", name, count) == 2;)
-        has_killed |= strcmp(name, "oom_kill") == 0 && strcmp(count, "0") != 0;
+        if (strcmp(name, "oom_kill") == 0)
+            sl_parse_integer(count, 0, INT64_MAX / 2, &kills);
     fclose(file);
-    int64_t limit = sl_cgroup_number(folder, unified ? "memory.max" : "memory.limit_in_bytes", 0);
-    return has_killed && limit ? limit : INT64_MAX;
+    return unified ? kills : -kills;
 }
 
-int64_t sl_cgroup_fatal_memory_limit(const char *membership, const char *mount)
+int64_t sl_cgroup_memory_kills(const char *membership, const char *mount)
 {
-    int64_t limit = sl_cgroup_least(membership, mount, "memory", limit_that_has_killed);
-    return limit == INT64_MAX ? 0 : limit;
+    int64_t kills = sl_cgroup_least(membership, mount, "memory", signed_kills_in);
+    return kills == INT64_MAX ? 0 : SL_MAX(kills, -kills);
 }

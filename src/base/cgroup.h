@@ -15,7 +15,10 @@ int64_t sl_cgroup_least(const char *membership, const char *mount, const char *c
 /* The first or second word of a file as a number, or 0. "max" and -1, which mean none, give 0. */
 int64_t sl_cgroup_number(const char *folder, const char *name, int word);
 
-/* The memory limit of a group in which the kernel has killed a process for memory, or 0. */
-int64_t sl_cgroup_fatal_memory_limit(const char *membership, const char *mount);
+/* In bytes, or INT64_MAX. */
+int64_t sl_cgroup_memory_limit(const char *membership, const char *mount);
+
+/* How many processes of this one's group the kernel has ever killed for want of memory. */
+int64_t sl_cgroup_memory_kills(const char *membership, const char *mount);
 
 #endif

@@ -123,8 +123,9 @@ struct sl_reading {
     int64_t at_ns, at_unix_ns; /* One instant, on the logbook's clock and on the calendar. */
     int64_t ended_ns;          /* Zero unless the launcher has seen the process end. */
     int32_t wait_status;
-    int32_t state;        /* The letter of /proc/PID/stat, or zero if the process has gone. */
-    int64_t memory_limit; /* Of a control group in which the kernel has killed for memory, or 0. */
+    int32_t state; /* The letter of /proc/PID/stat, or zero if the process has gone. */
+    /* Zero unless it seems to have been killed for memory; then its group's, or INT64_MAX. */
+    int64_t memory_limit;
 };
 
 /* Nanoseconds in all. While it runs it is less the time of its start, and so negative: being one

@@ -53,7 +53,7 @@ char *sl_vformat(const char *format, va_list arguments)
 {
     char *text;
     if (vasprintf(&text, format, arguments) < 0)
-        sl_die("out of memory");
+        sl_die_for_memory((double)strlen(format));
     return text;
 }
 

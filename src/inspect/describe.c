@@ -118,15 +118,20 @@ static struct failure noted_failure(const struct sl_logged_failure *noted)
     return (struct failure){CAUSES[noted->cause], sl_format("%.*s", room, noted->text)};
 }
 
-static struct failure fatal_signal(int signal, int64_t memory_limit)
+static struct failure killed_for_memory(int64_t memory_limit)
 {
     char limit[SL_BYTES_TEXT];
-    if (memory_limit > 0)
-        return (struct failure){
-            CAUSES[SL_CAUSE_OUT_OF_MEMORY],
-            sl_format("it was killed by signal %d (%s), probably for want of memory: the kernel "
-                      "has killed for that in its control group, whose limit is %s",
-                      signal, strsignal(signal), sl_format_bytes(memory_limit, limit))};
+    bool is_limited = memory_limit < INT64_MAX;
+    return (struct failure){
+        CAUSES[SL_CAUSE_OUT_OF_MEMORY],
+        sl_format("it was killed by signal %d (%s), probably for want of memory: while it ran, the "
+                  "kernel killed for that in its control group%s%s",
+                  SIGKILL, strsignal(SIGKILL), is_limited ? ", whose limit is " : "",
+                  is_limited ? sl_format_bytes(memory_limit, limit) : "")};
+}
+
+static struct failure fatal_signal(int signal)
+{
     bool is_crash = signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
                     signal == SIGABRT || signal == SIGTRAP || signal == SIGSYS;
     return (struct failure){is_crash ? "crash" : "killed",
@@ -138,8 +143,10 @@ static struct failure fatal_signal(int signal, int64_t memory_limit)
 static struct failure untimely_end(const struct sl_logbook *logbook)
 {
     const struct sl_reading *reading = &logbook->reading;
+    if (reading->memory_limit > 0)
+        return killed_for_memory(reading->memory_limit);
     if (reading->ended_ns && WIFSIGNALED(reading->wait_status))
-        return fatal_signal(WTERMSIG(reading->wait_status), reading->memory_limit);
+        return fatal_signal(WTERMSIG(reading->wait_status));
     if (logbook->is_finalized || reading->state)
         return (struct failure){0};
     if (!reading->ended_ns)

@@ -87,7 +87,8 @@ static void start_next_rank(struct agent *agent)
     if (rank->number == 0 && agent->heritage->input != STDIN_FILENO)
         close(agent->heritage->input);
     if (status == SL_OK) {
-        agent->started_count++;
+        if (++agent->started_count == agent->assigned.count)
+            sl_exits_expect();
         agent->has_children = true;
         return;
     }
@@ -190,7 +191,7 @@ static void reap_children(struct agent *agent)
             if (agent->roll)
                 silence(rank);
             rank->process.pid = 0;
-            rank->exit = (struct sl_exit){sl_now_ns(), status};
+            rank->exit = sl_exit_now(status);
             tell(agent, SL_EXITED, rank, status, NULL, 0);
         }
     agent->has_children = pid == 0;

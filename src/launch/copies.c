@@ -14,6 +14,23 @@ enum { BLOCK_BYTES = 4 * SL_KIB, LINE_BYTES = SL_CACHE_LINE };
 
 _Static_assert(offsetof(struct sl_logbook, by_peer) % LINE_BYTES == 0, "copies are of whole lines");
 
+static const char MEMBERSHIP[] = "/proc/self/cgroup", GROUPS[] = "/sys/fs/cgroup";
+static int64_t earlier_memory_kills;
+
+void sl_exits_expect(void)
+{
+    earlier_memory_kills = sl_cgroup_memory_kills(MEMBERSHIP, GROUPS);
+}
+
+struct sl_exit sl_exit_now(int wait_status)
+{
+    struct sl_exit exit = {.at_ns = sl_now_ns(), .wait_status = wait_status};
+    if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL &&
+        sl_cgroup_memory_kills(MEMBERSHIP, GROUPS) > earlier_memory_kills)
+        exit.memory_limit = sl_cgroup_memory_limit(MEMBERSHIP, GROUPS);
+    return exit;
+}
+
 static void add_stretch(struct sl_buffer *copy, size_t offset, const void *bytes, size_t length)
 {
     sl_buffer_append(copy, (uint32_t[]){(uint32_t)offset, (uint32_t)length}, 2 * sizeof(uint32_t));
@@ -53,13 +70,12 @@ static struct sl_reading read_now(struct sl_slot slot, struct sl_exit exit)
         .at_unix_ns = calendar.tv_sec * (int64_t)SL_NS_PER_S + calendar.tv_nsec,
         .ended_ns = exit.at_ns,
         .wait_status = exit.wait_status,
+        .memory_limit = exit.memory_limit,
     };
     pid_t holder = sl_slot_holder(slot);
     struct sl_process process;
     if (holder)
         reading.state = sl_process_read(holder, &process) ? process.state : '?';
-    if (exit.at_ns && WIFSIGNALED(exit.wait_status) && WTERMSIG(exit.wait_status) == SIGKILL)
-        reading.memory_limit = sl_cgroup_fatal_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup");
     return reading;
 }
 
@@ -78,8 +94,7 @@ struct sl_buffer sl_copy_make(struct sl_slot slot, bool with_peers, struct sl_ex
     /* First, so that the logbook of a rank which is seen to have ended has its last words. */
     struct sl_reading reading = read_now(slot, exit);
     add_written_pages(&copy, slot,
-                      with_peers ? sizeof(struct sl_logbook)
-                                                  : offsetof(struct sl_logbook, by_peer));
+                      with_peers ? sizeof(struct sl_logbook) : offsetof(struct sl_logbook, by_peer));
     add_stretch(&copy, offsetof(struct sl_logbook, reading), &reading, sizeof reading);
     return copy;
 }

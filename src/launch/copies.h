@@ -11,7 +11,14 @@
 struct sl_exit {
     int64_t at_ns;
     int wait_status;
+    int64_t memory_limit; /* As in struct sl_reading. */
 };
+
+/* Once the ranks are started: what the kernel has killed for memory so far was none of them. */
+void sl_exits_expect(void);
+
+/* For a rank that has just been reaped. */
+struct sl_exit sl_exit_now(int wait_status);
 
 /* The members before `host`, valid until the next call; or NULL unless the slot has the logbook of
  * a rank of this release that has finished MPI_Init. */

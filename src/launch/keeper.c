@@ -1,6 +1,5 @@
 #include "launch/keeper.h"
 
-#include "base/clock.h"
 #include "base/scribe.h"
 #include "launch/copies.h"
 #include "launch/environment.h"
@@ -30,8 +29,7 @@ static void record_if_untimely(struct sl_slot slot, int wait_status)
     if (!start || (start->is_finalized && wait_status == 0))
         return;
     struct sl_link file = sl_copies_open_file();
-    sl_copy_send(&file, (struct sl_message){.kind = SL_ASK}, slot,
-                 (struct sl_exit){sl_now_ns(), wait_status});
+    sl_copy_send(&file, (struct sl_message){.kind = SL_ASK}, slot, sl_exit_now(wait_status));
     sl_scribe_run(
         &(struct sl_scribe_orders){sl_copies_to_file(&file), start->job_id, SL_ENDING_BY_RANK, ""});
     sl_link_close(&file);
@@ -74,6 +72,7 @@ sl_status sl_keeper_run(struct sl_program *program)
         execve(program->path, program->arguments, program->environment.entries);
         return sl_program_explain_exec(program, errno);
     }
+    sl_exits_expect();
     int status = await_child(child, &signals);
     if (!(WIFSIGNALED(status) && WTERMSIG(status) == SIGINT))
         record_if_untimely(slot, status);

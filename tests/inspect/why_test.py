@@ -233,16 +233,26 @@ class OnHosts(RecordTest):
         self.assertRegex(said, "it lost rank 0: .*(has stopped answering|has lost its host too)")
         self.assertIn("rank 0: not heard from", said)
 
-    def test_a_kill_for_memory_on_another_host(self):
+    def kill_on_far_host(self, memory_kills):
+        """The kernel's count of kills for memory is 5 when the job starts."""
+        count = "echo oom_kill {} | tee memory.events >memory/memory.oom_control"
         self.far.shell(
-            """mount -t tmpfs groups /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
-               echo oom_kill 1 | tee memory.events >memory/memory.oom_control
-               echo 1073741824 | tee memory.max >memory/memory.limit_in_bytes"""
+            f"""mount -t tmpfs groups /sys/fs/cgroup; cd /sys/fs/cgroup; mkdir memory
+                echo 1073741824 | tee memory.max >memory/memory.limit_in_bytes
+                {count.format(5)}"""
         )
         job, pid = self.start_waiting(MPIEXEC, "-H", "host1,host0")
-        self.far.shell(f"kill -9 {pid}")
-        self.assert_recorded(self.outcome(job), 1, "MPI_Recv", "out_of_memory", "limit is 1G")
+        self.far.shell(f"cd /sys/fs/cgroup; {count.format(memory_kills)}; kill -9 {pid}")
+        return self.outcome(job)
+
+    def test_a_kill_for_memory_on_another_host(self):
+        done = self.kill_on_far_host(memory_kills=6)
+        self.assert_recorded(done, 1, "MPI_Recv", "out_of_memory", "limit is 1G")
         self.assertIn("rank 1 on host0, in MPI_Recv", self.why(self.records))
+
+    def test_a_kill_for_memory_before_the_job_is_not_blamed(self):
+        done = self.kill_on_far_host(memory_kills=5)
+        self.assert_recorded(done, 1, "MPI_Recv", "killed", "signal 9")
 
     def test_under_another_launcher_a_kept_rank_is_killed(self):
         require("mpiexec.hydra")
