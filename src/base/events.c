@@ -34,6 +34,8 @@ const struct sl_event_row sl_event_table[SL_LOGGED_EVENT_TYPES] = {
     [SL_EVENT_DISCONNECTED] = {.name = "disconnected", .elements = {"peer", "errno"}},
     [SL_EVENT_CREDIT_RECALLED] = {.name = "credit_recalled", .elements = {"peer"}},
     [SL_EVENT_ERROR_RAISED] = {.name = "error_raised", .elements = {"class"}},
+    [SL_EVENT_RANK_FAILED] = {.name = "rank_failed", .elements = {"peer"}},
+    [SL_EVENT_REVOKED] = {.name = "revoked", .elements = {"peer"}},
     [SL_EVENT_FINALIZING] = {.name = "finalizing"},
 };
 

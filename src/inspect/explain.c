@@ -28,6 +28,10 @@ static void explain_failure(FILE *out, const json_t *record, const json_t *failu
         sl_field_is(failure, "cause", "corrupt_frame"))
         fprintf(out, peer >= 0 ? "it lost rank %lld: " : "it lost a rank of another job: ", peer);
     fprintf(out, "%s\n", text);
+    /* A job may outlive its first failure, and end for another reason. */
+    const char *verdict = sl_text_field(record, "verdict");
+    if (*verdict && !sl_field_is(failure, "text", verdict))
+        fprintf(out, "In the end mpiexec said: %s\n", verdict);
 }
 
 static void print_value(FILE *out, const json_t *value)
@@ -168,6 +172,12 @@ static void explain(FILE *out, const json_t *record, bool is_live, int rank)
         explain_details(out, record, rank != SL_NO_RANK ? rank : failed);
 }
 
+/* U+0080 to U+009F, of which some terminals take each for an escape sequence's start. */
+static bool starts_with_high_control(const char *text)
+{
+    return (unsigned char)text[0] == 0xc2 && (unsigned char)text[1] < 0xa0;
+}
+
 /* A name from a record must not be able to steer the terminal. */
 void sl_explain(FILE *out, const json_t *record, bool is_live, int rank)
 {
@@ -178,7 +188,10 @@ void sl_explain(FILE *out, const json_t *record, bool is_live, int rank)
         sl_die_for_memory(BUFSIZ);
     explain(draft, record, is_live, rank);
     fclose(draft);
-    for (size_t i = 0; i < length; i++)
+    for (size_t i = 0; i < length; i++) {
+        if (starts_with_high_control(&text[i]))
+            text[++i] = '?';
         fputc(iscntrl((unsigned char)text[i]) && text[i] != '\n' ? '?' : text[i], out);
+    }
     free(text);
 }

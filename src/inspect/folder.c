@@ -65,6 +65,7 @@ static int compare_newest_first(const void *a, const void *b)
     return (one->written_ns < other->written_ns) - (one->written_ns > other->written_ns);
 }
 
+/* Others may share the folder, and put anything there. */
 static struct listing list_records(const char *folder)
 {
     struct listing listing = {0};
@@ -75,7 +76,8 @@ static struct listing list_records(const char *folder)
     for (const struct dirent *found; (found = readdir(files));) {
         struct stat file;
         if (fnmatch(NAME_PATTERN, found->d_name, 0) != 0 ||
-            fstatat(dirfd(files), found->d_name, &file, 0) != 0)
+            fstatat(dirfd(files), found->d_name, &file, 0) != 0 || !S_ISREG(file.st_mode) ||
+            faccessat(dirfd(files), found->d_name, R_OK, 0) != 0)
             continue;
         if (listing.count == room) {
             room = 2 * room + SL_KEPT_RECORDS;

@@ -92,6 +92,27 @@ static bool is_consequence(const json_t *record, const json_t *failure)
            !sl_field_is(theirs, "cause", "lost_peer");
 }
 
+static json_int_t awaited_by(const json_t *rank)
+{
+    return sl_number_field(json_array_get(sl_array_field(rank, "waits"), 0), "peer");
+}
+
+/* Who hears of a deadlock first says nothing. Following the waits leads from any bystander into the
+ * cycle, or to the rank whose peer has finished. */
+static json_t *heart_of_deadlock(const json_t *record, json_t *failure)
+{
+    const json_t *ranks = sl_array_field(record, "ranks"), *rank = NULL;
+    for (size_t i = 0; i < json_array_size(ranks) && awaited_by(rank) < 0; i++)
+        if (sl_field_is(json_object_get(json_array_get(ranks, i), "failure"), "cause", "deadlock"))
+            rank = json_array_get(ranks, i);
+    for (size_t steps = 0; steps <= 2 * json_array_size(ranks) && awaited_by(rank) >= 0; steps++) {
+        if (sl_field_is(json_object_get(rank, "failure"), "cause", "deadlock"))
+            failure = json_object_get(rank, "failure");
+        rank = sl_record_rank(record, awaited_by(rank));
+    }
+    return failure;
+}
+
 static json_t *earliest_failure(const json_t *record)
 {
     const json_t *ranks = sl_array_field(record, "ranks");
@@ -102,7 +123,8 @@ static json_t *earliest_failure(const json_t *record)
             (!first || sl_number_field(failure, "unix_us") < sl_number_field(first, "unix_us")))
             first = failure;
     }
-    return json_incref(first);
+    return json_incref(sl_field_is(first, "cause", "deadlock") ? heart_of_deadlock(record, first)
+ : first);
 }
 
 /* The launcher has lost a host before any rank has. A rank that waits for one there is the one that
@@ -114,7 +136,7 @@ static json_t *lost_host(const json_t *record, const struct sl_inbox *inbox, int
     for (size_t i = 0; i < json_array_size(ranks); i++) {
         const json_t *rank = json_array_get(ranks, i);
         const json_t *its_wait = json_array_get(sl_array_field(rank, "waits"), 0);
-        json_int_t peer = sl_number_field(its_wait, "peer");
+        json_int_t peer = awaited_by(rank);
         bool is_cut_off = peer >= 0 && !sl_inbox_has_heard_from(inbox, (int)peer);
         if (!witness || is_cut_off || (its_wait && !wait)) {
             witness = rank;
@@ -215,6 +237,9 @@ static sl_status check(const json_t *record)
 
 sl_status sl_record_read(FILE *file, json_t **record)
 {
+    /* An editor may have put a byte order mark first. */
+    if (fscanf(file, "\xef\xbb\xbf") == EOF && ferror(file))
+        return sl_fail_errno("cannot be read");
     json_error_t error;
     json_t *read = json_loadf(file, 0, &error);
     if (!read && ferror(file))

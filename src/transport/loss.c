@@ -1,5 +1,6 @@
 #include "transport/loss.h"
 
+#include "base/events.h"
 #include "base/memory.h"
 #include "transport/host.h"
 #include "transport/shm/shm.h"
@@ -19,6 +20,7 @@ bool sl_try_burial(void)
         sl_failed_ranks = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_failed_ranks);
     sl_failed_ranks[peer] = true;
     sl_failure_count++;
+    sl_event_raise((struct sl_event){SL_EVENT_RANK_FAILED, {peer}});
     return true;
 }
 

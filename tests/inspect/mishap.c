@@ -90,6 +90,16 @@ static void be_rank_1(void)
     MPI_Waitall(2, requests, statuses);
 }
 
+/* Rank 0 has no part in it. */
+static int deadlock(int rank, int size, int exit_status)
+{
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (rank > 0)
+        MPI_Recv(NULL, 0, MPI_CHAR, 1 + rank % (size - 1), 0, WORLD, MPI_STATUS_IGNORE); /* ring */
+    MPI_Finalize();
+    return exit_status;
+}
+
 int main(int argc, char **argv)
 {
     int rank, size;
@@ -100,12 +110,8 @@ int main(int argc, char **argv)
     MPI_Comm_size(WORLD, &size);
     if (is("abort"))
         MPI_Abort(WORLD, ABORT_CODE);
-    if (is("deadlock")) {
-        MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
-        MPI_Recv(NULL, 0, MPI_CHAR, (rank + 1) % size, 0, WORLD, MPI_STATUS_IGNORE); /* ring */
-        MPI_Finalize();
-        return argc > 2 ? ABORT_CODE : EXIT_SUCCESS;
-    }
+    if (is("deadlock"))
+        return deadlock(rank, size, argc > 2 ? ABORT_CODE : EXIT_SUCCESS);
     if (rank == 0)
         be_rank_0();
     else if (rank == 1)

@@ -22,7 +22,8 @@ static void explain(void *data, size_t length)
     sl_explain(out, record, false, SL_NO_RANK);
     fclose(out);
     for (size_t i = 0; i < length; i++)
-        if (iscntrl((unsigned char)text[i]) && text[i] != '\n')
+        if ((iscntrl((unsigned char)text[i]) && text[i] != '\n') ||
+            ((unsigned char)text[i] == 0xc2 && (unsigned char)text[i + 1] < 0xa0))
             abort();
     free(text);
     json_decref(record);

@@ -76,6 +76,31 @@ UNIT_TEST(the_first_failure_is_no_loss_of_a_rank_that_has_failed)
     json_decref(record);
 }
 
+/* Each rank waits for its peer, or if that is negative in MPI_Finalize. Lower ranks hear first. */
+static json_int_t rank_named_for_deadlock(int size, const int *peers)
+{
+    struct sl_draft draft = {0};
+    for (int rank = 0; rank < size; rank++) {
+        waiting_rank(rank, size, peers[rank]);
+        logbook.frozen = logbook.now;
+        logbook.failure =
+            (struct sl_logged_failure){rank * 1000000LL, SL_CAUSE_DEADLOCK, .peer = peers[rank]};
+        sl_draft_take(&draft, &logbook);
+    }
+    json_t *record = sl_draft_finish(&draft, NULL);
+    json_int_t named = sl_number_field(json_object_get(record, "failure"), "rank");
+    json_decref(record);
+    return named;
+}
+
+UNIT_TEST(a_deadlock_is_not_laid_to_a_bystander)
+{
+    assert_in_range(rank_named_for_deadlock(5, (int[]){-1, 2, 3, 4, 3}), 3, 4);
+    assert_int_equal(rank_named_for_deadlock(4, (int[]){-1, 2, 3, 0}), 3);
+    assert_int_equal(rank_named_for_deadlock(2, (int[]){1, 0}), 0);
+    assert_int_equal(rank_named_for_deadlock(2, (int[]){-1, -1}), 0);
+}
+
 UNIT_TEST(a_record_is_never_overwritten)
 {
     char folder[] = "/tmp/sluice-test-XXXXXX", path[PATH_MAX];
@@ -114,7 +139,7 @@ UNIT_TEST(damaged_records_are_refused_or_explained)
 {
     json_t *sample = json_load_file(SAMPLE, 0, NULL);
     json_t *values =
-        json_pack("[n i I I s [] {} f]", 1, INT64_MAX, INT64_MIN, "\033[2J{peer}", 1e300);
+        json_pack("[n i I I s [] {} f]", 1, INT64_MAX, INT64_MIN, "\033[2J\xc2\x9b{peer}", 1e300);
     assert_true(sample && values);
     for (uint64_t round = 0, seed = 1; round < DAMAGES; round++) {
         json_t *record = json_deep_copy(sample);
@@ -134,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(like_ranks_are_folded_by_peer_and_then_by_distance),
         cmocka_unit_test(the_first_failure_is_no_loss_of_a_rank_that_has_failed),
+        cmocka_unit_test(a_deadlock_is_not_laid_to_a_bystander),
         cmocka_unit_test(a_record_is_never_overwritten),
         cmocka_unit_test(damaged_records_are_refused_or_explained),
     };

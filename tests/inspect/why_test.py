@@ -75,8 +75,9 @@ class OnOneHost(RecordTest):
     def launch(self, mishap, *words, ranks=2, **settings):
         return run(MPIEXEC, "-n", ranks, *words, MISHAP, mishap, env=self.settings | settings)
 
-    def start_waiting(self, ranks, **settings):
-        job = self.start("-n", ranks, MISHAP, "wait", env=os.environ | self.settings | settings)
+    def start_waiting(self, ranks, *options, **settings):
+        env = os.environ | self.settings | settings | {"TOKEN": "confidential"}
+        job = self.start(*options, "-n", ranks, MISHAP, "--key=confidential", "wait", env=env)
         return job, *self.await_rank_1(job.pid)
 
     def test_a_killed_rank(self):
@@ -119,6 +120,24 @@ class OnOneHost(RecordTest):
     def test_a_hard_memory_limit(self):
         text = "cannot allocate 8388608 bytes, under a limit of"
         self.assert_recorded(self.launch("starve"), 1, "MPI_Recv", "out_of_memory", text)
+
+    def test_a_deadlock_is_recorded_if_the_job_then_fails(self):
+        env = self.settings | {"SLUICE_DEADLOCK_MS": "50"}
+        self.assertEqual(run(MPIEXEC, "-n", 2, MISHAP, "deadlock", env=env).returncode, 0)
+        self.assertFalse(self.records.exists())
+        done = run(MPIEXEC, "-n", 2, MISHAP, "and fail", "deadlock", env=env)
+        record = self.assert_recorded(done, 1, "MPI_Recv", "deadlock", "would wait for ever")
+        self.assertEqual(record["failure"]["site"], site("ring"))
+
+    def test_a_death_that_is_survived_for_a_while_comes_first(self):
+        job, pid, _ = self.start_waiting(2, "--survive")
+        os.kill(pid, signal.SIGKILL)
+        self.wait_until(lambda: "rank 1: dead" in self.why(job.pid))
+        print(file=job.stdin, flush=True)
+        self.assert_recorded(self.finish(job), 1, "MPI_Recv", "killed", "signal 9")
+        said = self.why(self.records, "--rank=0")
+        self.assertIn("In the end mpiexec said: rank 0 aborted the job", said)
+        self.assertIn("rank_failed, peer 1", said)
 
     def test_a_fatal_error(self):
         self.assert_recorded(self.launch("misuse"), 0, "MPI_Send", "error", "99")
@@ -192,6 +211,18 @@ class OnOneHost(RecordTest):
 
     def test_a_record_of_version_1_is_read_whole(self):
         self.assertEqual(self.why(HERE / "version_1.json"), (HERE / "version_1.txt").read_text())
+
+    def test_a_record_is_read_as_an_editor_saves_it_and_beside_what_is_none(self):
+        saved = self.folder / f"failure-{1:016x}.json"
+        saved.write_text((HERE / "version_1.json").read_text(), "utf-8-sig", newline="\r\n")
+        os.utime(saved, (1, 1))
+        os.mkfifo(self.folder / f"failure-{2:016x}.json")
+        self.assertIn((HERE / "version_1.txt").read_text(), self.why(self.folder))
+
+    def test_a_record_cannot_steer_the_terminal(self):
+        sample = (HERE / "version_1.json").read_text()
+        hostile = self.write("hostile", sample.replace("node7", r"\u001b[2J\u009b2J\u00e9"))
+        self.assertIn("rank 1 on ?[2J?2J\u00e9, in", self.why(hostile))
 
 
 class OnHosts(RecordTest):

@@ -1,5 +1,6 @@
 #include "mpi/fault/revoke.h"
 
+#include "base/events.h"
 #include "base/memory.h"
 #include "mpi/fault/health.h"
 #include "mpi/fault/watch.h"
@@ -46,6 +47,7 @@ static bool remember(uint64_t context, int informant)
     *revocation = (struct revocation){.first_context = first_of(context), .informant = informant};
     if (!tsearch(revocation, &by_context, compare_contexts))
         sl_die_for_memory(sizeof *revocation);
+    sl_event_raise((struct sl_event){SL_EVENT_REVOKED, {informant}});
     sl_note_fault();
     sl_sweep_soon();
     return true;
