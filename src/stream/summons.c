@@ -43,6 +43,13 @@ void sl_summons_forget(int peer)
         *entry = expected[--expected_count];
 }
 
+void sl_summons_give_up(int peer)
+{
+    struct expected *entry = find(peer);
+    if (entry)
+        *entry = expected[--expected_count];
+}
+
 static void review(struct expected *entry, int64_t now_ns, bool is_last)
 {
     struct sl_presence *presence = sl_presence_of(entry->peer);

@@ -10,6 +10,9 @@
 void sl_summons_expect(int peer);
 void sl_summons_forget(int peer);
 
+/* Closes all brackets, for a peer that has failed. */
+void sl_summons_give_up(int peer);
+
 /* Called now and then while nothing moves: summons for those who have stayed away for a while, or
  * for those who have since the last call if this rank is about to sleep. */
 void sl_summons_review(bool is_last);

@@ -7,6 +7,7 @@
 #include "mpi/p2p/send.h"
 #include "mpi/runtime/runtime.h"
 #include "mpi/wait/request_needs.h"
+#include "stream/summons.h"
 
 static void sweep_send(struct sl_request *send)
 {
@@ -55,6 +56,7 @@ static void settle_with(int peer)
 {
     while (sl_outboxes[peer].parcels.first)
         sl_outbox_flush();
+    sl_summons_give_up(peer);
     if (sl_flow_is_settled(peer))
         sl_flow_reset(peer);
 }

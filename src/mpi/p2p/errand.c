@@ -134,16 +134,6 @@ void sl_errand_begin(struct sl_request *request, int peer, struct sl_answer answ
     sl_engine_wake_sleepers();
 }
 
-void sl_errands_drop(const struct sl_request *request)
-{
-    for (struct sl_link *link = errands.first; link; link = link->next) {
-        if (errand_of(link)->request == request) {
-            discard(errand_of(link));
-            return;
-        }
-    }
-}
-
 void sl_errands_stop(void)
 {
     while (errands.first)

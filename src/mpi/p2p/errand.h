@@ -3,7 +3,10 @@
  * Two ranks that both attend move a body faster through the ring, each on its own core. So an
  * errand goes piece by piece, and leaves the rest to the ring as soon as the peer is back, or the
  * kernel refuses. Only the side that has the other's address runs it, and the other does nothing
- * until it is told how many bytes are in place. */
+ * until it is told how many bytes are in place.
+ *
+ * No errand is cut short. Neither request can be withdrawn once they have matched, so a revocation
+ * lets the copy finish; and in a job that survives failures no address is lent. */
 #ifndef SL_MPI_P2P_ERRAND_H
 #define SL_MPI_P2P_ERRAND_H
 #include "mpi/p2p/protocol.h"
@@ -36,9 +39,6 @@ static inline struct sl_body sl_body_after(struct sl_body body, size_t copied_by
                ? (struct sl_body){body.start + copied_bytes, body.bytes - copied_bytes, NULL}
                : body;
 }
-
-/* Ends the errand of a request that has failed, if it has one. */
-void sl_errands_drop(const struct sl_request *request);
 
 void sl_errands_stop(void);
 

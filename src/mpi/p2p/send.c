@@ -264,13 +264,10 @@ void sl_send_abort(struct sl_request *request, sl_status why)
 void sl_send_lose(struct sl_request *request)
 {
     request->outcome.error = SL_ERR_PROC_FAILED;
-    if (request->state == SL_QUEUED) {
+    if (request->state == SL_QUEUED)
         sl_send_cancel(request);
-        return;
-    }
-    if (request->state == SL_OFFERED)
-        sl_summons_forget(request->peer);
-    end_cancelling(request, true);
+    else
+        end_cancelling(request, true);
 }
 
 void sl_sends_start(void)

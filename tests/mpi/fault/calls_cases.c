@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -272,6 +273,44 @@ JOB_TEST(a_revocation_ends_all_that_waits)
     CHECK_EQUAL(flag, size);
     MPI_Comm_free(&fresh);
     MPI_Comm_free(&comm);
+}
+
+static bool is_filled_with(char value)
+{
+    return buffer[0] == value && memcmp(buffer, buffer + 1, LONG - 1) == 0;
+}
+
+/* One side stays away, so that the other copies for it, while the third rank revokes. */
+static void race_with_revocation(int round)
+{
+    enum { SENT = 1, TAKEN_BACK };
+    MPI_Request request = MPI_REQUEST_NULL;
+    memset(buffer, rank == 0 ? SENT : 0, LONG);
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        MPI_Isend(buffer, LONG, MPI_BYTE, 1, 0, comm, &request);
+    else if (rank == 1)
+        MPI_Irecv(buffer, LONG, MPI_BYTE, 0, 0, comm, &request);
+    usleep((useconds_t)(rank == 2 ? round * 20 : rank == round % 2 ? 1000 : 0));
+    if (rank == 2)
+        MPIX_Comm_revoke(comm);
+    int code = MPI_Wait(&request, MPI_STATUS_IGNORE);
+    if (code != MPI_SUCCESS)
+        check_revoked(code);
+    CHECK(rank != 1 || code != MPI_SUCCESS || is_filled_with(SENT));
+    memset(buffer, TAKEN_BACK, LONG);
+    MPI_Barrier(WORLD);
+    CHECK(is_filled_with(TAKEN_BACK));
+}
+
+JOB_TEST(no_peer_touches_a_buffer_that_a_revocation_has_given_back)
+{
+    job_return_errors();
+    for (int round = 0; round < 30; round++) {
+        MPI_Comm_dup(WORLD, &comm);
+        race_with_revocation(round);
+        MPI_Comm_free(&comm);
+    }
 }
 
 static int prepare_replicated(const char *replicas, int64_t index)

@@ -59,6 +59,10 @@ class Faults(LaunchTest):
         for case in ["a_revocation_ends_all_that_waits", "replicas_must_fit_and_be_alike"]:
             self.assert_prints(mpiexec("-n", RANKS, CASES, case), ["1 cases hold on 6 ranks"])
 
+    def test_a_revocation_leaves_no_copy_under_way(self):
+        case = "no_peer_touches_a_buffer_that_a_revocation_has_given_back"
+        self.assert_prints(mpiexec("-n", 3, CASES, case), ["1 cases hold on 3 ranks"])
+
     def test_a_window_cannot_lose_a_member(self):
         done = mpiexec("--survive", "-n", 2, CASES, "a_window_cannot_lose_a_member")
         self.assertEqual(done.returncode, 1)
