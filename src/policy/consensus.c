@@ -35,7 +35,7 @@ static void tell_all(struct sl_consensus *consensus, enum sl_motion_kind kind)
             consensus->send(consensus, member, (struct sl_motion){kind, consensus->proposal});
 }
 
-static void hold(struct sl_consensus *consensus, int proposer, struct sl_verdict proposal)
+static void hold(struct sl_consensus *consensus, int proposer, struct sl_ruling proposal)
 {
     consensus->has_proposal = true;
     consensus->proposer = proposer;
@@ -93,7 +93,7 @@ void sl_consensus_on_failure(struct sl_consensus *consensus, int member)
     preside(consensus);
 }
 
-static void merge(struct sl_verdict *tally, struct sl_verdict vote)
+static void merge(struct sl_ruling *tally, struct sl_ruling vote)
 {
     tally->bits &= vote.bits;
     tally->failures = SL_MAX(tally->failures, vote.failures);
@@ -107,14 +107,14 @@ void sl_consensus_on_motion(struct sl_consensus *consensus, int member, struct s
     case SL_VOTE:
     case SL_LATE_VOTE:
         consensus->has_votes = true;
-        merge(&consensus->tally, motion.verdict);
+        merge(&consensus->tally, motion.ruling);
         count_off(&seat->has_voted, &consensus->unvoted);
         break;
     case SL_PROPOSAL:
         /* One from a lower member has been overtaken by that of its successor. */
         if (member < consensus->proposer)
             return;
-        hold(consensus, member, motion.verdict);
+        hold(consensus, member, motion.ruling);
         consensus->send(consensus, member, (struct sl_motion){.kind = SL_ASSENT});
         break;
     case SL_ASSENT:

@@ -2,15 +2,15 @@
  *
  * The coordinator is the lowest member that is not known to have failed:
  *
- *     VOTE(own verdict)  ->                       from every member that has not failed
- *                        <-  PROPOSAL(verdict)    all the votes, merged
+ *     VOTE(own ruling)  ->                       from every member that has not failed
+ *                        <-  PROPOSAL(ruling)    all the votes, merged
  *     ASSENT             ->                       likewise from every member
  *                        <-  DECISION
  *
  * When a coordinator fails, the members vote again with the next. If that one holds a proposal, it
  * proposes the same. If it holds none, it cannot have assented, so nobody has decided, and it
  * begins afresh. All who ever decide thus decide alike, even if they fail afterwards. A decision
- * carries no verdict, since its receiver has assented to that, and so a member that has decided can
+ * carries no ruling, since its receiver has assented to that, and so a member that has decided can
  * answer latecomers without remembering anything.
  *
  * No I/O and no clock. It needs reliable channels that keep order, no message from a member after
@@ -20,7 +20,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct sl_verdict {
+struct sl_ruling {
     uint64_t bits;    /* Merged by AND. */
     uint64_t token;   /* That of the member who first proposed it. */
     int failures;     /* The most that any voter knew of. No other member's vote is missing. */
@@ -37,22 +37,22 @@ enum sl_motion_kind {
 
 struct sl_motion {
     enum sl_motion_kind kind;
-    struct sl_verdict verdict;
+    struct sl_ruling ruling;
 };
 
 /* Set the first group of members, and zero the rest. It is done with once it has decided. */
 struct sl_consensus {
     int rank, size;
-    struct sl_verdict own; /* With no failures: those are told one by one. */
+    struct sl_ruling own; /* With no failures: those are told one by one. */
     void (*send)(struct sl_consensus *consensus, int member, struct sl_motion motion);
 
     bool has_decided;
-    struct sl_verdict proposal; /* In the end, the decision. */
+    struct sl_ruling proposal; /* In the end, the decision. */
 
     bool has_begun, has_votes, has_proposal;
     int coordinator, proposer;
     int unvoted, unassented; /* Other members that have neither done so nor failed. */
-    struct sl_verdict tally;
+    struct sl_ruling tally;
     struct sl_seat *seats;
 };
 

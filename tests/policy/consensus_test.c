@@ -145,7 +145,7 @@ static void open_world(uint64_t seed, int size)
     }
 }
 
-static void check_decision(struct sl_verdict decision)
+static void check_decision(struct sl_ruling decision)
 {
     assert_true(decision.failures <= world.failed_count);
     assert_in_range(decision.token, 100, 100 + world.size - 1);
@@ -169,10 +169,10 @@ static void check_decision(struct sl_verdict decision)
  * while it was sending has only seemed to go on. */
 static void check_and_close_world(const bool *decided_alive)
 {
-    const struct sl_verdict *first = NULL;
+    const struct sl_ruling *first = NULL;
     for (int rank = 0; rank < world.size; rank++) {
         struct member *member = &world.members[rank];
-        const struct sl_verdict *decision = &member->consensus.proposal;
+        const struct sl_ruling *decision = &member->consensus.proposal;
         sl_consensus_close(&member->consensus);
         assert_true(member->has_failed || decided_alive[rank]);
         if (!decided_alive[rank])

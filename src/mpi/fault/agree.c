@@ -39,12 +39,12 @@ static void send_motion(struct sl_consensus *consensus, int member, struct sl_mo
 {
     const struct sitting *sitting = SL_CONTAINER_OF(consensus, struct sitting, consensus);
     struct note note = {.context = sitting->context,
-                        .bits = motion.verdict.bits,
-                        .token = motion.verdict.token,
+                        .bits = motion.ruling.bits,
+                        .token = motion.ruling.token,
                         .number = sitting->number,
                         .kind = motion.kind,
-                        .failures = (uint16_t)motion.verdict.failures,
-                        .acknowledged = (uint16_t)motion.verdict.acknowledged};
+                        .failures = (uint16_t)motion.ruling.failures,
+                        .acknowledged = (uint16_t)motion.ruling.acknowledged};
     sl_outbox_send_note(sl_group_peer(sitting->group, member), SL_HANDLER_MOTION, &note,
                         sizeof note);
 }
@@ -117,7 +117,7 @@ static bool has_decided(void *consensus)
     return ((struct sl_consensus *)consensus)->has_decided;
 }
 
-struct sl_verdict sl_decide(struct sl_comm *comm, struct sl_verdict own)
+struct sl_ruling sl_decide(struct sl_comm *comm, struct sl_ruling own)
 {
     const struct sl_comm *all = sl_comm_all(comm);
     struct sitting sitting = {
@@ -134,7 +134,7 @@ struct sl_verdict sl_decide(struct sl_comm *comm, struct sl_verdict own)
     sl_list_remove(&sittings, &sitting.link);
     sl_consensus_close(&sitting.consensus);
 
-    struct sl_verdict decision = sitting.consensus.proposal;
+    struct sl_ruling decision = sitting.consensus.proposal;
     for (struct sl_waiter waiter = {0}; sl_health_of(comm)->failed_count < decision.failures;)
         sl_faults_hasten(&waiter);
     return decision;

@@ -10,7 +10,7 @@ void sl_agreements_stop(void);
 
 /* Collective over the members that have not failed, of both groups if there are two. On return,
  * the failures that the decision counts are known here too. */
-struct sl_verdict sl_decide(struct sl_comm *comm, struct sl_verdict own);
+struct sl_ruling sl_decide(struct sl_comm *comm, struct sl_ruling own);
 
 /* After sl_failure_count has risen. */
 void sl_agreements_note_failures(void);

@@ -55,8 +55,8 @@ sl_status sl_comm_agree(struct sl_comm *comm, int *flag)
     int own_shift = sl_comm_is_inter(comm) && sl_comm_is_local_first(comm) ? FLAG_BITS : 0;
     int result_shift = sl_comm_is_inter(comm) ? FLAG_BITS - own_shift : 0;
     uint64_t cleared = (uint64_t) ~(uint32_t)*flag << own_shift;
-    struct sl_verdict decision = sl_decide(
-        comm, (struct sl_verdict){.bits = ~cleared, .acknowledged = comm->acknowledged_count});
+    struct sl_ruling decision = sl_decide(
+        comm, (struct sl_ruling){.bits = ~cleared, .acknowledged = comm->acknowledged_count});
     *flag = (int)(uint32_t)(decision.bits >> result_shift);
     if (decision.acknowledged >= decision.failures)
         return SL_OK;
@@ -68,7 +68,7 @@ sl_status sl_comm_agree(struct sl_comm *comm, int *flag)
 
 sl_status sl_comm_shrink(struct sl_comm *comm, struct sl_comm **result)
 {
-    struct sl_verdict decision = sl_decide(comm, (struct sl_verdict){.token = sl_mint_context()});
+    struct sl_ruling decision = sl_decide(comm, (struct sl_ruling){.token = sl_mint_context()});
     struct sl_group *failed, *local, *remote;
     first_failed(comm, decision.failures, &failed);
     sl_group_difference(comm->remote, failed, &remote);
