@@ -8,8 +8,9 @@
 
 void sl_die_for_memory(double bytes)
 {
-    char text[SL_FAILURE_TEXT_BYTES];
-    snprintf(text, sizeof text, "out of memory: cannot allocate %.0f bytes", bytes);
+    char text[SL_FAILURE_TEXT_BYTES] = "out of memory";
+    if (bytes > 0)
+        snprintf(text, sizeof text, "out of memory: cannot allocate %.0f bytes", bytes);
     sl_logbook_fail(SL_CAUSE_OUT_OF_MEMORY, -1, text);
     sl_die("%s", text);
 }
@@ -53,7 +54,7 @@ char *sl_vformat(const char *format, va_list arguments)
 {
     char *text;
     if (vasprintf(&text, format, arguments) < 0)
-        sl_die_for_memory((double)strlen(format));
+        sl_die_for_memory(0);
     return text;
 }
 

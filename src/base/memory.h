@@ -19,7 +19,7 @@ char *sl_copy_text(const char *text) __attribute__((malloc, returns_nonnull));
 char *sl_format(const char *format, ...) SL_PRINTF(1) __attribute__((returns_nonnull));
 char *sl_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 
-/* For memory that comes from elsewhere. */
+/* For memory that comes from elsewhere. `bytes` is 0 if it is not known. */
 _Noreturn void sl_die_for_memory(double bytes) __attribute__((cold));
 
 #endif

@@ -67,7 +67,7 @@ static int first_rank_named(void **hosts, const char *name, int rank)
     memcpy(host->name, name, strlen(name) + 1);
     struct host **known = tsearch(host, hosts, compare_hosts);
     if (!known)
-        sl_die_for_memory(sizeof *host);
+        sl_die_for_memory(0);
     int first_rank = (*known)->first_rank;
     if (first_rank != rank)
         free(host);

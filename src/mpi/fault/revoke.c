@@ -46,7 +46,7 @@ static bool remember(uint64_t context, int informant)
     struct revocation *revocation = sl_alloc(sizeof *revocation);
     *revocation = (struct revocation){.first_context = first_of(context), .informant = informant};
     if (!tsearch(revocation, &by_context, compare_contexts))
-        sl_die_for_memory(sizeof *revocation);
+        sl_die_for_memory(0);
     sl_event_raise((struct sl_event){SL_EVENT_REVOKED, {informant}});
     sl_note_fault();
     sl_sweep_soon();

@@ -28,7 +28,7 @@ struct sl_numbered *sl_number(struct sl_numbering *numbering, const void *data, 
     struct sl_numbered *item = sl_alloc(sizeof *item + bytes);
     *item = (struct sl_numbered){numbering->count, bytes, memcpy(item + 1, data, bytes), NULL};
     if (!tsearch(item, &numbering->tree, compare))
-        sl_die_for_memory(sizeof *item);
+        sl_die_for_memory(0);
     if (numbering->count == numbering->room) {
         numbering->room = 2 * numbering->room + 1;
         numbering->each = sl_resize(numbering->each, numbering->room, sizeof(struct sl_numbered *));
