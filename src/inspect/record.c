@@ -124,7 +124,7 @@ static json_t *earliest_failure(const json_t *record)
             first = failure;
     }
     return json_incref(sl_field_is(first, "cause", "deadlock") ? heart_of_deadlock(record, first)
- : first);
+                                                               : first);
 }
 
 /* The launcher has lost a host before any rank has. A rank that waits for one there is the one that

@@ -93,8 +93,8 @@ struct sl_buffer sl_copy_make(struct sl_slot slot, bool with_peers, struct sl_ex
     struct sl_buffer copy = {0};
     /* First, so that the logbook of a rank which is seen to have ended has its last words. */
     struct sl_reading reading = read_now(slot, exit);
-    add_written_pages(&copy, slot,
-                      with_peers ? sizeof(struct sl_logbook) : offsetof(struct sl_logbook, by_peer));
+    add_written_pages(
+        &copy, slot, with_peers ? sizeof(struct sl_logbook) : offsetof(struct sl_logbook, by_peer));
     add_stretch(&copy, offsetof(struct sl_logbook, reading), &reading, sizeof reading);
     return copy;
 }

@@ -33,7 +33,8 @@ void sl_copy_send(struct sl_link *link, struct sl_message question, struct sl_sl
 /* A link whose messages gather in `unsent`, for sl_copies_to_file. */
 struct sl_link sl_copies_open_file(void);
 
-/* Returns a descriptor from which the link's messages can be read, or -1. The link still owns it. */
+/* Returns a descriptor from which the link's messages can be read, or -1. The link still owns it.
+ */
 int sl_copies_to_file(struct sl_link *link);
 
 #endif

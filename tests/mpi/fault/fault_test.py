@@ -27,7 +27,7 @@ class Faults(LaunchTest):
         for transport in options.transports:
             for seed in range(options.first, options.first + count):
                 victims = "".join(map(str, choose_victims(random.Random(seed))))
-                env = dict(SLUICE_TRANSPORT=transport, KILL_SEED=str(seed), KILL_RANKS=victims)
+                env = {"SLUICE_TRANSPORT": transport, "KILL_SEED": str(seed), "KILL_RANKS": victims}
                 with self.subTest(**env):
                     self.survive(case, victims, **env)
 
@@ -39,7 +39,9 @@ class Faults(LaunchTest):
 
     def test_losing_one_replica_leaves_the_sum_unchanged(self):
         def victims(lots):
-            return [rank + lots.choice([0, 3]) for rank in lots.sample(range(3), lots.randint(1, 3))]
+            return [
+                rank + lots.choice([0, 3]) for rank in lots.sample(range(3), lots.randint(1, 3))
+            ]
 
         count = -(-options.seeds // 5)
         self.try_seeds("losing_one_replica_leaves_the_sum_unchanged", victims, count)
