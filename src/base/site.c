@@ -48,10 +48,13 @@ void sl_site_locate(uint64_t address, struct sl_site *site)
         *site->object = '\0';
 }
 
+/* A traced call passes through this library twice. */
 static bool is_in_wrapper(uint64_t address)
 {
     const char *path = object_at(address).path;
-    return path && (strstr(path, "/libmpifort.") || strstr(path, "/libmpicxx."));
+    return path && *path &&
+           (strstr(path, "/libmpifort.") || strstr(path, "/libmpicxx.") ||
+            path == object_at((uintptr_t)object_at).path);
 }
 
 uint64_t sl_site_past_wrappers(uint64_t address)

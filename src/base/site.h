@@ -11,7 +11,7 @@ struct sl_site {
 void sl_site_locate(uint64_t address, struct sl_site *site);
 
 /* Takes the return address of a call that this thread is still in. If that lies in the Fortran or
- * C++ bindings, it gives the address to which those return. */
+ * C++ bindings or in this library, it gives the address to which those return. */
 uint64_t sl_site_past_wrappers(uint64_t address);
 
 #endif

@@ -63,7 +63,7 @@ static void draw_findings(struct sl_screen *screen, const struct sl_report *repo
 
 /* The report's two maps, folded to fit. */
 struct maps {
-    int count, side, ranks_each, width;
+    int side, ranks_each, width;
     uint64_t cells[MAPS][MOST_SIDE][MOST_SIDE], most[MAPS];
 };
 
@@ -133,15 +133,16 @@ static void draw_legend(struct sl_screen *screen, const struct sl_report *report
 static void draw_maps(struct sl_screen *screen, const struct sl_report *report)
 {
     static const char *const TITLES[MAPS] = {"Bytes", "Stalls"};
-    struct maps maps = {.count = screen->width >= MAPS * LEAST_MAP_WIDTH ? MAPS : 1};
+    struct maps maps = {0};
+    int count = screen->width >= MAPS * LEAST_MAP_WIDTH ? MAPS : 1;
     int rows = (screen->height - screen->row - MAP_TRIMMINGS) * 2 / 3;
-    int columns = (screen->width / maps.count - LABEL_WIDTH) / CELL_WIDTH - 1;
+    int columns = (screen->width / count - LABEL_WIDTH) / CELL_WIDTH - 1;
     int most_side = SL_MIN(SL_MIN(rows, columns), MOST_SIDE);
     if (most_side < 2)
         return;
     fold_maps(&maps, report, most_side);
     for (int line = -2; line <= maps.side; line++) {
-        for (int map = 0; map < maps.count; map++) {
+        for (int map = 0; map < count; map++) {
             sl_screen_move_to(screen, map * maps.width);
             if (line == -2)
                 sl_screen_print(screen, "%s, from row to column", TITLES[map]);

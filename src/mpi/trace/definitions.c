@@ -38,7 +38,7 @@ struct pile {
 static void put(struct pile *pile, const void *data, size_t bytes)
 {
     size_t end = pile->count + 1 + SL_ROUND_UP(bytes, sizeof(uint64_t)) / sizeof(uint64_t);
-    if (end > pile->room)
+    if (!pile->words || end > pile->room)
         pile->words = sl_resize(pile->words, pile->room = 2 * end, sizeof(uint64_t));
     pile->words[end - 1] = 0;
     pile->words[pile->count] = bytes;
@@ -55,18 +55,21 @@ static const void *take(struct pile *pile, size_t *bytes)
     return record + 1;
 }
 
-/* Gives rank 0 the pile of `rank`, to read. All ranks call it, for each rank in turn. */
+/* It waits until rank 0 asks, so that rank 0 holds one pile at a time. */
+static sl_status hand_in(const struct pile *own, struct sl_comm *comm)
+{
+    return sl_ssend(own->words, (sl_count)(own->count * sizeof(uint64_t)), SL_BYTE, 0, TAG, comm);
+}
+
+/* Gives rank 0 the pile of `rank`, to read. */
 static sl_status fetch(const struct pile *own, int rank, struct sl_comm *comm, struct pile *pile)
 {
-    sl_count bytes = (sl_count)(own->count * sizeof(uint64_t));
-    if (comm->rank != 0)
-        return comm->rank == rank ? sl_ssend(own->words, bytes, SL_BYTE, 0, TAG, comm) : SL_OK;
-    struct sl_outcome outcome = {.bytes = bytes};
+    struct sl_outcome outcome = {.bytes = (sl_count)(own->count * sizeof(uint64_t))};
     sl_status status = rank == 0 ? SL_OK : sl_probe(rank, TAG, comm, &outcome);
     pile->words = sl_resize(pile->words, (size_t)outcome.bytes, 1);
     pile->count = 0;
     if (rank == 0)
-        memcpy(pile->words, own->words, (size_t)bytes);
+        memcpy(pile->words, own->words, (size_t)outcome.bytes);
     else if (status == SL_OK)
         status = sl_recv(pile->words, outcome.bytes, SL_BYTE, rank, TAG, comm, NULL);
     return status;
@@ -183,12 +186,15 @@ static sl_status define_locations(struct global *global, const struct sl_recorde
     sl_status status = sl_get_processor_name(host_name, &length);
     put(&own, host_name, (size_t)length + 1);
     put(&own, recorded->event_counts, recorded->thread_count * sizeof(uint64_t));
-    for (int rank = 0; rank < comm->size && status == SL_OK; rank++)
-        if ((status = fetch(&own, rank, comm, &pile)) == SL_OK && comm->rank == 0)
-            define_rank(global, rank, &pile);
-    if (comm->rank == 0)
+    if (comm->rank == 0) {
+        for (int rank = 0; rank < comm->size && status == SL_OK; rank++)
+            if ((status = fetch(&own, rank, comm, &pile)) == SL_OK)
+                define_rank(global, rank, &pile);
         define_group(global, LOCATIONS_GROUP, OTF2_GROUP_TYPE_COMM_LOCATIONS, NULL,
                      (size_t)comm->size);
+    } else if (status == SL_OK) {
+        status = hand_in(&own, comm);
+    }
     free(own.words);
     free(pile.words);
     return status;
@@ -276,10 +282,10 @@ static sl_status define_objects(struct global *global, struct maps *own_maps, st
 {
     struct pile own = pile_objects(own_maps), pile = {0};
     sl_count own_bytes = (sl_count)(length_of(own_maps) * sizeof(uint32_t));
-    sl_status status = SL_OK;
-    for (int rank = 0; rank < comm->size && status == SL_OK; rank++) {
-        if ((status = fetch(&own, rank, comm, &pile)) != SL_OK || comm->rank != 0)
-            continue;
+    sl_status status = comm->rank == 0 ? SL_OK : hand_in(&own, comm);
+    for (int rank = 0; comm->rank == 0 && rank < comm->size && status == SL_OK; rank++) {
+        if ((status = fetch(&own, rank, comm, &pile)) != SL_OK)
+            break;
         struct maps maps = unify(global, &pile);
         if (rank == 0)
             memcpy(own_maps->numbers, maps.numbers, (size_t)own_bytes);

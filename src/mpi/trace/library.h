@@ -34,7 +34,7 @@
     X(EvtWriter_RmaOpCompleteNonBlocking)
 /* clang-format on */
 
-#define SL_OTF2_MEMBER(name) __typeof__(OTF2_##name) *name;
+#define SL_OTF2_MEMBER(name) __typeof__(OTF2_##name) *(name);
 extern struct sl_otf2 {
     SL_OTF2_FUNCTIONS(SL_OTF2_MEMBER)
 } sl_otf2;

@@ -99,6 +99,7 @@ class Traces(LaunchTest):
         words = ["--trace", self.folder, "-n", 3, REPLAYED, "stuck"]
         done = mpiexec(*words, env={"SLUICE_DEADLOCK_MS": "50"})
         self.assertRegex(done.stderr, "(?s)deadlock.*MPI_Finalize")
+        self.assertNotRegex(done.stderr, "abi_twin|_bindings")
 
     def test_a_lost_rank_costs_only_the_trace(self):
         done = mpiexec("--survive", "--trace", self.folder, "-n", 3, REPLAYED, "loss")
