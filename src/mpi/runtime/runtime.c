@@ -15,6 +15,7 @@
 #include "mpi/dynamic/spawn.h"
 #include "mpi/fault/watch.h"
 #include "mpi/p2p/protocol.h"
+#include "mpi/p2p/receive.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/trace/trace.h"
@@ -206,12 +207,26 @@ static void visit_needs(void *argument, struct sl_need_visitor *visitor)
     sl_request_visit_needs(sl_table_find(&sl_requests, SL_TABLE_CHUNK + leftovers->next), visitor);
 }
 
+/* The program may release their buffers once its call has returned, even with an error. */
+static void withdraw_freed_receives(uint64_t session)
+{
+    uint32_t next = 0;
+    for (struct sl_request *request; (request = sl_next_pending_request(&next));)
+        if (request->kind == SL_RECEIVE && request->on_done &&
+            request->comm->group->session == session &&
+            !sl_key_is_collective(request->receive.entry.key))
+            sl_receive_cancel(request);
+}
+
 /* Waits for the requests that the program has freed, and for its buffered sends. */
 static sl_status finish_leftovers(uint64_t session)
 {
     static const struct sl_await_class class = {.is_over = are_over, .visit_needs = visit_needs};
     struct leftovers leftovers = {.session = session};
-    return are_over(&leftovers) ? SL_OK : sl_await(&class, &leftovers);
+    sl_status status = are_over(&leftovers) ? SL_OK : sl_await(&class, &leftovers);
+    if (status != SL_OK)
+        withdraw_freed_receives(session);
+    return status;
 }
 
 sl_status sl_runtime_leave_session(uint64_t session)

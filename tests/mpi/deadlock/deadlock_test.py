@@ -110,6 +110,10 @@ class Endings(LaunchTest):
             self.assertIn("rank 0 waits in MPI_Recv, for a message from rank 1", report)
             self.assertIn("rank 1 waits in MPI_Finalize, for the other ranks", report)
 
+    def test_a_session_gives_up_a_freed_receive_that_nothing_matches(self):
+        report = self.report("session_with_a_freed_receive", 2, status=0)
+        self.assertIn("rank 0 waits in MPI_Session_finalize, for a message from rank 1", report)
+
     def test_a_wait_that_cannot_fail_ends_the_job(self):
         report = self.report("partition_never_ready", 2)
         self.assertIn("rank 1 waits in MPI_Wait, for the rest of a partitioned transfer", report)

@@ -51,6 +51,37 @@ ENDING(sender_has_finalized)
     exit(EXIT_SUCCESS);
 }
 
+ENDING(session_with_a_freed_receive)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+    MPI_Request request;
+    int value = 0;
+    job_return_errors();
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "", MPI_INFO_NULL, MPI_ERRORS_RETURN, &comm);
+    MPI_Group_free(&group);
+    if (rank == 0) {
+        MPI_Irecv(&value, 1, MPI_INT, 1, 7, comm, &request);
+        MPI_Request_free(&request);
+        MPI_Comm_free(&comm);
+        CHECK_ERROR(MPI_Session_finalize(&session), MPI_ERR_OTHER, "deadlock");
+        CHECK(session == MPI_SESSION_NULL);
+        MPI_Send(NULL, 0, MPI_INT, 1, 8, WORLD);
+    } else {
+        while (receive(0, 8) != MPI_SUCCESS)
+            continue;
+        MPI_Send(&rank, 1, MPI_INT, 0, 7, comm);
+        MPI_Comm_free(&comm);
+        MPI_Session_finalize(&session);
+    }
+    MPI_Sendrecv(NULL, 0, MPI_INT, 1 - rank, 9, NULL, 0, MPI_INT, 1 - rank, 9, WORLD,
+                 MPI_STATUS_IGNORE);
+    CHECK_EQUAL(value, 0);
+}
+
 ENDING(partition_never_ready)
 {
     int values[2] = {0};
