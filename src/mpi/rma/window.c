@@ -123,14 +123,15 @@ sl_status sl_win_free(struct sl_win **handle)
     /* Programs leave out their last fence, and lose nothing by it. */
     sl_origin_confirm_all(win);
     sl_origin_wait_all(win);
-    status = sl_origin_report(win);
-    if (status != SL_OK)
-        return status;
     sl_declare(win->comm, SL_FORM_WIN_FREE);
     status = sl_barrier(win->comm);
     if (status != SL_OK)
         return status;
+    /* The others have freed theirs, so a refused operation cannot keep this one alive. */
+    status = sl_origin_report(win);
+    if (status != SL_OK)
+        sl_blame_errors(&win->errors);
     sl_win_destroy(win);
     *handle = NULL;
-    return SL_OK;
+    return status;
 }

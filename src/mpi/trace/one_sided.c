@@ -159,7 +159,7 @@ sl_status sl_traced_win_free(struct sl_win **handle)
     /* This also notes a name that the window has been given. */
     struct sl_traced_win traced = {.number = sl_trace_comm(win->comm)};
     sl_status status = sl_win_free(handle);
-    if (status == SL_OK) {
+    if (!*handle) {
         SL_RECORD(RmaCollectiveBegin, SL_AT_ENTRY);
         SL_RECORD(RmaWinDestroy, SL_AT_PRESENT, traced.number);
         record_collective(&traced, OTF2_COLLECTIVE_OP_DESTROY_HANDLE);

@@ -163,5 +163,12 @@ JOB_TEST(a_dynamic_target_refuses_what_it_has_not_attached)
     CHECK_ERROR(MPI_Win_fence(0, win), MPI_ERR_RMA_RANGE, "has not attached");
     CHECK_EQUAL(memory[0], 2);
     MPI_Type_free(&ends);
-    MPI_Win_free(&win);
+
+    if (rank == 0) {
+        MPI_Put(ones, 1, MPI_INT, target, start, 1, MPI_INT, win);
+        CHECK_ERROR(MPI_Win_free(&win), MPI_ERR_RMA_RANGE, "has not attached");
+    } else {
+        CHECK_EQUAL(MPI_Win_free(&win), MPI_SUCCESS);
+    }
+    CHECK(win == MPI_WIN_NULL);
 }
