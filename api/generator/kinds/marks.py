@@ -15,6 +15,7 @@ MARKS = {
         "{comm}->rank != 0 || {0}.address == SL_IN_PLACE || ({x} && {x} == {0}.address)"
     ),
     "where_equal": Mark("{0} == {1}"),
+    "if_empty_or_where_equal": Mark("{x} == MPI_GROUP_EMPTY || {0} == {1}"),
     "unless_no_op": Mark("op != MPI_NO_OP"),
     "unless_in_place": Mark("{0}.address != SL_IN_PLACE"),
     "apart_from": Mark(check="abi_require_apart({name}, {our}, {0})"),

@@ -38,7 +38,7 @@ sl_status sl_intercomm_create(struct sl_comm *local, int leader, struct sl_comm 
     if (checked != SL_OK)
         return checked;
     sl_declare(local, SL_FORM_INTERCOMM_CREATE);
-    if (local->rank != leader || !bridge)
+    if (local->rank != leader)
         return sl_meet(local, leader, SL_OK, NULL, result);
     if (remote_leader < 0 || remote_leader >= bridge->remote_size) {
         sl_status status = sl_fail(SL_ERR_RANK, "remote_leader is %d, but must be from 0 to %d",

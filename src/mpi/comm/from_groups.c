@@ -75,8 +75,8 @@ sl_status sl_intercomm_create_from_groups(struct sl_group *local, int leader,
 {
     struct sl_comm *meeting, *bridge = NULL, *made = NULL;
     sl_status status = open_meeting(local, tag, handler, &meeting);
-    if (status == SL_OK && meeting) {
-        if (meeting->rank == leader && remote->size > 0)
+    if (status == SL_OK && meeting && !(remote && remote->size == 0)) {
+        if (remote)
             bridge = new_bridge(meeting, remote, tag);
         status = sl_intercomm_create(meeting, leader, bridge, remote_leader, 0, &made);
     }

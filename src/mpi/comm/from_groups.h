@@ -9,7 +9,8 @@ sl_status sl_comm_create_from_group(struct sl_group *group, const char *tag,
                                     const struct sl_info *info, struct sl_errhandler *handler,
                                     struct sl_comm **result);
 
-/* `remote` and `remote_leader` count only at the leader. */
+/* An empty `remote` gives NULL, with no communication. Any other is NULL except at the leader,
+ * where alone `remote_leader` counts. */
 sl_status sl_intercomm_create_from_groups(struct sl_group *local, int leader,
                                           struct sl_group *remote, int remote_leader,
                                           const char *tag, const struct sl_info *info,

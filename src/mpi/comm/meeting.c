@@ -172,15 +172,11 @@ sl_status sl_meet(struct sl_comm *local, int leader, sl_status opening, struct s
     struct meeting meeting = {local, leader, is_leader ? channel : NULL};
     struct terms terms = {0};
     sl_status status = is_leader ? opening : SL_OK;
-    if (status == SL_OK && meeting.channel)
+    if (status == SL_OK && is_leader)
         status = negotiate(&meeting, &terms);
     status = pass_on(&meeting, status, &terms, sizeof terms);
     if (status != SL_OK)
         return status;
-    if (terms.size == 0) {
-        *result = NULL;
-        return SL_OK;
-    }
     struct sl_group *remote;
     status = trade_groups(&meeting, terms.size, &remote);
     return status == SL_OK ? conclude(&meeting, &terms, remote, result) : status;

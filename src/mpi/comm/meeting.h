@@ -15,8 +15,8 @@ struct sl_channel {
 };
 
 /* Collective over both groups. The channel and `opening` count only at the leader. If `opening` is
- * a failure, every member fails with it and its text; otherwise, with no channel, all get NULL. The
- * result has the error handler of `local`. */
+ * a failure, every member fails with it and its text. The result has the error handler of `local`.
+ */
 sl_status sl_meet(struct sl_comm *local, int leader, sl_status opening, struct sl_channel *channel,
                   struct sl_comm **result);
 

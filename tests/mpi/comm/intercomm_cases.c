@@ -182,9 +182,13 @@ JOB_TEST(the_given_handler_gets_failures_from_the_start)
     CHECK_ERROR(
         MPI_Intercomm_create_from_groups(world, 0, world, 0, "", info, MPI_ERRORS_RETURN, &comm),
         MPI_ERR_COMM, "remote one too");
-    MPI_Intercomm_create_from_groups(world, 0, MPI_GROUP_EMPTY, 0, "", info, MPI_ERRORS_ARE_FATAL,
-                                     &comm);
-    CHECK(comm == MPI_COMM_NULL);
+    /* With no remote group the call is local, so each rank can make it as often as it likes. */
+    for (int call = 0; call <= rank; call++) {
+        comm = WORLD;
+        MPI_Intercomm_create_from_groups(world, 0, MPI_GROUP_EMPTY, 0, "", info,
+                                         MPI_ERRORS_ARE_FATAL, &comm);
+        CHECK(comm == MPI_COMM_NULL);
+    }
 
     MPI_Comm_create_from_group(world, long_tag + 1, info, MPI_ERRORS_RETURN, &comm);
     CHECK(has_assertion(comm, "mpi_assert_no_any_source"));
