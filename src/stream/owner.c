@@ -48,10 +48,22 @@ static void renounce_at_exit(void *visitor)
     pthread_mutex_unlock(&mutex);
 }
 
+/* The agent may be the owner when the program forks, and the child has no agent. */
+static void disown_in_child(void)
+{
+    pthread_mutex_init(&mutex, NULL);
+    sl_takers = 0;
+    if (sl_favoured != &sl_visitor)
+        sl_favoured = NULL;
+}
+
 void sl_owner_start(void)
 {
-    if (favours_allowed)
+    static bool has_started;
+    if (has_started)
         return;
+    has_started = true;
+    pthread_atfork(NULL, NULL, disown_in_child);
     favours_allowed = !__tsan_init && membarrier(MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED) &&
                       pthread_key_create(&exit_key, renounce_at_exit) == 0;
 }

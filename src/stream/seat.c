@@ -88,6 +88,18 @@ static sl_status check_allowed(cpu_set_t listed, const struct sl_cpus *cpus)
     return SL_OK;
 }
 
+static sl_status refuse_cache(cpu_set_t free)
+{
+    const struct sl_hwloc *hwloc;
+    bool is_blind = !is_empty(free) && sl_hwloc_open(&hwloc) != SL_OK;
+    return sl_fail(SL_ERR_ARG,
+                   "SLUICE_OFFLOAD puts the agent on a free core that shares a cache with its "
+                   "rank, but %s",
+                   is_blind ? sl_failure_text()
+                            : "the host's ranks are bound to all such cores; run fewer ranks, with "
+                              "--bind-to core");
+}
+
 sl_status sl_seat_choose(const struct sl_offload *layout, const struct sl_cpus *cpus,
                          struct sl_seat *seat)
 {
@@ -104,12 +116,7 @@ sl_status sl_seat_choose(const struct sl_offload *layout, const struct sl_cpus *
         break;
     case SL_PLACE_CACHE:
         *seat = (struct sl_seat){find_near(cpus, free), true};
-        if (is_empty(seat->cpus))
-            return sl_fail(SL_ERR_ARG,
-                           "SLUICE_OFFLOAD puts the agent on a free core that shares a cache with "
-                           "its rank, but the host's ranks are bound to all such cores; run fewer "
-                           "ranks, with --bind-to core");
-        break;
+        return is_empty(seat->cpus) ? refuse_cache(free) : SL_OK;
     case SL_PLACE_LISTED:
         *seat = (struct sl_seat){layout->listed, !is_empty(both(layout->listed, free))};
         return check_allowed(layout->listed, cpus);

@@ -210,7 +210,9 @@ static SL_NOINLINE void apply_in_general(const struct sl_op *op, struct sl_datat
         unsigned depth = sl_engine_step_out();
         op->user.invoke(op->user.function, left, out, count, type);
         sl_engine_step_in(depth);
-        sl_call_resume(call);
+        /* The agent is in no call, and the program may have begun another meanwhile. */
+        if (sl_visitor.is_program)
+            sl_call_resume(call);
     }
 }
 

@@ -134,8 +134,15 @@ void sl_errand_begin(struct sl_request *request, int peer, struct sl_answer answ
     sl_engine_wake_sleepers();
 }
 
+bool sl_has_errands(void)
+{
+    return errands.first;
+}
+
 void sl_errands_stop(void)
 {
-    while (errands.first)
-        discard(errand_of(errands.first));
+    for (struct sl_link *link = errands.first, *next; link; link = next) {
+        next = link->next;
+        discard(errand_of(link));
+    }
 }

@@ -40,6 +40,7 @@ static inline struct sl_body sl_body_after(struct sl_body body, size_t copied_by
                : body;
 }
 
+bool sl_has_errands(void);
 void sl_errands_stop(void);
 
 #endif

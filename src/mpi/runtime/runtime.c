@@ -14,6 +14,7 @@
 #include "mpi/dynamic/port.h"
 #include "mpi/dynamic/spawn.h"
 #include "mpi/fault/watch.h"
+#include "mpi/p2p/errand.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/snapshot.h"
@@ -132,7 +133,7 @@ static bool is_quiet(void *unused SL_UNUSED)
 
 static bool expects_traffic(void)
 {
-    return sl_p2p_is_receiving() || sl_p2p_has_posted();
+    return sl_p2p_is_receiving() || sl_p2p_has_posted() || sl_has_errands();
 }
 
 /* A receive that the program has freed may still get its message, and a round moves only as many
