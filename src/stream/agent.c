@@ -30,7 +30,7 @@ void (*sl_agent_on_no_receives)(void);
 /* These change only under the engine's ownership. The agent reads them at any time. */
 static _Atomic uint32_t state = STOPPED;
 static _Atomic uint32_t work_added, work_removed, holds;
-static _Atomic bool minds_receives;
+static _Atomic bool minds_receives, minds_credit, has_network;
 
 static _Atomic bool naps_long;
 static _Atomic uint32_t runs_at_summons;
@@ -57,16 +57,30 @@ static bool has_work(void)
 
 /* Short receives need the agent from a summons until the program is back; and always where there
  * is a network, since no summons comes over that. */
+static bool may_be_awaited(void)
+{
+    return minds_receives && (has_network || peek(&runs_at_summons) == own_runs());
+}
+
+static bool may_owe_credit(void)
+{
+    return minds_credit && (has_network || sl_own_presence->recalls > 0);
+}
+
 static bool has_reason_to_watch(void)
 {
-    bool is_called = peek(&runs_at_summons) == own_runs() || sl_agent_thread_has_doors();
-    return (has_work() || (minds_receives && is_called)) && sl_own_presence->sleepers == 0;
+    return (has_work() || may_be_awaited() || may_owe_credit()) && sl_own_presence->sleepers == 0;
 }
 
 /* In the agent's thread. */
 
 static void listen_for_peers(struct sl_waiter *waiter)
 {
+    /* Idle credit is not worth polling for as long as the program computes. */
+    if (minds_credit && !has_work() && sl_transport_must_be_polled()) {
+        minds_credit = false;
+        return;
+    }
     uint32_t ticket = sl_transport_arm();
     if (ticket != waiter->ticket) {
         *waiter = (struct sl_waiter){.ticket = ticket, .spins = SPINS};
@@ -96,7 +110,8 @@ static bool stand_in(uint32_t runs, bool is_intruder)
     sl_engine_enter();
     if (state == PARKED)
         state = WATCHING;
-    sl_own_presence->calls = 0;
+    if (atomic_exchange(&sl_own_presence->calls, 0) & SL_CALL_SUMMONED)
+        runs_at_summons = own_runs();
     for (struct sl_waiter waiter = {0}; state != STOPPED && !sl_engine_is_wanted() &&
                                         !sl_presence_has_attended(sl_own_presence, runs) &&
                                         is_needed();) {
@@ -154,11 +169,14 @@ static void answer_door(void)
     sl_engine_leave();
 }
 
+/* A prompt may have come on the way in. Left standing, it would end every doze at once. */
 static void park(void)
 {
     sl_engine_enter();
-    if (state == WATCHING && !has_reason_to_watch())
+    if (state == WATCHING && !has_reason_to_watch()) {
         state = PARKED;
+        sl_own_presence->calls &= ~(uint32_t)SL_CALL_PROMPTED;
+    }
     sl_engine_leave();
 }
 
@@ -265,7 +283,7 @@ sl_status sl_agent_prepare(void)
 {
     state = sl_offload.pieces == SL_OFFLOAD_NONE ? STOPPED : ABSENT;
     work_added = work_removed = 0;
-    minds_receives = false;
+    minds_receives = minds_credit = false;
     runs_at_summons = own_runs() - 1;
     return sl_agent_thread_prepare();
 }
@@ -280,6 +298,7 @@ void sl_agent_stop(void)
 /* A running agent reads the doors without owning the engine, so a new one takes over. */
 void sl_agent_mind_door(int fd)
 {
+    has_network = sl_transport_polls_network();
     if (fd < 0 || state == STOPPED)
         return;
     end_thread();
@@ -321,12 +340,24 @@ void sl_agent_remove_duty(void)
         sl_agent_remove_work();
 }
 
-void sl_agent_mind_receives(void)
+static void stand_by(_Atomic bool *concern)
 {
-    minds_receives = true;
+    if (sl_offload.pieces < SL_OFFLOAD_MATCHING)
+        return;
+    *concern = true;
     if (state == ABSENT)
         start(PARKED);
     sl_agent_remind();
+}
+
+void sl_agent_mind_receives(void)
+{
+    stand_by(&minds_receives);
+}
+
+void sl_agent_mind_credit(void)
+{
+    stand_by(&minds_credit);
 }
 
 bool sl_agent_mind_held_bytes(bool is_holding)

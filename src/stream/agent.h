@@ -1,7 +1,7 @@
 /* The agent: a thread that runs the engine when the program has left operations unfinished and has
  * stopped running the engine itself.
  *
- * It starts with the first such operation, or with a door to watch. Three things bring it in:
+ * It starts with the first such operation, loan of credit or door. Three things bring it in:
  *   - a summons from a rank of the host that is kept waiting (summons.h);
  *   - a prompt from the call that leaves the work, for as long as prompts pay (prompt.h);
  *   - failing those, its own glance at a counter every few milliseconds.
@@ -17,7 +17,7 @@ sl_status sl_agent_prepare(void);
 /* A stopped agent does not start again until it is prepared again. */
 void sl_agent_stop(void);
 
-/* Takes a descriptor from sl_transport_open_door or _open_up, and answers that door from now on.
+/* Takes what sl_transport_open_door or _open_up gave, and answers any such door from now on.
  * Other threads may own the engine within. */
 void sl_agent_mind_door(int fd);
 
@@ -38,6 +38,9 @@ void sl_agent_remove_duty(void);
 void sl_agent_mind_receives(void);
 extern bool (*sl_agent_has_receives)(void);
 extern void (*sl_agent_on_no_receives)(void);
+
+/* This rank has borrowed credit, which a lender may recall at any time from now on. */
+void sl_agent_mind_credit(void);
 
 /* As sl_transport_on_holding. The agent glances more often while the transport holds bytes. */
 bool sl_agent_mind_held_bytes(bool is_holding);

@@ -61,6 +61,7 @@ sl_status sl_engine_start(size_t annex_bytes_each)
     sl_engine_spin_limit = sl_host_is_crowded() ? 0 : usual_spins();
     sl_transport_on_holding = sl_agent_mind_held_bytes;
     sl_owner_start();
+    sl_summons_start();
     sl_outbox_start();
     sl_flow_start();
     sl_public_start();
@@ -99,10 +100,13 @@ bool sl_engine_run(void)
     return sl_engine_turn(true);
 }
 
+/* The agent comes here from a chore that sends, and must not pass for the program. */
 void sl_engine_catch_up(void)
 {
-    for (int turn = 0; turn < TURNS_AT_A_TIME && sl_engine_run(); turn++)
-        continue;
+    bool is_program = !sl_agent_is_caller();
+    for (int turn = 0; turn < TURNS_AT_A_TIME; turn++)
+        if (!(is_program ? sl_engine_run() : sl_engine_turn(false)))
+            return;
 }
 
 static bool has_several_callers(void)

@@ -6,7 +6,9 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "boot/boot.h"
+#include "stream/agent.h"
 #include "stream/outbox.h"
+#include "transport/outsider.h"
 
 #include <stdlib.h>
 
@@ -52,16 +54,26 @@ static void send_grant(struct sl_pool *pool, int sender, int32_t amount)
     send_note(sender, SL_HANDLER_GRANT, (enum sl_resource)(pool - sl_pools), amount);
 }
 
+/* A sender that has gone quiet is likely to be computing. */
 static void send_recall(struct sl_pool *pool, int sender)
 {
     sl_event_raise((struct sl_event){SL_EVENT_CREDIT_RECALLED, {sender}});
     send_note(sender, SL_HANDLER_RECALL, (enum sl_resource)(pool - sl_pools), 0);
+    struct sl_presence *presence = sl_presence_of(sender);
+    if (presence) {
+        presence->recalls++;
+        sl_agent_call(presence, SL_CALL_SUMMONED);
+    }
 }
 
 static SL_NOTE_HANDLER(on_grant)
 {
     const struct credit_note *note = head;
-    sl_credits[peer].of[note->resource] += note->amount;
+    int32_t *credit = &sl_credits[peer].of[note->resource];
+    *credit += note->amount;
+    /* A loan is recalled only for the sake of a third rank. */
+    if (*credit > sl_pools[note->resource].base && sl_peer_limit() > 2)
+        sl_agent_mind_credit();
     if (note->resource == SL_ENVELOPES)
         sl_flow_on_envelopes(peer);
     return NULL;
@@ -73,6 +85,8 @@ static SL_NOTE_HANDLER(on_recall)
     int32_t *credit = &sl_credits[peer].of[note->resource];
     int32_t spare = SL_MAX(*credit - sl_pools[note->resource].terms.starter, 0);
     *credit -= spare;
+    if (sl_presence_of(peer))
+        sl_own_presence->recalls--;
     send_note(peer, SL_HANDLER_GIVE_BACK, note->resource, spare);
     return NULL;
 }

@@ -1,7 +1,8 @@
 /* Summoning the agent of a rank on this host, whose program is away while ours waits for it. The
  * waiting rank has nothing better to do, so the busy one pays nothing for being watched.
  *
- * All this is only a hint, for an agent finds its work anyway. The caller owns the engine. */
+ * An agent finds most work anyway, if later; but for a short receive it comes only when summoned.
+ * The caller owns the engine. */
 #ifndef SL_STREAM_SUMMONS_H
 #define SL_STREAM_SUMMONS_H
 #include <stdbool.h>
@@ -17,6 +18,7 @@ void sl_summons_give_up(int peer);
  * for those who have since the last call if this rank is about to sleep. */
 void sl_summons_review(bool is_last);
 
+void sl_summons_start(void);
 void sl_summons_stop(void);
 
 #endif

@@ -12,8 +12,10 @@
 struct sl_presence {
     _Atomic uint32_t runs; /* Of the engine, by the program's threads. */
     _Atomic int sleepers;  /* The program's threads that are asleep in a wait. */
-    _Atomic uint32_t
-        calls; /* The reasons for which its agent should wake, and the agent's futex. */
+    _Atomic int recalls;   /* Of credit, by the host's ranks, that it has yet to answer. */
+
+    /* The reasons for which its agent should wake, and the agent's futex. */
+    _Atomic uint32_t calls;
 };
 
 /* Valid in any phase of the library's life. */

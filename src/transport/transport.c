@@ -1,6 +1,7 @@
 /* Chooses the job's network, and sends each message through shared memory or through that. */
 #include "transport/transport.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/settings.h"
 #include "boot/boot.h"
@@ -249,6 +250,12 @@ struct sl_sleep sl_transport_prepare_sleep(uint32_t ticket, int64_t timeout_ns)
 {
     int fd = network ? network->prepare_to_sleep(&timeout_ns) : -1;
     return (struct sl_sleep){ticket, fd, timeout_ns};
+}
+
+bool sl_transport_must_be_polled(void)
+{
+    struct sl_sleep sleep = sl_transport_prepare_sleep(0, SL_NS_PER_S);
+    return network && sleep.fd < 0 && sleep.timeout_ns > 0;
 }
 
 bool sl_host_is_crowded(void)

@@ -116,6 +116,9 @@ void sl_transport_await_space(int peer);
 struct sl_sleep sl_transport_prepare_sleep(uint32_t ticket, int64_t timeout_ns);
 void sl_transport_sleep(struct sl_sleep sleep);
 
+/* True if the network cannot end a sleep. For a rank that has nothing under way. */
+bool sl_transport_must_be_polled(void);
+
 /* Ends this process's sleeps, and spares the peers the cost of waking it. */
 void sl_transport_wake(void);
 

@@ -4,7 +4,10 @@
 #include "support/random.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
 enum { BYTES = 1100000, NUMBERS = 100000 };
 
@@ -40,7 +43,10 @@ JOB_TEST(a_short_receive_is_matched_for_a_synchronous_sender)
 {
     for (int round = 0; round < 3; round++) {
         nanosleep(&(struct timespec){.tv_nsec = round * 20000000L}, NULL);
-        transfer_while_away(1, 0, round, 8, 0);
+        struct transfer transfer = transfer_new(0, round, 8, 0);
+        transfer_begin_at_rank_1(&transfer, 0);
+        finish_while_away(1, 1, &transfer.request);
+        transfer_check(&transfer);
     }
 }
 
@@ -76,6 +82,82 @@ JOB_TEST(a_rank_may_come_back_at_any_moment)
         for (double end = MPI_Wtime() + away_seconds; rank == away && MPI_Wtime() < end;)
             continue;
         MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+        transfer_check(&transfer);
+    }
+}
+
+JOB_TEST(a_window_is_locked_and_written_while_its_owner_is_away)
+{
+    struct transfer transfer = transfer_new(0, 5, BYTES, 0);
+    MPI_Win win;
+    MPI_Win_create(transfer.data, BYTES, 1, MPI_INFO_NULL, WORLD, &win);
+    let_rank_1_begin();
+    let_rank_0_begin();
+    if (rank == 0) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
+        MPI_Put(transfer.data, BYTES, MPI_BYTE, 1, 0, BYTES, MPI_BYTE, win);
+        MPI_Win_unlock(1, win);
+    }
+    finish_while_away(1, 0, NULL);
+    MPI_Win_free(&win);
+    transfer_check(&transfer);
+}
+
+static void await_length(int fd, off_t bytes)
+{
+    struct stat about;
+    for (int naps = 0; fstat(fd, &about) == 0 && about.st_size < bytes; naps++) {
+        CHECK(naps < 60000);
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+}
+
+JOB_TEST(a_file_is_written_together_while_both_are_away)
+{
+    char path[] = P_tmpdir "/sluice-agent-XXXXXX";
+    int fd = rank == 0 ? mkstemp(path) : -1;
+    MPI_Bcast(path, sizeof path, MPI_CHAR, 0, WORLD);
+    MPI_File file;
+    CHECK_EQUAL(
+        MPI_File_open(WORLD, path, MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file),
+        MPI_SUCCESS);
+    struct transfer transfer = transfer_new(rank, 6, BYTES, 0);
+    meet();
+    MPI_File_iwrite_at_all(file, (MPI_Offset)rank * BYTES, transfer.data, BYTES, MPI_BYTE,
+                           &transfer.request);
+    if (rank == 0) {
+        await_length(fd, 2L * BYTES);
+        close(fd);
+    }
+    finish_while_away(1, 1, &transfer.request);
+    memset(transfer.data, 0, BYTES);
+    MPI_File_read_at(file, (MPI_Offset)rank * BYTES, transfer.data, BYTES, MPI_BYTE,
+                     MPI_STATUS_IGNORE);
+    MPI_File_close(&file);
+    transfer_check(&transfer);
+}
+
+/* The agent is likely to own the engine at some of these forks, and does not live on in a child. */
+JOB_TEST(a_child_of_fork_can_ask_for_its_rank)
+{
+    for (int round = 0; round < 4; round++) {
+        struct transfer transfer = transfer_new(0, round, BYTES, 1);
+        transfer_begin_at_rank_1(&transfer, 0);
+        while (rank == 1) {
+            pid_t child = fork();
+            int answer = -1;
+            if (child == 0) {
+                alarm(20);
+                MPI_Comm_rank(WORLD, &answer);
+                _exit(answer != rank);
+            }
+            CHECK(waitpid(child, &answer, 0) == child && answer == 0);
+            if (is_signalled_within((struct timespec){0}))
+                break;
+        }
+        MPI_Wait(&transfer.request, MPI_STATUS_IGNORE);
+        if (rank == 0)
+            signal_other();
         transfer_check(&transfer);
     }
 }

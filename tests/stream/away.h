@@ -10,12 +10,17 @@
 static pid_t other_process;
 static sigset_t done_signal;
 
-static inline void meet(void)
+static inline void block_done_signal(void)
 {
-    pid_t own = getpid();
     sigemptyset(&done_signal);
     sigaddset(&done_signal, SIGUSR1);
     sigprocmask(SIG_BLOCK, &done_signal, NULL);
+}
+
+static inline void meet(void)
+{
+    pid_t own = getpid();
+    block_done_signal();
     MPI_Sendrecv(&own, sizeof own, MPI_BYTE, 1 - rank, 0, &other_process, sizeof own, MPI_BYTE,
                  1 - rank, 0, WORLD, MPI_STATUS_IGNORE);
 }
@@ -33,6 +38,21 @@ static inline int is_signalled_within(struct timespec limit)
 static inline void await_signal(void)
 {
     CHECK(is_signalled_within((struct timespec){.tv_sec = 60}));
+}
+
+/* Around what rank 1 begins before it goes away: nothing of rank 0's may arrive while it is still
+ * in MPI. */
+static inline void let_rank_1_begin(void)
+{
+    meet();
+    if (rank == 0)
+        await_signal();
+}
+
+static inline void let_rank_0_begin(void)
+{
+    if (rank == 1)
+        signal_other();
 }
 
 /* For MPI_BYTE data of this length, every other 8 bytes of twice as much. */
@@ -74,6 +94,13 @@ static inline void transfer_begin(struct transfer *transfer, int sender)
         MPI_Irecv(transfer->data, count, type, 1 - rank, 1, WORLD, &transfer->request);
     if (transfer->is_strided)
         MPI_Type_free(&type);
+}
+
+static inline void transfer_begin_at_rank_1(struct transfer *transfer, int sender)
+{
+    let_rank_1_begin();
+    transfer_begin(transfer, sender);
+    let_rank_0_begin();
 }
 
 /* The data is whole, and nothing else has been written. */

@@ -35,13 +35,7 @@ static void say_if_finished(const char *what, MPI_Request *request)
 static void say_if_transferred(const char *what, int sender)
 {
     struct transfer transfer = transfer_new(sender, 1, BYTES, 1);
-    meet();
-    /* Nothing of rank 0's may arrive while rank 1 is still in MPI. */
-    if (rank == 0)
-        await_signal();
-    transfer_begin(&transfer, sender);
-    if (rank == 1)
-        signal_other();
+    transfer_begin_at_rank_1(&transfer, sender);
     say_if_finished(what, &transfer.request);
     transfer_check(&transfer);
 }
@@ -50,12 +44,9 @@ static void say_if_reduced(const char *what, MPI_Op op)
 {
     static int numbers[NUMBERS];
     MPI_Request request;
-    meet();
-    if (rank == 0)
-        await_signal();
+    let_rank_1_begin();
     MPI_Iallreduce(MPI_IN_PLACE, numbers, NUMBERS, MPI_INT, op, WORLD, &request);
-    if (rank == 1)
-        signal_other();
+    let_rank_0_begin();
     say_if_finished(what, &request);
 }
 
@@ -96,12 +87,7 @@ static unsigned long long copied_for_peer(int sender, int is_strided)
 {
     struct counter copied = counter_start("bytes_copied_for_peers", MPI_T_PVAR_CLASS_AGGREGATE);
     struct transfer transfer = transfer_new(sender, 2, BYTES, is_strided && rank == 0);
-    meet();
-    if (rank == 0)
-        await_signal();
-    transfer_begin(&transfer, sender);
-    if (rank == 1)
-        signal_other();
+    transfer_begin_at_rank_1(&transfer, sender);
     finish_while_away(1, 1, &transfer.request);
     transfer_check(&transfer);
     return counter_finish(copied);
@@ -127,6 +113,24 @@ JOB_TEST(denied_errands)
     deny(SYS_process_vm_readv);
     CHECK_EQUAL(copied_for_peer(1, 0), 0);
     CHECK_EQUAL(copied_for_peer(0, 0), 0);
+}
+
+/* Rank 0 has an errand before it, and has asked for nothing yet, when both finalize. */
+JOB_TEST(freed_errand)
+{
+    struct transfer transfer = transfer_new(1, 3, BYTES, 0);
+    let_rank_1_begin();
+    if (rank == 0)
+        MPI_Probe(1, 1, WORLD, MPI_STATUS_IGNORE);
+    transfer_begin(&transfer, 1);
+    MPI_Request_free(&transfer.request);
+    signal_other();
+    if (rank == 1)
+        await_signal();
+    MPI_Finalize();
+    transfer_check(&transfer);
+    puts("whole");
+    exit(EXIT_SUCCESS);
 }
 
 /* Rank 1 prints the number of CPUs that each of its threads may use, once its agent has worked. */

@@ -35,6 +35,9 @@ class Places(LaunchTest):
         for case in ["errands", "denied_errands"]:
             self.assert_prints(on_two_cpus(case, "collectives"), [HELD])
 
+    def test_finalize_sees_an_errand_through(self):
+        self.assert_prints(on_two_cpus("freed_errand", "collectives"), ["whole", "whole"])
+
     def test_a_binding_traps_the_agent_only_on_request(self):
         for place, count in [("auto", 2), ("own", 1), (str(CPUS[0]), 1)]:
             done = on_two_cpus("seats", f"data@{place}", PATIENT="send")

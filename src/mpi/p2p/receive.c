@@ -43,12 +43,10 @@ static void notice_next_receive(void)
 
 SL_NOINLINE void sl_receive_leave_slowly(struct sl_request *request)
 {
-    bool agent_matches = sl_offload.pieces >= SL_OFFLOAD_MATCHING;
     if (request->bytes <= SHORT_RECEIVE_BYTES) {
         sl_least_noticed_bytes = SHORT_RECEIVE_BYTES + 1;
-        if (agent_matches)
-            sl_agent_mind_receives();
-    } else if (agent_matches || request->state != SL_POSTED) {
+        sl_agent_mind_receives();
+    } else if (sl_offload.pieces >= SL_OFFLOAD_MATCHING || request->state != SL_POSTED) {
         sl_request_leave_to_agent(request);
     }
 }

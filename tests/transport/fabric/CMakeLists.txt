@@ -38,6 +38,8 @@ fabric_test(away udp 2 fabric_away)
 fabric_test(p2p_transfer tcp 2 p2p_transfer)
 fabric_test(p2p_request tcp 2 p2p_request)
 fabric_test(streams tcp 3 stream_public)
+fabric_test(agent tcp 2 stream_agent)
+fabric_test(recall tcp 3 stream_recall)
 fabric_test(threads tcp 2 stream_threads)
 fabric_test(collectives tcp 2 collectives_test)
 
