@@ -166,6 +166,9 @@ JOB_TEST(a_message_is_always_in_flight)
     }
 }
 
+/* ThreadSanitizer has a thread of its own, which for all that a proof knows may yet receive. */
+#ifndef __SANITIZE_THREAD__
+
 /* The budget is at its ceiling, so only the proof of a cycle can raise it. */
 static void send_round_the_ring_first(int count, int bytes)
 {
@@ -195,3 +198,5 @@ JOB_TEST(a_ring_of_empty_sends_runs_out_of_envelopes)
 {
     send_round_the_ring_first(5000, 0);
 }
+
+#endif
