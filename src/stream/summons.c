@@ -38,15 +38,16 @@ void sl_summons_expect(int peer)
 
 void sl_summons_forget(int peer)
 {
-    if (sl_presence_of(peer) && --by_rank[peer].count == 0)
+    if (sl_presence_of(peer) && by_rank[peer].count > 0 && --by_rank[peer].count == 0)
         sl_list_remove(&expected, &by_rank[peer].link);
 }
 
 void sl_summons_give_up(int peer)
 {
-    struct expected *entry = find(peer);
-    if (entry)
-        *entry = expected[--expected_count];
+    if (!sl_presence_of(peer) || by_rank[peer].count == 0)
+        return;
+    by_rank[peer].count = 0;
+    sl_list_remove(&expected, &by_rank[peer].link);
 }
 
 static void review(struct expected *entry, int64_t now_ns, bool is_last)

@@ -115,7 +115,7 @@ static void *send_late(void *unused)
 
 JOB_TEST(a_thread_that_has_never_called_sends)
 {
-    pthread_t thread;
+    pthread_t thread = pthread_self();
     if (rank == 0)
         pthread_create(&thread, NULL, send_late, NULL);
     CHECK_EQUAL(receive_from((rank + size - 1) % size), (rank + size - 1) % size);
