@@ -140,6 +140,7 @@ void sl_flow_start(void)
 void sl_flow_stop(void)
 {
     sl_gauges[SL_BUDGET_BYTES] = NULL;
+    sl_counters[SL_BUDGET_BYTES] = 0; /* A snapshot may have left the gauge's reading there. */
     for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
         sl_pool_close(&sl_pools[resource]);
     free(sl_credits);

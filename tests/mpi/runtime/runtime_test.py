@@ -121,7 +121,7 @@ class Budget(LaunchTest):
     def test_a_cycle_passes_the_ceiling_with_one_warning(self):
         limits = {"SLUICE_BUDGET": "64K", "SLUICE_BUDGET_CEILING": "64K"}
         done = mpiexec("-n", 2, SCENARIO, "last_first", env=limits)
-        self.assert_fails(done, 0, "waits for a message from rank 1")
+        self.assert_fails(done, 0, "this rank waits for rank 1")
 
 
 if __name__ == "__main__":
