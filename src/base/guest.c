@@ -48,6 +48,17 @@ static bool is_new(int fd, void *context)
     return true;
 }
 
+/* A thread is born with the name of the one that starts it. */
+static sl_status run_under_name(sl_status (*work)(void))
+{
+    char name[SL_THREAD_NAME_BYTES];
+    pthread_getname_np(pthread_self(), name, sizeof name);
+    pthread_setname_np(pthread_self(), SL_OWN_THREAD_PREFIX "guest");
+    sl_status status = work();
+    pthread_setname_np(pthread_self(), name);
+    return status;
+}
+
 sl_status sl_run_as_guest(sl_status (*work)(void))
 {
     sigset_t all, mask;
@@ -58,7 +69,7 @@ sl_status sl_run_as_guest(sl_status (*work)(void))
         sigaction(number, NULL, &actions[number]);
     struct descriptors before = list_inheritable();
 
-    sl_status status = work();
+    sl_status status = run_under_name(work);
 
     sl_close_on_exec_if(is_new, &before);
     free(before.numbers);

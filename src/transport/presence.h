@@ -16,6 +16,8 @@ struct sl_presence {
 
     /* The reasons for which its agent should wake, and the agent's futex. */
     _Atomic uint32_t calls;
+
+    _Atomic bool has_exited; /* Without finalizing, which not every launcher minds. */
 };
 
 /* Valid in any phase of the library's life. */

@@ -18,6 +18,7 @@ ENVIRONMENT = {
     "PRTE_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
 }
 LEAKS = Path(__file__).resolve().with_name("leaks.supp")
+WRONG = BUILD / "tests/bin/deadlock_wrong"
 SLOTS = "host0:2,host1:2,host2:2,host3:2"
 
 
@@ -62,6 +63,11 @@ class UnderLauncher:
         done = self.launch("sh", "-c", f'{last}; exec "$0" init barrier $step', ACTOR)
         self.assertEqual(done.returncode, self.abort_status, done.stderr)
 
+    def test_a_deadlock_is_proven_despite_the_launchers_threads(self):
+        done = self.launch(WRONG, "long_ring", "alone")
+        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual(done.stderr.count("sluice: deadlock: 6 of 6 ranks"), 1, done.stderr)
+
 
 class Spawning(UnderLauncher):
     def test_ranks_spawn_others(self):
@@ -104,6 +110,12 @@ class SlurmPmix(Spawning, SwapTest):
 class SlurmPmi2(UnderLauncher, SwapTest):
     launcher = ("srun", "--mpi=pmi2", *SlurmPmix.launcher[2:])
     abort_status = 137  # srun reports the ranks that it kills.
+
+    def test_a_rank_that_exits_is_named_although_slurm_lets_it(self):
+        words = ["--mpi=pmi2", "--nodes=1", "--ntasks=2", WRONG, "sender_has_exited", "alone"]
+        done = self.cluster.hosts[0].run("srun", *words)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("rank 1, which has exited without calling MPI_Finalize", done.stderr)
 
     def test_a_step_without_pmi_is_refused(self):
         done = self.cluster.hosts[0].run("srun", "--mpi=none", "--nodes=4", ACTOR, "init")

@@ -47,6 +47,11 @@ class Mix(LaunchTest):
     def test_windows(self):
         self.assert_holds("rma_test", ["-hosts", "host0:2,host1:2", "-n", 4])
 
+    def test_deadlocks_and_what_only_looks_like_one(self):
+        layout = ["-hosts", "host0:2,host1:1,host2:1", "-n", 4]
+        self.assert_holds("deadlock_right", layout, SLUICE_DEADLOCK_MS="1", SLUICE_BUDGET="64K")
+        self.assert_holds("deadlock_wrong", layout, SLUICE_DEADLOCK_MS="10")
+
     def test_collectives(self):
         self.assert_holds("collectives_test", BLOCKS)
 

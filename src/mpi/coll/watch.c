@@ -40,7 +40,6 @@ static void abandon(struct sl_run *run)
 
 bool sl_run_advance_watched(struct sl_run *run)
 {
-
     bool is_over = sl_run_advance(run);
     if (SL_UNLIKELY(is_over && run->batch.mismatch.is_found && !run->batch.mismatch.is_told)) {
         abandon(run);

@@ -121,7 +121,6 @@ static int64_t consider_inquiry(int64_t now_ns)
 static void keep_schedule(int64_t now_ns)
 {
     if (schedule.await_changes != sl_await_changes) {
-        sl_inquiry_abandon_own();
         schedule = (struct schedule){.await_changes = sl_await_changes,
                                      .since_ns = now_ns,
                                      .next_ns = now_ns + RELIEF_NS / 2,
@@ -140,6 +139,9 @@ SL_NOINLINE static int64_t attend(const struct sl_await *await)
     /* Those who wrote to a rank that is about to finish have gone on, and may have finished. */
     if (is_finalizing && !has_lasted)
         return SL_FOREVER;
+    /* A late answer must not lead to more questions, perhaps to ranks that are about to exit. */
+    if (schedule.await_changes != sl_await_changes)
+        sl_inquiry_abandon_own();
     read_letters();
     int64_t now_ns = sl_now_ns();
     bool may_inquire = has_lasted && !is_finalizing;

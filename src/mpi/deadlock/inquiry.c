@@ -3,9 +3,11 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "boot/roll.h"
 #include "mpi/deadlock/standing.h"
 #include "mpi/deadlock/testimony.h"
 #include "mpi/deadlock/witness.h"
+#include "mpi/runtime/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -16,6 +18,8 @@ enum {
     /* A report does without the ranks that are silent for this long. */
     ROLL_CALL_NS = SL_NS_PER_S / 2
 };
+
+enum { NOBODY = -1 };
 
 enum sl_finding sl_inquiry_finding;
 
@@ -30,6 +34,9 @@ static struct inquiry {
     int heard_count, missing_count, member_count;
     bool *is_wanted; /* Its answer in the first round. Later, whether it is a member. */
     bool *is_asked;
+    /* For each block but the holder's: the rank that was asked first, or NOBODY. While it is
+     * blocked, it passes on the letters of the others. */
+    int *envoys;
     struct sl_letter **answers; /* NULL while no inquiry is held. */
 } inquiry;
 
@@ -61,38 +68,74 @@ static void end(void)
         free(inquiry.answers[rank]);
     free(inquiry.answers);
     free(inquiry.is_wanted);
+    free(inquiry.envoys);
     inquiry = (struct inquiry){0};
+}
+
+static int envoy_for(int rank)
+{
+    return inquiry.envoys[rank / SL_BLOCK_RANKS];
 }
 
 static void send_to(int rank, enum sl_letter_kind kind, const void *body, size_t bytes)
 {
     struct sl_letter *letter = sl_letter_new(inquiry.address, kind, rank, bytes);
-    int head = sl_block_head(rank);
-    if (head != sl_block_head(sl_job.rank) && inquiry.is_wanted[head] &&
-        standing_of(head)->is_blocked)
-        letter->address.via = head;
+    int envoy = envoy_for(rank);
+    if (envoy != NOBODY && inquiry.is_wanted[envoy] && standing_of(envoy)->is_blocked)
+        letter->address.via = envoy;
     if (bytes > 0)
         memcpy(letter->body, body, bytes);
     sl_letter_send(letter);
 }
 
+/* Most launchers end such a job themselves, and a network notices a rank that has gone. */
+static void end_job_if_exited(int rank)
+{
+    const struct sl_presence *presence = sl_presence_of(rank);
+    if (sl_roll || !presence || !presence->has_exited)
+        return;
+    sl_fail(SL_ERR_OTHER,
+            "deadlock: the wait of this rank depends on rank %d, which has exited without calling "
+            "MPI_Finalize",
+            rank);
+    sl_logbook_fail(SL_CAUSE_LOST_PEER, rank, sl_failure_text());
+    sl_insist(SL_ERR_OTHER);
+}
+
 static void send_ask(int rank)
 {
+    end_job_if_exited(rank);
     if (!owes_answer[rank])
         send_to(rank, SL_LETTER_ASK, NULL, 0);
     owes_answer[rank] = true;
 }
 
-/* Asks wanted ranks until `most` answers are missing. Returns whether it has asked any. */
+/* A roll call does not wait for an envoy, which may well be computing. */
+static bool is_ready_to_ask(int rank)
+{
+    int envoy = envoy_for(rank);
+    return inquiry.is_wanted[rank] && !inquiry.is_asked[rank] &&
+           (envoy == NOBODY || inquiry.answers[envoy] || sl_inquiry_is_roll_call());
+}
+
+static void ask(int rank)
+{
+    if (envoy_for(rank) == NOBODY && sl_block_head(rank) != sl_block_head(sl_job.rank))
+        inquiry.envoys[rank / SL_BLOCK_RANKS] = rank;
+    inquiry.is_asked[rank] = true;
+    inquiry.missing_count++;
+    send_ask(rank);
+}
+
+/* Asks wanted ranks until `most` answers are missing. Returns whether it has asked any. It begins
+ * with its neighbours, or all who wait for a wildcard would turn to rank 0. */
 static bool ask_more(int most)
 {
     int missing_before = inquiry.missing_count;
-    for (int rank = 0; rank < sl_job.size && inquiry.missing_count < most; rank++) {
-        if (inquiry.is_wanted[rank] && !inquiry.is_asked[rank]) {
-            inquiry.is_asked[rank] = true;
-            inquiry.missing_count++;
-            send_ask(rank);
-        }
+    for (int i = 0, rank = sl_job.rank; i < sl_job.size && inquiry.missing_count < most; i++) {
+        if (is_ready_to_ask(rank))
+            ask(rank);
+        rank = rank + 1 < sl_job.size ? rank + 1 : 0;
     }
     return inquiry.missing_count > missing_before;
 }
@@ -100,7 +143,7 @@ static bool ask_more(int most)
 static void open_inquiry(struct sl_letterhead address)
 {
     static uint32_t count;
-    size_t size = (size_t)sl_job.size;
+    size_t size = (size_t)sl_job.size, block_count = (size - 1) / SL_BLOCK_RANKS + 1;
     end();
     if (!owes_answer)
         owes_answer = sl_alloc_zeroed(size, sizeof *owes_answer);
@@ -110,8 +153,11 @@ static void open_inquiry(struct sl_letterhead address)
                                .round = SL_LETTER_ASK,
                                .heard_ns = sl_now_ns(),
                                .is_wanted = sl_alloc_zeroed(2 * size, sizeof(bool)),
+                               .envoys = sl_resize(NULL, block_count, sizeof(int)),
                                .answers = sl_alloc_zeroed(size, sizeof(struct sl_letter *))};
     inquiry.is_asked = inquiry.is_wanted + size;
+    for (size_t block = 0; block < block_count; block++)
+        inquiry.envoys[block] = NOBODY;
 }
 
 bool sl_inquiry_is_roll_call(void)
@@ -140,16 +186,26 @@ void sl_inquiry_grant(const struct sl_letterhead *petition)
     ask_more(sl_job.size);
 }
 
-/* From the last rank down, so that a block's head has passed on all letters before it gets its own.
- */
+/* Envoys come last: their own letter may end their wait, and with it their help. */
+static void visit_members(void (*visit)(int rank, const void *argument), const void *argument)
+{
+    for (int of_envoys = 0; of_envoys <= 1; of_envoys++)
+        for (int rank = 0; rank < sl_job.size; rank++)
+            if (inquiry.is_wanted[rank] && (envoy_for(rank) == rank) == of_envoys)
+                visit(rank, argument);
+}
+
+static void send_members(int rank, const void *unused SL_UNUSED)
+{
+    send_to(rank, inquiry.round, inquiry.is_wanted, (size_t)sl_job.size);
+}
+
 static void begin_round(enum sl_letter_kind round)
 {
     inquiry.round = round;
     inquiry.heard_ns = sl_now_ns();
     inquiry.missing_count = inquiry.member_count;
-    for (int rank = sl_job.size; rank-- > 0;)
-        if (inquiry.is_wanted[rank])
-            send_to(rank, round, inquiry.is_wanted, (size_t)sl_job.size);
+    visit_members(send_members, NULL);
 }
 
 /* Makes the deadlocked ranks the members. With `is_strict`, any that may be freed otherwise than by
@@ -250,11 +306,15 @@ static struct sl_testimony *gather_testimonies(size_t *count)
     return all;
 }
 
-static void send_verdict(const struct sl_testimony *newest, bool is_spared)
+/* `ender` points to the rank whose error is to end the job, or to NOBODY. */
+static void send_verdict(int rank, const void *ender)
 {
-    struct sl_verdict verdict = {newest->await_number, inquiry.member_count, inquiry.is_proven,
-                                 is_spared || standing_of(newest->rank)->is_finalizing};
-    send_to(newest->rank, SL_LETTER_VERDICT, &verdict, sizeof verdict);
+    size_t count;
+    const struct sl_testimony *own = items_of(rank, sizeof *own, &count);
+    bool is_spared = *(const int *)ender != NOBODY && *(const int *)ender != rank;
+    struct sl_verdict verdict = {own[count - 1].await_number, inquiry.member_count,
+                                 inquiry.is_proven, is_spared || standing_of(rank)->is_finalizing};
+    send_to(rank, SL_LETTER_VERDICT, &verdict, sizeof verdict);
 }
 
 static void pronounce(void)
@@ -262,13 +322,12 @@ static void pronounce(void)
     size_t count;
     struct sl_testimony *testimonies = gather_testimonies(&count);
     sl_report_deadlock(testimonies, count, inquiry.is_proven);
-    int ender = -1;
-    for (size_t i = count; i-- > 0;)
-        ender = testimonies[i].is_fatal ? testimonies[i].rank : ender;
-    for (size_t i = count; i-- > 0;)
-        if (i == count - 1 || testimonies[i].rank != testimonies[i + 1].rank)
-            send_verdict(&testimonies[i], ender >= 0 && testimonies[i].rank != ender);
+    int ender = NOBODY;
+    for (size_t i = 0; i < count && ender == NOBODY; i++)
+        if (testimonies[i].is_fatal)
+            ender = testimonies[i].rank;
     free(testimonies);
+    visit_members(send_verdict, &ender);
 }
 
 static void conclude(void)

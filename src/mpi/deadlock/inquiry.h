@@ -3,8 +3,7 @@
 #define SL_MPI_DEADLOCK_INQUIRY_H
 #include "mpi/deadlock/mail.h"
 
-/* Begins one about this rank, in place of any other. With `may_report`, a proof is not petitioned.
- */
+/* Begins one about this rank, in place of any other. With `may_report`, it needs no petition. */
 void sl_inquiry_begin(enum sl_purpose purpose, bool may_report);
 
 /* Begins a roll call, which is one about the whole job, unless one is under way. */

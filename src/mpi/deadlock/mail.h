@@ -23,7 +23,7 @@ enum sl_purpose {
     SL_TO_REPORT /* The same, for a petition, and of all ranks. */
 };
 
-/* The ranks are cut into blocks, and a block's first rank may pass on the others' letters. That
+/* The ranks are cut into blocks, and one rank of a block may pass on the others' letters. That
  * spares whoever asks the whole job a connection to each. */
 enum { SL_BLOCK_RANKS = 64 };
 

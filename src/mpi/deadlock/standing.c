@@ -26,8 +26,9 @@ struct survey {
     struct sl_standing standing;
     bool *is_enough; /* The ranks any one of which could set this one going. */
     bool *scratch;
-    const struct sl_comm *marked_comm; /* All of whose members are enough. */
-    int clause_needs;                  /* So far; or -1 while each need is enough by itself. */
+    /* The last for which all sources, and all members, were found to be enough. */
+    const struct sl_comm *marked_comm, *revocable_comm;
+    int clause_needs; /* So far; or -1 while each need is enough by itself. */
     struct sl_term *terms;
     size_t term_count;
 };
@@ -48,8 +49,7 @@ static bool is_awaited(const void *object)
 /* A blocked rank still does its chores, so whatever can advance one of those can make it act. */
 static void visit_background(struct sl_need_visitor *visitor)
 {
-    uint32_t next = 0;
-    for (const struct sl_request *request; (request = sl_next_pending_request(&next));) {
+    for (const struct sl_request *request = NULL; (request = sl_next_pending_request(request));) {
         bool has_parts =
             request->kind == SL_EXCHANGE ||
             (request->kind == SL_TASK && request->task.batch && request->task.batch->pending > 0);
@@ -76,6 +76,12 @@ static void mark_peer(struct survey *survey, int peer, bool *is_marked)
         survey->standing.is_blocked = false;
 }
 
+static void mark_group(struct survey *survey, const struct sl_group *group, bool *is_marked)
+{
+    for (int rank = 0; rank < group->size; rank++)
+        mark_peer(survey, sl_group_peer(group, rank), is_marked);
+}
+
 static void mark(struct survey *survey, struct sl_need need, bool *is_marked)
 {
     if (need.kind == SL_NEED_FINALIZE) {
@@ -86,15 +92,26 @@ static void mark(struct survey *survey, struct sl_need need, bool *is_marked)
         mark_peer(survey, need.peer, is_marked);
     } else if (need.comm != survey->marked_comm) {
         /* Nobody knows who holds a lock, so that is a wildcard too. */
-        for (int rank = 0; rank < need.comm->remote_size; rank++)
-            mark_peer(survey, sl_group_peer(need.comm->remote, rank), is_marked);
+        mark_group(survey, need.comm->remote, is_marked);
         survey->marked_comm = is_marked == survey->is_enough ? need.comm : NULL;
     }
+}
+
+/* In a program that deals with failures, any member may end a wait by revoking. */
+static void mark_revokers(struct survey *survey, struct sl_comm *comm)
+{
+    if (!comm || comm == survey->revocable_comm || (!sl_roll && sl_fault_count == 0))
+        return;
+    survey->revocable_comm = comm;
+    survey->standing.is_blocked &= !comm->caution;
+    mark_group(survey, sl_comm_all(comm)->group, survey->is_enough);
 }
 
 static void note_need(struct sl_need_visitor *visitor, struct sl_need need)
 {
     struct survey *survey = SL_CONTAINER_OF(visitor, struct survey, visitor);
+    if (survey->inquiry->purpose != SL_TO_RELIEVE)
+        mark_revokers(survey, need.comm);
     if (need.kind == SL_NEED_UNKNOWN) {
         survey->standing.is_blocked = false;
     } else if (survey->clause_needs < 0) {
@@ -142,8 +159,7 @@ void sl_visit_held_back_sends(struct sl_need_visitor *visitor)
     for (const struct sl_link *link = sl_long_awaits.first; link; link = link->next)
         if (!await_of(link)->class->is_over(await_of(link)->object))
             await_of(link)->class->visit_needs(await_of(link)->object, &sieve.visitor);
-    uint32_t next = 0;
-    for (const struct sl_request *request; (request = sl_next_pending_request(&next));) {
+    for (const struct sl_request *request = NULL; (request = sl_next_pending_request(request));) {
         if (request->state == SL_QUEUED)
             sl_request_visit_needs(request, visitor);
         else if (request->state == SL_OFFERED && request->on_done)
@@ -159,13 +175,13 @@ static void note_held_back(struct sl_need_visitor *visitor, struct sl_need need 
 /* Returns how many threads wait, or zero if anything here is about to move. */
 static unsigned count_still_waits(void)
 {
-    /* After a failure, a rank that nobody waits for may end any wait by revoking. */
-    if (sl_due_chores.first || sl_running_chores > 0 || sl_fault_count > 0 || sl_roll_count() > 0)
+    if (sl_due_chores.first || sl_running_chores > 0 || sl_failure_count < sl_roll_count())
         return 0;
     unsigned count = 0;
     for (const struct sl_link *link = sl_long_awaits.first; link; link = link->next, count++) {
         const struct sl_await *await = await_of(link);
-        if (!await->is_noted || await->outer || await->interruption != SL_OK || await->class->is_over(await->object))
+        if (!await->is_noted || await->outer || await->interruption != SL_OK ||
+            await->class->is_over(await->object))
             return 0;
     }
     return count;
@@ -178,8 +194,10 @@ static bool allows(enum sl_purpose purpose, unsigned wait_count, struct sl_stand
         return sl_p2p_has_one_caller() || wait_count == sl_visitor_count ||
                sl_look_at_other_threads() != SL_BUSY_THREADS;
     int64_t waited_ns = sl_now_ns() - await_of(sl_long_awaits.last)->since_ns;
-    if (sl_settings.deadlock_ms == 0 || waited_ns < sl_settings.deadlock_ms * SL_NS_PER_MS / 2 ||
-        standing->is_held_back || sl_has_open_port())
+    /* A young wait ends an inquiry early, which is cheap; but a report should leave nobody out. */
+    bool is_young =
+        purpose == SL_TO_DIAGNOSE && waited_ns < sl_settings.deadlock_ms * SL_NS_PER_MS / 2;
+    if (sl_settings.deadlock_ms == 0 || is_young || standing->is_held_back || sl_has_open_port())
         return false;
     enum sl_other_threads others = sl_look_at_other_threads();
     standing->has_idle_threads = others == SL_IDLE_THREADS;

@@ -1,8 +1,10 @@
 #include "mpi/deadlock/threads.h"
 
 #include "base/clock.h"
+#include "base/guest.h"
 #include "base/settings.h"
 #include "mpi/p2p/protocol.h"
+#include "mpi/runtime/runtime.h"
 #include "mpi/wait/await.h"
 
 #include <dirent.h>
@@ -12,8 +14,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#define OWN_PREFIX "sluice-"
 
 struct census {
     nlink_t harmless_count; /* The library's own threads, and the blocked ones. */
@@ -31,14 +31,14 @@ static bool is_blocked(pid_t thread)
 /* The first thread bears the program's name, which may be anything, and hands it down. */
 static bool is_the_librarys(pid_t thread)
 {
-    char path[sizeof "/proc/self/task/2147483647/comm"], name[sizeof "0123456789abcde\n"] = "";
+    char path[sizeof "/proc/self/task/2147483647/comm"], name[SL_THREAD_NAME_BYTES + 1] = "";
     snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return false;
     ssize_t length = read(fd, name, sizeof name - 1);
     close(fd);
-    return length > 1 && strncmp(name, OWN_PREFIX, strlen(OWN_PREFIX)) == 0 &&
+    return length > 1 && strncmp(name, SL_OWN_THREAD_PREFIX, strlen(SL_OWN_THREAD_PREFIX)) == 0 &&
            strncmp(name, program_invocation_short_name, (size_t)length - 1) != 0;
 }
 
@@ -67,7 +67,7 @@ enum sl_other_threads sl_look_at_other_threads(void)
 {
     static uint64_t last_activity;
     static int64_t active_at_ns;
-    if (!sl_p2p_expects_threads() && sl_visitor_count <= 1)
+    if ((!sl_p2p_expects_threads() && sl_visitor_count <= 1) || sl_runtime_is_stopping())
         return SL_NO_OTHER_THREADS;
     DIR *threads = opendir("/proc/self/task");
     if (!threads)

@@ -8,6 +8,7 @@
 #include "mpi/info/info.h"
 #include "mpi/p2p/attached.h"
 #include "mpi/p2p/request.h"
+#include "mpi/wait/request_needs.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -61,30 +62,20 @@ sl_status sl_comm_join(int fd, struct sl_comm **result)
     return sl_meet(SL_COMM_SELF, 0, SL_OK, &line.channel, result);
 }
 
-struct search {
-    const struct sl_comm *comm;
-    const struct sl_request *passed; /* The last that needs no waiting for. */
-};
-
-static bool has_nothing_pending(void *argument)
+static bool is_on(const struct sl_request *request, const void *argument)
 {
-    struct search *search = argument;
-    for (const struct sl_request *request; (request = sl_table_next(&sl_requests, search->passed));
-         search->passed = request)
-        if (sl_request_is_pending(request) &&
-            (request->comm == search->comm ||
-             (request->comm && request->comm == search->comm->whole)))
-            return false;
-    return true;
+    const struct sl_comm *comm = argument;
+    return request->comm == comm || (request->comm && request->comm == comm->whole);
 }
 
 sl_status sl_comm_disconnect(struct sl_comm **handle)
 {
     struct sl_comm *comm = *handle;
     sl_status status = sl_comm_let_go(comm);
+    if (status == SL_OK)
+        status = sl_await_requests(is_on, comm);
     if (status != SL_OK)
         return status;
-    sl_engine_wait(has_nothing_pending, &(struct search){comm, NULL});
     status = sl_barrier(comm);
     /* What the transport still holds of the barrier goes now: the process may end at once. */
     sl_engine_catch_up();

@@ -3,6 +3,7 @@
  * name is in the launcher's store as well. */
 #include "mpi/dynamic/names.h"
 
+#include "base/guest.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/own_user.h"
@@ -14,7 +15,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -100,7 +100,7 @@ static void *tell_callers(void *argument)
     return NULL;
 }
 
-/* Returns an errno. The program's signals are for the program's threads. */
+/* Returns an errno. */
 static int start_telling(struct name *name)
 {
     struct sockaddr_un address = address_of(&name->key);
@@ -108,12 +108,7 @@ static int start_telling(struct name *name)
     if (name->fd < 0 || bind(name->fd, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(name->fd, SOMAXCONN) != 0)
         return errno;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&name->teller, NULL, tell_callers, name);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
+    return sl_start_own_thread(&name->teller, "sluice-names", tell_callers, name);
 }
 
 sl_status sl_publish_name(const char *service, const struct sl_info *info SL_UNUSED,

@@ -43,8 +43,7 @@ static void sweep_receive(struct sl_request *receive)
 /* These come first: a receive that has matched such a message has no body on its way itself. */
 static void sweep_fetches(void)
 {
-    uint32_t next = 0;
-    for (struct sl_request *request; (request = sl_next_pending_request(&next));) {
+    for (struct sl_request *request = NULL; (request = sl_next_pending_request(request));) {
         const struct sl_unexpected *message = sl_unexpected_fetched_by(request);
         if (message && sl_has_failed(message->peer))
             sl_receive_lose(request);
@@ -66,8 +65,7 @@ void sl_sweep_transfers(void)
     for (int i = 0; i < sl_failure_count; i++)
         settle_with(sl_roll->dead[i]);
     sweep_fetches();
-    uint32_t next = 0;
-    for (struct sl_request *request; (request = sl_next_pending_request(&next));) {
+    for (struct sl_request *request = NULL; (request = sl_next_pending_request(request));) {
         if (request->kind == SL_RECEIVE)
             sweep_receive(request);
         else if (request->kind <= SL_SYNCHRONOUS_SEND)
@@ -106,8 +104,7 @@ void sl_end_job_if_stranded(void)
             if (sl_group_find(comm->group, sl_roll->dead[i]) != SL_UNDEFINED)
                 end_job(sl_roll->dead[i], use);
     }
-    uint32_t next = 0;
-    for (const struct sl_request *request; (request = sl_next_pending_request(&next));)
+    for (const struct sl_request *request = NULL; (request = sl_next_pending_request(request));)
         if (request->kind == SL_TASK && sl_has_failed(request->peer))
             end_job(request->peer, "a partitioned transfer");
 }

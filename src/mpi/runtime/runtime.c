@@ -116,6 +116,11 @@ sl_status sl_runtime_join(enum sl_thread_level level)
     return SL_OK;
 }
 
+bool sl_runtime_is_stopping(void)
+{
+    return layers == STOPPING;
+}
+
 static void remove_user(void)
 {
     if (--user_count > 0)
@@ -182,57 +187,35 @@ static sl_status stay_until_exit(void)
     return SL_OK;
 }
 
-struct leftovers {
-    uint64_t session;
-    bool only_between_jobs;
-    uint32_t next; /* Where the search of the requests stands. */
-};
-
-static bool are_over(void *argument)
+/* A request that the program has freed, or a buffered send. */
+static bool is_leftover(const struct sl_request *request, const void *session)
 {
-    struct leftovers *leftovers = argument;
-    for (; leftovers->next < sl_requests.made_count; leftovers->next++) {
-        const struct sl_request *request =
-            sl_table_find(&sl_requests, SL_TABLE_CHUNK + leftovers->next);
-        if (request && sl_request_is_pending(request) && request->on_done &&
-            request->comm->group->session == leftovers->session &&
-            (!leftovers->only_between_jobs || sl_group_has_outsiders(request->comm->remote)))
-            return false;
-    }
-    return true;
+    return request->on_done && request->comm->group->session == *(const uint64_t *)session;
 }
 
-static void visit_needs(void *argument, struct sl_need_visitor *visitor)
+static bool is_leftover_between_jobs(const struct sl_request *request, const void *session)
 {
-    const struct leftovers *leftovers = argument;
-    sl_request_visit_needs(sl_table_find(&sl_requests, SL_TABLE_CHUNK + leftovers->next), visitor);
+    return is_leftover(request, session) && sl_group_has_outsiders(request->comm->remote);
 }
 
-/* The program may release their buffers once its call has returned, even with an error. */
-static void withdraw_freed_receives(uint64_t session)
+/* Waits for them. The program may release their buffers once its call has returned, even with an
+ * error, so the receives are then withdrawn. */
+static sl_status finish_leftovers(bool (*matters)(const struct sl_request *, const void *),
+                                  uint64_t session)
 {
-    uint32_t next = 0;
-    for (struct sl_request *request; (request = sl_next_pending_request(&next));)
-        if (request->kind == SL_RECEIVE && request->on_done &&
-            request->comm->group->session == session &&
+    sl_status status = sl_await_requests(matters, &session);
+    if (status == SL_OK)
+        return SL_OK;
+    for (struct sl_request *request = NULL; (request = sl_next_pending_request(request));)
+        if (request->kind == SL_RECEIVE && matters(request, &session) &&
             !sl_key_is_collective(request->receive.entry.key))
             sl_receive_cancel(request);
-}
-
-/* Waits for the requests that the program has freed, and for its buffered sends. */
-static sl_status finish_leftovers(uint64_t session)
-{
-    static const struct sl_await_class class = {.is_over = are_over, .visit_needs = visit_needs};
-    struct leftovers leftovers = {.session = session};
-    sl_status status = are_over(&leftovers) ? SL_OK : sl_await(&class, &leftovers);
-    if (status != SL_OK)
-        withdraw_freed_receives(session);
     return status;
 }
 
 sl_status sl_runtime_leave_session(uint64_t session)
 {
-    sl_status status = finish_leftovers(session);
+    sl_status status = finish_leftovers(is_leftover, session);
     remove_user();
     sl_status last_status = stay_until_exit();
     return last_status != SL_OK ? last_status : status;
@@ -242,8 +225,8 @@ sl_status sl_runtime_leave_session(uint64_t session)
 sl_status sl_runtime_leave_world(void)
 {
     /* Other jobs take no part in the votes, and may be yet to receive what was sent to them. */
-    if (sl_transport_is_open())
-        sl_engine_wait(are_over, &(struct leftovers){.only_between_jobs = true});
+    sl_status status =
+        sl_transport_is_open() ? finish_leftovers(is_leftover_between_jobs, SL_WORLD_MODEL) : SL_OK;
     sl_trace_stop();
     bool uses_sessions = user_count > 1 || staying_pid;
     if (!uses_sessions) {
@@ -251,20 +234,17 @@ sl_status sl_runtime_leave_world(void)
         sl_transport_begin_closing();
     }
     bool stays = false;
-    sl_status status = SL_OK;
     if (sl_vote_to_finalize(uses_sessions || expects_traffic())) {
         stays = sl_vote_to_finalize(uses_sessions);
         /* The traffic of an open session need never settle. */
         if (stays && sl_vote_to_finalize(user_count > 1))
-            status = finish_leftovers(SL_WORLD_MODEL);
+            status = finish_leftovers(is_leftover, SL_WORLD_MODEL);
         else
             settle_traffic();
     }
     remove_user();
-    if (!stays)
-        return stop_layers();
     layers = UP;
-    sl_status last_status = stay_until_exit();
+    sl_status last_status = stays ? stay_until_exit() : stop_layers();
     return last_status != SL_OK ? last_status : status;
 }
 

@@ -27,6 +27,9 @@ sl_status sl_runtime_leave_world(void);
  * whether it or another will open one more, so the layers stay up until the process exits. */
 sl_status sl_runtime_leave_session(uint64_t session);
 
+/* True while the last user is being taken away, when no other thread may call MPI. */
+bool sl_runtime_is_stopping(void);
+
 /* Ends the whole job, silently, in any phase. */
 _Noreturn void sl_end_job(int exit_code);
 

@@ -5,6 +5,7 @@
 #include "boot/boot.h"
 #include "mpi/coll/coll.h"
 #include "mpi/comm/create.h"
+#include "mpi/deadlock/deadlock.h"
 #include "mpi/io/file.h"
 #include "mpi/trace/definitions.h"
 #include "mpi/trace/objects.h"
@@ -210,6 +211,8 @@ void sl_trace_stop(void)
     if (!trace.comm)
         return;
     struct sl_recorded recorded = sl_recorder_stop();
+    /* A rank that never comes is then reported as such, and no collective of the trace's fails. */
+    sl_vote_to_finalize(false);
     if (complete(&recorded) != SL_OK && sl_job.rank == 0) {
         char *anchor = sl_format("%s/" NAME ".otf2", trace.directory);
         unlink(anchor);

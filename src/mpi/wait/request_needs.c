@@ -4,23 +4,20 @@
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/task.h"
 
-struct sl_request *sl_next_pending_request(uint32_t *next)
+struct sl_request *sl_next_pending_request(const struct sl_request *previous)
 {
-    while (*next < sl_requests.made_count) {
-        struct sl_request *request = sl_table_find(&sl_requests, SL_TABLE_CHUNK + (*next)++);
-        if (request && sl_request_is_pending(request))
-            return request;
-    }
-    return NULL;
+    struct sl_request *request = sl_table_next(&sl_requests, previous);
+    while (request && !sl_request_is_pending(request))
+        request = sl_table_next(&sl_requests, request);
+    return request;
 }
 
 /* Nothing links a whole to its parts, which spares every transfer the cost. */
-static struct sl_request *next_part_of(const void *whole, uint32_t *next)
+static struct sl_request *next_part_of(const void *whole, const struct sl_request *previous)
 {
-    struct sl_request *request;
-    do
-        request = sl_next_pending_request(next);
-    while (request && !(request->on_done && request->owner == whole));
+    struct sl_request *request = sl_next_pending_request(previous);
+    while (request && !(request->on_done && request->owner == whole))
+        request = sl_next_pending_request(request);
     return request;
 }
 
@@ -49,7 +46,6 @@ static void visit_task_needs(const struct sl_request *task, struct sl_need_visit
 
 void sl_request_visit_needs(const struct sl_request *request, struct sl_need_visitor *visitor)
 {
-    uint32_t next = 0;
     if (request->kind == SL_TASK)
         visit_task_needs(request, visitor);
     else if (request->kind == SL_RECEIPT)
@@ -57,19 +53,19 @@ void sl_request_visit_needs(const struct sl_request *request, struct sl_need_vis
     else if (request->kind != SL_EXCHANGE)
         visitor->visit(visitor, need_of_transfer(request));
     else if (!visitor->is_hasty)
-        for (const struct sl_request *half; (half = next_part_of(request, &next));)
+        for (const struct sl_request *half = NULL; (half = next_part_of(request, half));)
             visitor->visit(visitor, need_of_transfer(half));
 }
 
 void sl_batch_visit_needs(const struct sl_batch *batch, struct sl_need_visitor *visitor)
 {
-    uint32_t seen = 0, next = 0;
+    uint32_t seen = 0;
     for (struct sl_link *link = batch->receives.first; link; link = link->next, seen++)
         sl_request_visit_needs(SL_CONTAINER_OF(link, struct sl_request, receive.needed), visitor);
     if (visitor->is_hasty)
         return;
-    for (const struct sl_request *part;
-         seen < batch->pending && (part = next_part_of(batch, &next));) {
+    for (const struct sl_request *part = NULL;
+         seen < batch->pending && (part = next_part_of(batch, part));) {
         if (part->kind != SL_RECEIVE) {
             sl_request_visit_needs(part, visitor);
             seen++;
@@ -83,8 +79,7 @@ void sl_batch_visit_needs(const struct sl_batch *batch, struct sl_need_visitor *
 static bool abort_parts_of(const void *whole, sl_status why)
 {
     bool are_aborted = true;
-    uint32_t next = 0;
-    for (struct sl_request *part; (part = next_part_of(whole, &next));)
+    for (struct sl_request *part = NULL; (part = next_part_of(whole, part));)
         are_aborted &= sl_request_abort(part, why);
     return are_aborted;
 }
@@ -109,4 +104,36 @@ bool sl_request_abort(struct sl_request *request, sl_status why)
     else if (request->kind != SL_RECEIPT)
         sl_send_abort(request, why);
     return true;
+}
+
+struct selection {
+    bool (*matters)(const struct sl_request *request, const void *argument);
+    const void *argument;
+    const struct sl_request *passed; /* The last that needs no waiting for. */
+};
+
+static bool is_selection_over(void *argument)
+{
+    struct selection *selection = argument;
+    for (const struct sl_request *request; (request = sl_next_pending_request(selection->passed));
+         selection->passed = request)
+        if (selection->matters(request, selection->argument))
+            return false;
+    return true;
+}
+
+static void visit_selection_needs(void *selection, struct sl_need_visitor *visitor)
+{
+    if (!is_selection_over(selection))
+        sl_request_visit_needs(sl_next_pending_request(((struct selection *)selection)->passed),
+                               visitor);
+}
+
+sl_status sl_await_requests(bool (*matters)(const struct sl_request *request, const void *argument),
+                            const void *argument)
+{
+    static const struct sl_await_class class = {.is_over = is_selection_over,
+                                                .visit_needs = visit_selection_needs};
+    struct selection selection = {matters, argument, NULL};
+    return is_selection_over(&selection) ? SL_OK : sl_await(&class, &selection);
 }

@@ -14,7 +14,11 @@ void sl_batch_visit_needs(const struct sl_batch *batch, struct sl_need_visitor *
 bool sl_request_abort(struct sl_request *request, sl_status why);
 bool sl_batch_abort(struct sl_batch *batch, sl_status why);
 
-/* The next pending request from the table's place `*next` on, which starts at zero; or NULL. */
-struct sl_request *sl_next_pending_request(uint32_t *next);
+/* As sl_table_next, of the pending requests. */
+struct sl_request *sl_next_pending_request(const struct sl_request *previous);
+
+/* Waits for each pending request of which `matters` holds. An interruption leaves them pending. */
+sl_status sl_await_requests(bool (*matters)(const struct sl_request *request, const void *argument),
+                            const void *argument);
 
 #endif

@@ -10,6 +10,14 @@
 
 static struct sl_presence unseen;
 struct sl_presence *sl_own_presence = &unseen;
+static pid_t shown_pid; /* A child of a fork maps the same mailbox. */
+
+/* A destructor, so as to follow the program's exit handlers, one of which may finalize. */
+__attribute__((destructor)) static void show_exit(void)
+{
+    if (getpid() == shown_pid)
+        sl_own_presence->has_exited = true;
+}
 
 static uint64_t token;
 static bool is_forbidden;
@@ -17,6 +25,7 @@ static bool is_forbidden;
 void sl_shm_show_presence(bool is_shown)
 {
     sl_own_presence = is_shown ? &sl_own_mailbox->presence : &unseen;
+    shown_pid = getpid();
 }
 
 struct sl_presence *sl_presence_of(int peer)

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from launching import BUILD, LaunchTest, mpiexec
+from traces import needs_otf2
 
 WRONG = BUILD / "tests/bin/deadlock_wrong"
 QUICK = {"SLUICE_DEADLOCK_MS": "10"}
@@ -46,8 +47,13 @@ DIAGNOSES = {
     "wait_for_all": [2, "rank 0 waits in MPI_Waitall, for a message from rank 1", "and 1 more"],
     "wait_for_any": [3, "rank 2 waits in MPI_Waitany, for a message from rank 0", "one of 1 more"],
     "barrier_against_receive": [4, "rank 2 waits in MPI_Recv", "in MPI_Barrier, for rank 2 to"],
-    "reduction_against_send": [4, "rank 1 waits in MPI_Ssend", "in MPI_Allreduce, for rank 1 to"],
-    "communicators_out_of_order": [4, "rank 0 waits in MPI_Barrier", 'on "second"'],
+    "reduction_against_send": [2, "rank 1 waits in MPI_Ssend", "in MPI_Allreduce, for rank 1 to"],
+    "communicators_out_of_order": [2, "rank 0 waits in MPI_Barrier", 'on "second"'],
+    "disconnect_with_a_receive_pending": [
+        2,
+        "rank 0 waits in MPI_Comm_disconnect, for a message from rank 1 with tag 9",
+    ],
+    "flood_with_the_wrong_tag": [2, "rank 1 holds a message from rank 0 with tag 8: is the tag"],
     "nonblocking_collective": [4, "rank 3 waits in MPI_Recv", "in MPI_Wait, for rank 3 to take"],
     "split_without_all": [4, "rank 0 waits in MPI_Recv", "in MPI_Comm_split, for rank 0 to take"],
     "ranks_of_a_part": [2, "rank 2 waits in MPI_Recv, for a message from rank 3 (its rank 1)"],
@@ -65,7 +71,8 @@ def line_of(file, text):
 class Diagnoses(LaunchTest):
     def test_each_wrong_program_gets_one_report_and_its_calls_fail(self):
         for transport in TRANSPORTS:
-            done = mpiexec("-n", 4, WRONG, env={**QUICK, "SLUICE_TRANSPORT": transport})
+            settings = {**QUICK, "SLUICE_TRANSPORT": transport, "SLUICE_BUDGET": "64K"}
+            done = mpiexec("-n", 4, WRONG, env=settings)
             self.assertEqual(done.returncode, 0, done.stderr)
             reports = done.stderr.split("sluice: deadlock: ")[1:]
             self.assertEqual(len(reports), len(DIAGNOSES), done.stderr)
@@ -79,8 +86,8 @@ class Diagnoses(LaunchTest):
 
 
 class Endings(LaunchTest):
-    def report(self, case, ranks, status=1, **env):
-        done = mpiexec("-n", ranks, WRONG, case, "alone", env={**QUICK, **env})
+    def report(self, case, ranks, *options, status=1, **env):
+        done = mpiexec(*options, "-n", ranks, WRONG, case, "alone", env={**QUICK, **env})
         self.assertEqual(done.returncode, status, done.stderr)
         self.assertEqual(done.stderr.count("sluice: deadlock: "), 1, done.stderr)
         return done.stderr
@@ -98,8 +105,8 @@ class Endings(LaunchTest):
 
     def test_a_ring_spans_blocks_of_ranks(self):
         report = self.report("long_ring", 67)
-        self.assertIn("ranks 0-66 wait in MPI_Recv, for a message from the next rank", report)
-        self.assertIn("6 -> 7 -> (59 more) -> 0", report)
+        self.assertIn("ranks 0-66 wait in MPI_Recv, for a message from the previous rank", report)
+        self.assertIn("61 -> 60 -> (59 more) -> 0", report)
 
     def test_a_computing_rank_0_does_not_hide_a_deadlock(self):
         self.assertIn("the cycle: 1 -> 2 -> 1", self.report("rank_0_computes", 3))
@@ -107,8 +114,19 @@ class Endings(LaunchTest):
     def test_a_finalizing_rank_will_never_send(self):
         for transport in TRANSPORTS:
             report = self.report("sender_has_finalized", 2, SLUICE_TRANSPORT=transport)
-            self.assertIn("rank 0 waits in MPI_Recv, for a message from rank 1", report)
-            self.assertIn("rank 1 waits in MPI_Finalize, for the other ranks", report)
+            self.assertIn("rank 1 waits in MPI_Recv, for a message from rank 0", report)
+            self.assertIn("rank 0 waits in MPI_Finalize, for the other ranks", report)
+
+    @needs_otf2
+    def test_a_trace_is_whole_after_a_deadlock_with_a_finalizing_rank(self):
+        trace = self.folder / "trace"
+        report = self.report("trace_outlives_a_deadlock", 2, "--trace", trace, status=0)
+        self.assertIn("rank 0 waits in MPI_Finalize, for the other ranks", report)
+        self.assertTrue((trace / "traces.otf2").exists())
+
+    def test_a_cycle_that_may_be_revoked_is_no_proof_and_one_of_survivors_is(self):
+        report = self.report("cycles_around_a_failure", 3, "--survive", status=0)
+        self.assertIn("rank 0 waits in MPI_Recv, for a message from rank 1 with tag 8", report)
 
     def test_a_session_gives_up_a_freed_receive_that_nothing_matches(self):
         report = self.report("session_with_a_freed_receive", 2, status=0)

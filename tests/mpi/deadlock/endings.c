@@ -2,7 +2,9 @@
 #include "mpi/deadlock/pause.h"
 #include "support/job.h"
 
+#include <mpi-ext.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -33,7 +35,7 @@ ENDING(pairs)
 
 ENDING(long_ring)
 {
-    receive((rank + 1) % size, 7);
+    receive((rank + size - 1) % size, 7);
 }
 
 ENDING(rank_0_computes)
@@ -43,10 +45,19 @@ ENDING(rank_0_computes)
     receive(3 - rank, 7);
 }
 
+static void *idle(void *unused)
+{
+    pause();
+    return unused;
+}
+
+/* Its thread can no longer send. */
 ENDING(sender_has_finalized)
 {
-    if (rank == 0)
-        receive(1, 7);
+    if (rank == 1)
+        receive(0, 7);
+    else
+        pthread_create(&(pthread_t){0}, NULL, idle, NULL);
     MPI_Finalize();
     exit(EXIT_SUCCESS);
 }
@@ -80,6 +91,40 @@ ENDING(session_with_a_freed_receive)
     MPI_Sendrecv(NULL, 0, MPI_INT, 1 - rank, 9, NULL, 0, MPI_INT, 1 - rank, 9, WORLD,
                  MPI_STATUS_IGNORE);
     CHECK_EQUAL(value, 0);
+}
+
+ENDING(trace_outlives_a_deadlock)
+{
+    job_return_errors();
+    if (rank == 1)
+        CHECK_ERROR(receive(0, 7), MPI_ERR_OTHER, "deadlock");
+    exit(MPI_Finalize());
+}
+
+ENDING(sender_has_exited)
+{
+    MPI_Barrier(WORLD);
+    if (rank == size - 1)
+        exit(EXIT_SUCCESS);
+    receive(size - 1, 7);
+}
+
+/* With --survive. The first cycle is no deadlock, as rank 2 ends it. The second is one. */
+ENDING(cycles_around_a_failure)
+{
+    MPI_Comm survivors;
+    job_return_errors();
+    if (rank == 2) {
+        pause_for_ms(100);
+        MPIX_Comm_revoke(WORLD);
+        raise(SIGKILL);
+    }
+    CHECK_ERROR(receive(1 - rank, 7), MPIX_ERR_REVOKED, "");
+    MPIX_Comm_shrink(WORLD, &survivors);
+    CHECK_ERROR(MPI_Recv(NULL, 0, MPI_INT, 1 - rank, 8, survivors, MPI_STATUS_IGNORE),
+                MPI_ERR_OTHER, "deadlock");
+    MPI_Comm_free(&survivors);
+    exit(MPI_Finalize());
 }
 
 ENDING(partition_never_ready)

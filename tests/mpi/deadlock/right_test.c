@@ -5,7 +5,10 @@
 #include "support/random.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { SLOW_MS = 40 };
 
@@ -104,6 +107,44 @@ JOB_TEST(a_slow_rank_holds_the_lock)
         MPI_Win_unlock(0, win);
     }
     MPI_Win_free(&win);
+}
+
+/* A child stops rank 1 while it is blocked, as a debugger would, and lets it go on later. */
+JOB_TEST(a_rank_is_stopped_with_a_message_on_its_way)
+{
+    pid_t stopper = rank == 1 ? fork() : -1;
+    if (stopper == 0) {
+        pause_for_ms(SLOW_MS / 2);
+        kill(getppid(), SIGSTOP);
+        pause_for_ms(2L * SLOW_MS);
+        _exit(kill(getppid(), SIGCONT));
+    }
+    if (rank == 0) {
+        pause_for_ms(SLOW_MS);
+        send_to(1);
+        CHECK_EQUAL(receive_from(1), 1);
+    } else if (rank == 1) {
+        CHECK_EQUAL(receive_from(0), 0);
+        send_to(0);
+        CHECK_EQUAL(waitpid(stopper, NULL, 0), stopper);
+    }
+}
+
+/* Rank 0 waits for rank 1, which polls for the slow rank 3. */
+JOB_TEST(a_rank_polls)
+{
+    if (rank == 0) {
+        CHECK_EQUAL(receive_from(1), 1);
+    } else if (rank == 1) {
+        for (int has_come = 0; !has_come; pause_for_ms(1)) {
+            MPI_Iprobe(3, 0, WORLD, &has_come, MPI_STATUS_IGNORE);
+        }
+        CHECK_EQUAL(receive_from(3), 3);
+        send_to(0);
+    } else if (rank == 3) {
+        pause_for_ms(SLOW_MS);
+        send_to(1);
+    }
 }
 
 static void *send_late(void *unused)

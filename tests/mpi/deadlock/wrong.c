@@ -1,5 +1,6 @@
 /* Wrong programs on four ranks, whose blocked calls return errors. deadlock_test.py has the report
- * that each must give. Ranks that have no part poll, which makes them running ones. */
+ * that each must give. Ranks that have no part poll, which makes them running ones. Of the others
+ * each is needed for the proof, so a report is the same however late one of them comes. */
 #include "mpi/deadlock/pause.h"
 #include "support/job.h"
 
@@ -158,21 +159,65 @@ WRONG(barrier_against_receive)
     CHECK_DEADLOCK(rank == 2 ? receive(MPI_ANY_SOURCE, 0) : MPI_Barrier(comm));
 }
 
+/* A communicator of ranks 0 and 1, or else the null one. */
+static MPI_Comm comm_of_two(const char *name)
+{
+    MPI_Comm pair;
+    MPI_Comm_split(comm, rank < 2 ? 0 : MPI_UNDEFINED, 0, &pair);
+    if (rank < 2)
+        MPI_Comm_set_name(pair, name);
+    return pair;
+}
+
 WRONG(reduction_against_send)
 {
     double values[4096] = {0};
+    MPI_Comm pair = comm_of_two("pair");
+    if (rank >= 2)
+        return;
     CHECK_DEADLOCK(rank == 1
                        ? MPI_Ssend(&rank, 1, MPI_INT, 0, 6, comm)
-                       : MPI_Allreduce(MPI_IN_PLACE, values, 4096, MPI_DOUBLE, MPI_SUM, comm));
+                       : MPI_Allreduce(MPI_IN_PLACE, values, 4096, MPI_DOUBLE, MPI_SUM, pair));
+    MPI_Comm_free(&pair);
 }
 
 WRONG(communicators_out_of_order)
 {
-    MPI_Comm second;
-    MPI_Comm_dup(comm, &second);
-    MPI_Comm_set_name(second, "second");
-    CHECK_DEADLOCK(MPI_Barrier(rank == 0 ? second : comm));
+    MPI_Comm first = comm_of_two("communicators_out_of_order"), second = comm_of_two("second");
+    if (rank >= 2)
+        return;
+    CHECK_DEADLOCK(MPI_Barrier(rank == 0 ? second : first));
+    MPI_Comm_free(&first);
     MPI_Comm_free(&second);
+}
+
+WRONG(disconnect_with_a_receive_pending)
+{
+    MPI_Request request;
+    MPI_Comm pair = comm_of_two("pair");
+    if (rank >= 2)
+        return;
+    if (rank == 0) {
+        MPI_Irecv(&value, 1, MPI_INT, 1, 9, pair, &request);
+        CHECK_DEADLOCK(MPI_Comm_disconnect(&pair));
+        MPI_Cancel(&request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    } else {
+        CHECK_DEADLOCK(receive(0, 0));
+    }
+    MPI_Comm_free(&pair);
+}
+
+/* The budget holds the sends back at first, and they are not to blame. */
+WRONG(flood_with_the_wrong_tag)
+{
+    enum { SENDS = 2000 };
+    for (int i = 0; rank == 0 && i < SENDS; i++)
+        MPI_Send(NULL, 0, MPI_INT, 1, 8, comm);
+    if (rank < 2)
+        CHECK_DEADLOCK(receive(other, 7));
+    for (int i = 0; rank == 1 && i < SENDS; i++)
+        CHECK_EQUAL(receive(0, 8), MPI_SUCCESS);
 }
 
 WRONG(nonblocking_collective)
@@ -205,10 +250,9 @@ WRONG(ranks_of_a_part)
 /* A window of ranks 0 and 1, or else the null one. */
 static MPI_Win window_of_two(const char *name, MPI_Group *others)
 {
-    MPI_Comm pair;
+    MPI_Comm pair = comm_of_two(name);
     MPI_Win win = MPI_WIN_NULL;
     MPI_Group both;
-    MPI_Comm_split(comm, rank < 2 ? 0 : MPI_UNDEFINED, 0, &pair);
     if (rank >= 2)
         return win;
     MPI_Win_allocate(8, 1, MPI_INFO_NULL, pair, &(void *){0}, &win);
