@@ -11,7 +11,7 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 # Lowest layer first: each includes only from those before it.
-foreach(layer base report policy boot transport stream mpi abi wrappers launch inspect model generate tune cli)
+foreach(layer base report policy boot transport stream mpi abi wrappers launch inspect model generate tune sim cli)
     add_subdirectory(src/${layer})
 endforeach()
 add_subdirectory(bench)

@@ -8,7 +8,7 @@
 struct sl_command {
     const char *name;
     const char *summary;
-    const char *help;
+    const char *help;   /* NULL if the command gives its own. */
     bool takes_program; /* Then a --help after its first word is the program's. */
     const struct sl_command *const *subcommands; /* Its first word may name one. */
     /* SL_ERR_ARG means that the command line was wrong. */
@@ -20,6 +20,6 @@ const struct sl_command *sl_command_find(const struct sl_command *const *command
                                          const char *name);
 
 extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command, sl_tune_command,
-    sl_why_command, sl_top_command, sl_report_command;
+    sl_why_command, sl_top_command, sl_report_command, sl_sim_command;
 
 #endif

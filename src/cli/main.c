@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct sl_command *const COMMANDS[] = {
-    &sl_info_command, &sl_run_command, &sl_why_command,   &sl_bench_command,
-    &sl_tune_command, &sl_top_command, &sl_report_command};
+    &sl_info_command, &sl_run_command, &sl_why_command,    &sl_bench_command,
+    &sl_tune_command, &sl_top_command, &sl_report_command, &sl_sim_command};
 
 static bool asks_for_help(const char *word)
 {
@@ -43,7 +43,7 @@ static sl_status run_command(const struct sl_command *command, int count, char *
         words++;
     }
     for (int i = 0; i < (command->takes_program ? SL_MIN(count, 1) : count); i++) {
-        if (asks_for_help(words[i])) {
+        if (command->help && asks_for_help(words[i])) {
             fputs(command->help, stdout);
             return SL_OK;
         }

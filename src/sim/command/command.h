@@ -1,0 +1,30 @@
+/* The commands of `sluice sim`, each with a row in main.c. Under mpiexec every rank runs the
+ * command, and only what rank 0 prints is seen; only that one should write files. */
+#ifndef SL_SIM_COMMAND_H
+#define SL_SIM_COMMAND_H
+#include "sim/scenario/trial.h"
+
+struct sim_command {
+    const char *summary;
+    void (*print_help)(void);
+    /* Takes the words after its name. SL_ERR_ARG means that they were wrong. */
+    sl_status (*run)(int count, char **words, struct sim_venue venue);
+};
+
+extern const struct sim_command sim_run_command, sim_experiment_command;
+
+/* Prints the object after its "format", which is "sluice-sim-NAME", and its "version". */
+void sim_print_json(const char *name, int version, json_t *object);
+
+/* Prints a line for each member, and a table for each array of objects. */
+void sim_print_figures(json_t *object);
+
+/* Progress appears on standard error once a command has taken a second. Erase it before printing.
+ */
+void sim_progress_show(double fraction, int64_t now_ps);
+void sim_progress_erase(void);
+
+/* The ranks of this MPI job. */
+struct sim_peers sim_job_peers(void);
+
+#endif

@@ -1,0 +1,62 @@
+/* Ports and their queues, as the parts of a switch see them. Nodes have the same outputs.
+ *
+ * A link is divided into lanes: lane = priority * vc_count + vc. Each has a buffer at the input,
+ * and a queue of the same number at the output. */
+#ifndef SL_SIM_ENGINE_PORT_H
+#define SL_SIM_ENGINE_PORT_H
+#include "sim/engine/network.h"
+
+/* Packets by their numbers, which start at 1. */
+struct sim_list {
+    uint32_t first, last;
+};
+
+struct sim_queue {
+    struct sim_list packets;
+    int64_t bytes;
+};
+
+struct sim_lane {
+    int32_t credit_bytes; /* Free at the other end. */
+    int32_t held_bytes;   /* That came by this lane, and are still in the switch. */
+};
+
+struct sim_port {
+    int64_t busy_until_ps;
+    int64_t queued_bytes;
+    uint32_t waiting, paused; /* A bit for each queue. */
+    float ps_per_byte;
+    float lag_ps_per_byte; /* How long the other end waits for more than a packet's first byte. */
+    int32_t latency_ps;
+    int32_t flight_ps; /* With the delay of a switch at the other end. */
+    int32_t to_device;
+    uint16_t to_slot;
+    uint8_t last_queue;
+    bool will_wake;
+    int32_t buffer_bytes; /* Of each lane, at either end. */
+    int32_t owed_bytes;   /* The credit that has yet to come back. */
+    int32_t pipe_bytes;   /* How much of that can be under way with nothing waiting. */
+};
+
+const struct sim_port *sim_port(const struct sim_network *network, int port);
+const struct sim_lane *sim_lane(const struct sim_network *network, int port, int lane);
+const struct sim_queue *sim_queue(const struct sim_network *network, int port, int queue);
+
+/* NULL for number 0, which ends a list. The pointer holds until the packet leaves. */
+struct sim_packet *sim_packet(const struct sim_network *network, uint32_t number);
+
+/* A paused queue sends nothing. */
+void sim_queue_pause(struct sim_network *network, int port, int queue, bool is_paused);
+
+/* Moves the packets that `matches` accepts to the end of another queue, in their order. */
+void sim_queue_move(struct sim_network *network, int port, int from, int to,
+                    bool (*matches)(const struct sim_packet *packet, const void *context),
+                    const void *context);
+
+/* Tells the flow control at the other end of the link. That takes its latency, and no bandwidth. */
+void sim_signal_control(struct sim_network *network, int port, const struct sim_packet *signal);
+
+/* As sim_set_timer, for the flow control. */
+void sim_set_port_timer(struct sim_network *network, int port, int64_t at_ps, uint32_t token);
+
+#endif

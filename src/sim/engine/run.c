@@ -1,0 +1,133 @@
+#include "sim/engine/run.h"
+
+#include "sim/engine/post.h"
+
+#include <inttypes.h>
+
+/* Looking for deadlock at doubling intervals finds it within twice the work that led to it. */
+enum { FIRST_INQUIRY_WINDOWS = 1024 };
+
+static void start_nodes(struct sim_network *network)
+{
+    for (int node = 0; node < network->node_count && network->setup.workload->start; node++)
+        if (sim_is_mine(network, node))
+            sim_calendar_add(&network->calendar, 0,
+                             sim_event_for(network, 0, SIM_START, node, 0, 0, 0));
+}
+
+/* The packets in flight are sampled between windows. */
+static void pass_time(struct sim_network *network, int64_t until_ps)
+{
+    struct sim_counts *counts = &network->result.counts;
+    int64_t from_ps = SL_MAX(network->result.end_ps, network->setup.warm_ps);
+    until_ps = SL_MIN(until_ps, network->setup.end_ps);
+    if (until_ps > from_ps)
+        counts->packet_ns += (counts->injected - counts->delivered - counts->dropped) *
+                             (until_ps / SIM_NS - from_ps / SIM_NS);
+    network->result.end_ps = until_ps;
+}
+
+static void show_progress(const struct sim_network *network)
+{
+    const struct sim_setup *setup = &network->setup;
+    int64_t now_ps = network->result.end_ps;
+    if (setup->end_ps != SIM_NEVER)
+        setup->show_progress((double)now_ps / (double)setup->end_ps, now_ps);
+    else
+        setup->show_progress(
+            setup->workload->progress ? setup->workload->progress(setup->workload) : -1, now_ps);
+}
+
+static sl_status run_windows(struct sim_network *network)
+{
+    int bits = network->window_bits;
+    int64_t end_ps = network->setup.end_ps, last_window = SL_MIN(end_ps - 1, SIM_NEVER / 2) >> bits;
+    for (int64_t count = 1, inquiry_count = FIRST_INQUIRY_WINDOWS;; count++) {
+        int64_t window = sim_synchronise(network);
+        if (network->wants_stop || window > last_window)
+            break;
+        if (count == inquiry_count) {
+            inquiry_count *= 2;
+            sl_status status = sim_check_for_deadlock(network);
+            if (status != SL_OK)
+                return status;
+        }
+        pass_time(network, (window + 1) << bits);
+        sim_calendar_open(&network->calendar, window);
+        sim_handle_window(network);
+        if (network->setup.show_progress)
+            show_progress(network);
+    }
+    sl_status status = sim_check_for_deadlock(network);
+    if (!network->wants_stop && end_ps != SIM_NEVER)
+        pass_time(network, end_ps);
+    return status;
+}
+
+static int64_t length_of(const struct sim_network *network, struct sim_list list)
+{
+    int64_t length = 0;
+    for (uint32_t number = list.first; number; number = sim_packet_at(network, number)->next)
+        length++;
+    return length;
+}
+
+/* Finds the packets where they are, and trusts no counter. */
+static int64_t count_in_flight(const struct sim_network *network)
+{
+    int ports = network->setup.topology->port_count;
+    int64_t count =
+        sim_calendar_count(&network->calendar, (uint64_t)SIM_KEY_KIND_MASK << SIM_KEY_KIND_SHIFT,
+                           (uint64_t)SIM_ARRIVAL << SIM_KEY_KIND_SHIFT);
+    for (int i = 0; i < ports * network->queue_count; i++)
+        count += length_of(network, network->queues[i].packets);
+    for (int i = 0; network->inputs && i < ports * network->lane_count; i++)
+        count += length_of(network, network->inputs[i].packets);
+    return count;
+}
+
+/* Of structs that hold nothing but int64_t. */
+static void sum_structs(struct sim_network *network, void *structs, int count, size_t struct_bytes)
+{
+    sim_sum(network, structs, (size_t)count * struct_bytes / sizeof(int64_t));
+}
+
+static sl_status take_stock(struct sim_network *network)
+{
+    struct sim_result *result = &network->result;
+    struct sim_counts *counts = &result->counts;
+    counts->in_flight += count_in_flight(network);
+    result->measured_ps = SL_MAX(0, result->end_ps - network->setup.warm_ps);
+    for (int node = 0; node < network->node_count; node++)
+        result->source_bytes[node] -= sim_is_mine(network, node) && !network->has_sent[node];
+    sum_structs(network, counts, 1, sizeof *counts);
+    sum_structs(network, result->links, result->topology->port_count, sizeof *result->links);
+    sum_structs(network, result->source_bytes, network->node_count, sizeof *result->source_bytes);
+    sum_structs(network, result->timeline, network->setup.interval_count, sizeof *result->timeline);
+    if (counts->injected == counts->delivered + counts->dropped + counts->in_flight)
+        return SL_OK;
+    return sl_fail(SL_ERR_INTERN,
+                   "a fault of the simulator: of %" PRId64 " packets, %" PRId64
+                   " were delivered, %" PRId64 " dropped and %" PRId64 " are in flight",
+                   counts->injected, counts->delivered, counts->dropped, counts->in_flight);
+}
+
+sl_status sim_run(const struct sim_setup *setup, struct sim_result *result)
+{
+    struct sim_network *network = NULL;
+    sl_status status = sim_network_create(setup, &network);
+    if (status != SL_OK)
+        return status;
+    start_nodes(network);
+    status = run_windows(network);
+    if (status == SL_OK)
+        status = take_stock(network);
+    if (status == SL_OK && setup->workload->finish)
+        status = setup->workload->finish(setup->workload, network);
+    if (status == SL_OK) {
+        *result = network->result;
+        network->result = (struct sim_result){0};
+    }
+    sim_network_free(network);
+    return status;
+}

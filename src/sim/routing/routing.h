@@ -1,0 +1,59 @@
+/* A routing takes a packet one step. It needs no table by pair of nodes, and no engine: without
+ * one, an adaptive routing sees an idle network. One that has been through a run remembers it, so
+ * each run gets its own. */
+#ifndef SL_SIM_ROUTING_H
+#define SL_SIM_ROUTING_H
+#include "sim/base/packet.h"
+#include "sim/topology/topology.h"
+
+struct sim_network;
+
+/* Where a step is decided. */
+struct sim_place {
+    int device;
+    uint64_t *random;
+    struct sim_network *network; /* NULL outside a run. */
+};
+
+/* A routing's own struct begins with this one. */
+struct sim_routing {
+    const struct sim_topology *topology;
+    uint64_t seed;
+    int vc_count;
+    /* Every packet of a flow takes the same path, whatever the load. */
+    bool keeps_order;
+    /* A switch's step depends on the destination alone, so a forwarding table can hold it. */
+    bool is_by_destination;
+
+    /* Returns the slot to leave by, and sets the packet's vc for that link. Called once in each
+     * switch, and in the source if that has several ports. */
+    int (*step)(struct sim_routing *routing, const struct sim_place *place,
+                struct sim_packet *packet);
+
+    /* The rest may be NULL. A switch's sim_port_backlog has changed: */
+    void (*on_backlog)(struct sim_routing *routing, const struct sim_place *place, int slot);
+    /* What a neighbour has sent with sim_signal_routing has come by this slot: */
+    void (*on_signal)(struct sim_routing *routing, const struct sim_place *place, int slot,
+                      const struct sim_packet *signal);
+    /* Frees what the routing has added. */
+    void (*release)(struct sim_routing *routing);
+};
+
+/* The name of the plainest routing for a topology. */
+const char *sim_routing_default(const struct sim_topology *topology);
+
+sl_status sim_routing_make(const char *text, const struct sim_topology *topology, uint64_t seed,
+                           struct sim_routing **out);
+void sim_routing_free(struct sim_routing *routing);
+
+/* Lists the ports by which one packet would leave, from the source's own to the last switch's.
+ * Returns how many there are, or -1 if there is no room for them. */
+int sim_routing_walk(struct sim_routing *routing, int source, int destination, uint32_t flow,
+                     uint64_t *random, int *ports, int room);
+
+/* A maker has a row in routing.c. It reads its parameters, and returns a copy of `base` with more
+ * filled in, at the start of sim_routing_allocate's zeroed struct. Its caller checks the spec. */
+typedef struct sim_routing *sim_routing_maker(struct sim_spec *spec, struct sim_routing base);
+void *sim_routing_allocate(size_t struct_bytes, struct sim_routing base);
+
+#endif

@@ -1,0 +1,34 @@
+/* A run as a user describes it. Its texts are borrowed. */
+#ifndef SL_SIM_SCENARIO_SCENARIO_H
+#define SL_SIM_SCENARIO_SCENARIO_H
+#include "sim/base/options.h"
+#include "sim/workload/synthetic.h"
+
+struct sim_scenario {
+    const char *topology, *node_types;
+    const char *routing; /* NULL for the topology's plainest. */
+    struct sim_cabling cabling;
+    int seed;
+
+    int64_t delay_ps;
+    int packet_bytes, buffer_bytes;
+    int queueing, stores_packets;
+
+    struct sim_synthetic synthetic;
+    int64_t warm_ps, duration_ps; /* Negative for the default. */
+    int interval_count;
+};
+
+/* The first is what any model of the network needs, and the second what only packets do. */
+extern const struct sim_option sim_network_options[], sim_packet_options[];
+
+struct sim_scenario sim_scenario_default(void);
+
+/* Changes the scenario by options with a blank between words. It cuts up and borrows the text. */
+sl_status sim_scenario_read(struct sim_scenario *scenario, char *options);
+
+/* Makes the topology, with its node types, and the routing. */
+sl_status sim_scenario_wire(const struct sim_scenario *scenario, struct sim_topology **topology,
+                            struct sim_routing **routing);
+
+#endif

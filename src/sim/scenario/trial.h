@@ -1,0 +1,39 @@
+/* A scenario's parts, and what came of running them. */
+#ifndef SL_SIM_SCENARIO_TRIAL_H
+#define SL_SIM_SCENARIO_TRIAL_H
+#include "sim/scenario/scenario.h"
+
+/* Where runs take place. Either member may be NULL. */
+struct sim_venue {
+    const struct sim_peers *peers;
+    void (*show_progress)(double fraction, int64_t now_ps);
+};
+
+struct sim_trial {
+    struct sim_scenario scenario;
+    char *options; /* What the scenario borrows from, if the trial was made of text. */
+    struct sim_topology *topology;
+    struct sim_setup setup;
+    struct sim_result result;
+};
+
+/* Makes the parts. The caller may then change the setup, and runs it with
+ * sim_run(&trial->setup, &trial->result). Destroy the trial even after a failure. */
+sl_status sim_trial_prepare(struct sim_trial *trial, const struct sim_scenario *scenario,
+                            struct sim_venue venue);
+
+/* Prepares and runs. */
+sl_status sim_trial_run(struct sim_trial *trial, const struct sim_scenario *scenario,
+                        struct sim_venue venue);
+
+/* The same, for the options of `sluice sim run` with a blank between words. */
+sl_status sim_trial_run_text(struct sim_trial *trial, struct sim_venue venue, const char *format,
+                             ...) SL_PRINTF(3);
+
+/* Also destroys the routing and the workload that the setup has by then. */
+void sim_trial_destroy(struct sim_trial *trial);
+
+/* An object of everything that a user is told of a trial that has run. */
+json_t *sim_trial_figures(const struct sim_trial *trial);
+
+#endif
