@@ -25,7 +25,7 @@ static struct sl_need need_of_transfer(const struct sl_request *request)
 {
     bool is_receive = request->kind == SL_RECEIVE;
     if (request->state == SL_MOVING || (!is_receive && request->send.is_cancelling))
-        return (struct sl_need){SL_NEED_UNKNOWN};
+        return (struct sl_need){.kind = SL_NEED_UNKNOWN};
     struct sl_key key = is_receive ? request->receive.entry.key : request->send.key;
     enum sl_need_kind kind = request->state == SL_QUEUED ? SL_NEED_CREDIT
                              : sl_key_is_collective(key) ? SL_NEED_COLLECTIVE
@@ -41,7 +41,7 @@ static void visit_task_needs(const struct sl_request *task, struct sl_need_visit
     else if (task->task.class->visit_needs)
         task->task.class->visit_needs(task, visitor);
     else
-        visitor->visit(visitor, (struct sl_need){SL_NEED_UNKNOWN});
+        visitor->visit(visitor, (struct sl_need){.kind = SL_NEED_UNKNOWN});
 }
 
 void sl_request_visit_needs(const struct sl_request *request, struct sl_need_visitor *visitor)
@@ -49,7 +49,7 @@ void sl_request_visit_needs(const struct sl_request *request, struct sl_need_vis
     if (request->kind == SL_TASK)
         visit_task_needs(request, visitor);
     else if (request->kind == SL_RECEIPT)
-        visitor->visit(visitor, (struct sl_need){SL_NEED_UNKNOWN});
+        visitor->visit(visitor, (struct sl_need){.kind = SL_NEED_UNKNOWN});
     else if (request->kind != SL_EXCHANGE)
         visitor->visit(visitor, need_of_transfer(request));
     else if (!visitor->is_hasty)
@@ -73,7 +73,7 @@ void sl_batch_visit_needs(const struct sl_batch *batch, struct sl_need_visitor *
     }
     /* With nothing pending, its owner is about to go on. */
     if (seen == 0 || seen < batch->pending)
-        visitor->visit(visitor, (struct sl_need){SL_NEED_UNKNOWN});
+        visitor->visit(visitor, (struct sl_need){.kind = SL_NEED_UNKNOWN});
 }
 
 static bool abort_parts_of(const void *whole, sl_status why)
