@@ -7,7 +7,8 @@
 /* Notes which form of its constructor made a type, for that decides what it decodes to. */
 static inline MPI_Datatype abi_constructed_type_out(struct sl_datatype *type, bool is_large)
 {
-    type->recipe.is_large = is_large;
+    if (type)
+        type->recipe.is_large = is_large;
     return ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
 }
 

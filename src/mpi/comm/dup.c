@@ -32,8 +32,7 @@ sl_status sl_comm_dup_with_info(struct sl_comm *comm, const struct sl_info *info
     sl_status status = sl_comm_clone(comm, &copy);
     if (status == SL_OK)
         status = furnish(copy, comm, info);
-    if (status == SL_OK)
-        *result = copy;
+    *result = status == SL_OK ? copy : NULL;
     return status;
 }
 

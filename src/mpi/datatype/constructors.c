@@ -84,13 +84,17 @@ sl_status sl_type_create_resized(struct sl_datatype *old, sl_count lb, sl_count 
 sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made)
 {
     struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
-    sl_status status = sl_datatype_make(SL_COMBINER_DUP, &blocks, NULL, made);
+    struct sl_datatype *copy;
+    *made = NULL;
+    sl_status status = sl_datatype_make(SL_COMBINER_DUP, &blocks, NULL, &copy);
     if (status != SL_OK)
         return status;
-    (*made)->committed = old->committed;
-    status = sl_attributes_copy(&old->attributes, old, &(*made)->attributes, *made);
-    if (status != SL_OK)
-        sl_datatype_release(*made);
+    copy->committed = old->committed;
+    status = sl_attributes_copy(&old->attributes, old, &copy->attributes, copy);
+    if (status == SL_OK)
+        *made = copy;
+    else
+        sl_datatype_release(copy);
     return status;
 }
 

@@ -89,7 +89,7 @@ JOB_TEST(attributes_are_copied_oldest_first_and_deleted_newest_first)
 JOB_TEST(a_failing_callback_gives_its_code_and_loses_nothing)
 {
     int keys[3], class;
-    MPI_Comm comm = lettered(keys), duplicate = MPI_COMM_NULL;
+    MPI_Comm comm = lettered(keys), duplicate = WORLD;
     MPI_Add_error_class(&class);
     seen.failing = 'c', seen.code = class, seen.failing_too = 'B';
     CHECK_EQUAL(MPI_Comm_dup(comm, &duplicate), class);
@@ -104,6 +104,27 @@ JOB_TEST(a_failing_callback_gives_its_code_and_loses_nothing)
     CHECK_CALLS("BCB");
     MPI_Comm_free(&comm);
     CHECK_CALLS("BA");
+}
+
+static int refuse_copy(MPI_Datatype type, int key, void *extra, void *value, void *copied,
+                       int *flag)
+{
+    (void)type, (void)key, (void)extra, (void)value, (void)copied;
+    *flag = 0;
+    return MPI_ERR_IO;
+}
+
+JOB_TEST(a_type_that_cannot_be_duplicated_gives_the_null_handle)
+{
+    int key;
+    MPI_Datatype duplicate = MPI_INT;
+    job_return_errors();
+    MPI_Type_create_keyval(refuse_copy, MPI_TYPE_NULL_DELETE_FN, &key, NULL);
+    MPI_Type_set_attr(MPI_SHORT, key, letters);
+    CHECK(MPI_Type_dup(MPI_SHORT, &duplicate) != MPI_SUCCESS);
+    CHECK(duplicate == MPI_DATATYPE_NULL);
+    MPI_Type_delete_attr(MPI_SHORT, key);
+    MPI_Type_free_keyval(&key);
 }
 
 static int erase_all(MPI_Comm comm, int key, void *value, void *keys)
