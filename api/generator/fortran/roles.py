@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Callable
+from typing import Any, Callable
 
 from . import buffers
 from .argument import ADDRESS, HANDLES, NUMBERS, Argument, Place
@@ -27,8 +27,8 @@ def plain(place: Place) -> Argument:
     return buffers.of_message(place, argument)
 
 
-def plain_but(**changes: str) -> Role:
-    return lambda place: replace(plain(place), **changes)  # type: ignore[arg-type]
+def plain_but(**changes: Any) -> Role:
+    return lambda place: replace(plain(place), **changes)
 
 
 def always(argument: Argument) -> Role:
