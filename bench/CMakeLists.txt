@@ -6,3 +6,8 @@ target_link_libraries(sluice-bench PRIVATE mpi m)
 set_target_properties(sluice-bench PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
 install(TARGETS sluice-bench RUNTIME DESTINATION libexec)
+
+# For replay.py.
+add_executable(traced traced.c)
+target_link_libraries(traced PRIVATE mpi)
+set_target_properties(traced PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)

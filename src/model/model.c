@@ -23,12 +23,18 @@ static struct sl_cost_line line_of_loggp(const struct sl_loggp *loggp, enum sl_c
     return lines[cost];
 }
 
-double sl_model_predict_ns(const struct sl_model *model, enum sl_view view, enum sl_cost cost,
-                           int64_t bytes)
+const struct sl_model_range *sl_model_range_of(const struct sl_model *model, int64_t bytes)
 {
     const struct sl_model_range *range = &model->ranges[model->range_count - 1];
     while (range > model->ranges && range->from_bytes > bytes)
         range--;
+    return range;
+}
+
+double sl_model_predict_ns(const struct sl_model *model, enum sl_view view, enum sl_cost cost,
+                           int64_t bytes)
+{
+    const struct sl_model_range *range = sl_model_range_of(model, bytes);
     struct sl_cost_line line =
         view == SL_VIEW_LOGGP ? line_of_loggp(&range->loggp, cost) : range->lines[view][cost];
     return line.ns + line.ns_per_byte * (double)bytes;

@@ -63,6 +63,8 @@ sl_status sl_model_plan(struct sl_model *model);
 /* Sets the parameters of a planned model from its samples. None is negative. */
 void sl_model_fit(struct sl_model *model);
 
+const struct sl_model_range *sl_model_range_of(const struct sl_model *model, int64_t bytes);
+
 double sl_model_predict_ns(const struct sl_model *model, enum sl_view view, enum sl_cost cost,
                            int64_t bytes);
 

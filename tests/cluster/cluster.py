@@ -113,13 +113,18 @@ class Cluster:
         """After this, srun, salloc and sbatch work from every host. Each claims this many CPUs."""
         services.start_slurm(self.hosts, cpus)
 
-    def limit_rate(self, rate):
-        """Limits what each host sends on each link, to a rate such as "100mbit"."""
+    def limit_rate(self, rate, *, burst="128k", queue="50ms", both_ways=False):
+        """Limits what each host sends on each link, to a rate such as "100mbit".
+
+        both_ways: also what it receives, as the port of a real switch does.
+        """
         require("tc")
-        bucket = f"root tbf rate {rate} burst 128k latency 50ms"
+        bucket = f"root tbf rate {rate} burst {burst} latency {queue}"
         for host in self.hosts:
             for link in range(len(host.ports)):
                 host.shell(f"tc qdisc replace dev eth{link} {bucket}")
+                if both_ways:
+                    self.switch.shell(f"tc qdisc replace dev {host.ports[link]} {bucket}")
 
     def lose(self, percent):
         """Drops this share of all packets between hosts, at random."""

@@ -12,6 +12,22 @@ struct sim_command {
 };
 
 extern const struct sim_command sim_run_command, sim_experiment_command;
+extern const struct sim_command sim_sweep_command;
+
+/* What a command that has a page may be asked for. */
+struct sim_outputs {
+    bool is_json;
+    const char *page;
+};
+extern const struct sim_option sim_output_options[];
+
+/* Fails in all processes if the page cannot be written. Call it before the work. */
+sl_status sim_outputs_check(const struct sim_outputs *outputs, struct sim_venue venue);
+/* Whether this process is to write one. */
+bool sim_outputs_has_page(const struct sim_outputs *outputs, struct sim_venue venue);
+/* By one of the next two. */
+void sim_outputs_print(const struct sim_outputs *outputs, const char *name, int version,
+                       json_t *figures);
 
 /* Prints the object after its "format", which is "sluice-sim-NAME", and its "version". */
 void sim_print_json(const char *name, int version, json_t *object);

@@ -14,6 +14,7 @@ static const struct row {
     const struct sim_command *command;
 } COMMANDS[] = {
     {"run", &sim_run_command},
+    {"sweep", &sim_sweep_command},
     {"experiment", &sim_experiment_command},
 };
 

@@ -1,4 +1,5 @@
 #include "base/clock.h"
+#include "base/draft.h"
 #include "sim/command/command.h"
 
 #include <string.h>
@@ -61,6 +62,35 @@ void sim_print_figures(json_t *object)
         }
         putchar('\n');
     }
+}
+
+const struct sim_option sim_output_options[] = {
+    {"json", NULL, SIM_FLAG, offsetof(struct sim_outputs, is_json),
+     .help = "print the figures as JSON"},
+    {"report", "FILE", SIM_TEXT, offsetof(struct sim_outputs, page),
+     .help = "also draw them in a web page"},
+    {0}};
+
+bool sim_outputs_has_page(const struct sim_outputs *outputs, struct sim_venue venue)
+{
+    return outputs->page && (!venue.peers || venue.peers->rank == 0);
+}
+
+sl_status sim_outputs_check(const struct sim_outputs *outputs, struct sim_venue venue)
+{
+    int64_t failures = sim_outputs_has_page(outputs, venue) && sl_draft_try(outputs->page) != SL_OK;
+    if (venue.peers)
+        venue.peers->sum(venue.peers, &failures, 1);
+    return failures ? SL_ERR_OTHER : SL_OK;
+}
+
+void sim_outputs_print(const struct sim_outputs *outputs, const char *name, int version,
+                       json_t *figures)
+{
+    if (outputs->is_json)
+        sim_print_json(name, version, figures);
+    else
+        sim_print_figures(figures);
 }
 
 static int64_t next_progress_ns;

@@ -53,8 +53,10 @@ struct sim_scenario sim_scenario_default(void)
 {
     struct sim_scenario scenario = {
         .cabling.most_ports = SIM_MOST_ENGINE_PORTS, .warm_ps = -1, .duration_ps = -1};
-    sim_options_preset((struct sim_option_group[]){
-        {sim_network_options, &scenario}, {sim_packet_options, &scenario}, {0}});
+    sim_options_preset((struct sim_option_group[]){{sim_network_options, &scenario},
+                                                   {sim_packet_options, &scenario},
+                                                   {sim_replay_options, &scenario.replay},
+                                                   {0}});
     return scenario;
 }
 
@@ -64,10 +66,12 @@ sl_status sim_scenario_read(struct sim_scenario *scenario, char *options)
     int count = 0;
     for (char *word = strtok_r(options, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
         words[count++] = word;
-    sl_status status = sim_options_read((struct sim_option_group[]){{sim_network_options, scenario},
-                                                                    {sim_packet_options, scenario},
-                                                                    {0}},
-                                        count, words);
+    sl_status status =
+        sim_options_read((struct sim_option_group[]){{sim_network_options, scenario},
+                                                     {sim_packet_options, scenario},
+                                                     {sim_replay_options, &scenario->replay},
+                                                     {0}},
+                         count, words);
     free(words);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef SL_SIM_SCENARIO_SCENARIO_H
 #define SL_SIM_SCENARIO_SCENARIO_H
 #include "sim/base/options.h"
+#include "sim/replay/replay.h"
 #include "sim/workload/synthetic.h"
 
 struct sim_scenario {
@@ -17,6 +18,8 @@ struct sim_scenario {
     struct sim_synthetic synthetic;
     int64_t warm_ps, duration_ps; /* Negative for the default. */
     int interval_count;
+
+    struct sim_replay_choices replay; /* With a trace, in place of the synthetic traffic. */
 };
 
 /* The first is what any model of the network needs, and the second what only packets do. */

@@ -35,8 +35,21 @@ static void set_times(const struct sim_scenario *scenario, struct sim_setup *set
         setup->interval_ps = SL_MAX(1, setup->end_ps / setup->interval_count);
 }
 
+static sl_status make_replay(const struct sim_scenario *scenario, struct sim_setup *setup)
+{
+    if (scenario->warm_ps >= 0 || scenario->duration_ps >= 0 || scenario->interval_count)
+        return sl_fail(SL_ERR_ARG,
+                       "a trace runs to its end, with no --warm-up, --duration or --timeline");
+    return sim_replay_make(&scenario->replay, setup);
+}
+
 static sl_status make_workload(const struct sim_scenario *scenario, struct sim_setup *setup)
 {
+    const struct sim_replay_choices *replay = &scenario->replay;
+    if (replay->traces || replay->trace)
+        return make_replay(scenario, setup);
+    if (replay->hostfile || replay->ranks_per_node || replay->model || replay->eager_bytes)
+        return sl_fail(SL_ERR_ARG, "--hostfile, --ppn, --model and --eager need a --trace");
     set_times(scenario, setup);
     struct sim_synthetic synthetic = scenario->synthetic;
     synthetic.change_ps = setup->warm_ps;

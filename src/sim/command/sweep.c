@@ -1,0 +1,168 @@
+/* `sluice sim sweep`. */
+#include "sim/base/array.h"
+#include "sim/command/command.h"
+#include "sim/page/page.h"
+
+#include <string.h>
+
+enum { FORMAT_VERSION = 1 };
+
+struct sweep {
+    const char *routing_list, *load_list;
+    SIM_ARRAY(char *) routings;
+    SIM_ARRAY(double) loads;
+};
+
+static const struct sim_option OPTIONS[] = {
+    {"routings", "NAMES", SIM_TEXT, offsetof(struct sweep, routing_list),
+     .help = "as min,valiant,ugal [that of --routing]"},
+    {"loads", "FRACTIONS", SIM_TEXT, offsetof(struct sweep, load_list),
+     .help = "as 0.1,0.25,0.5 [0.1 to 1, by tenths]"},
+    {0}};
+
+static void print_help(void)
+{
+    puts("Usage: sluice sim sweep --topology NAME:SIZES [OPTION...]\n\n"
+         "Runs each routing at each load. It also takes the options that `sluice sim run` has for\n"
+         "the network and for synthetic traffic.\n");
+    sim_options_print(OPTIONS, stdout);
+    sim_options_print(sim_output_options, stdout);
+    puts("\nExample: sluice sim sweep --topology dragonfly:p=2,a=4,h=2 --routings min,ugal "
+         "--report sweep.html");
+}
+
+/* A routing's own parameters have commas too, as in "a:x=1,y=2,b". */
+static void list_routings(struct sweep *sweep, const char *list)
+{
+    do {
+        size_t length = strcspn(list, ",");
+        while (list[length] && list[length + 1 + strcspn(list + length + 1, ",:=")] == '=')
+            length += 1 + strcspn(list + length + 1, ",");
+        SIM_APPEND(sweep->routings) = sl_format("%.*s", (int)length, list);
+        list += length;
+    } while (*list++);
+}
+
+static int compare_loads(const void *first, const void *second)
+{
+    return SIM_ORDER(*(const double *)first, *(const double *)second);
+}
+
+static sl_status list_loads(struct sweep *sweep, const char *list)
+{
+    char *copy = sl_copy_text(list);
+    sl_status status = SL_OK;
+    for (char *rest = copy; rest && status == SL_OK;)
+        status = sim_quantity_read(SIM_NUMBER, "each of --loads", strsep(&rest, ","), 1e-6, 1,
+                                   &SIM_APPEND(sweep->loads));
+    free(copy);
+    if (status == SL_OK)
+        SIM_SORT(sweep->loads, compare_loads);
+    return status;
+}
+
+static void copy_members(json_t *to, const json_t *from, const char *const *keys)
+{
+    for (; *keys; keys++)
+        json_object_set(to, *keys, json_object_get(from, *keys));
+}
+
+static sl_status add_point(json_t *figures, json_t *points, const struct sim_scenario *scenario,
+                           struct sim_venue venue)
+{
+    static const char *const SHARED[] = {"topology", "nodes", "switches", "traffic", "seed", NULL};
+    static const char *const OWN[] = {"routing",
+                                      "offered_load",
+                                      "accepted_load",
+                                      "mean_latency_ns",
+                                      "p99_latency_ns",
+                                      "mean_hops",
+                                      NULL};
+    struct sim_trial trial;
+    sl_status status = sim_trial_run(&trial, scenario, venue);
+    if (status == SL_OK) {
+        json_t *all = sim_trial_figures(&trial), *point = json_object();
+        copy_members(figures, all, SHARED);
+        copy_members(point, all, OWN);
+        json_array_append_new(points, point);
+        json_decref(all);
+    }
+    sim_trial_destroy(&trial);
+    return status;
+}
+
+/* A wrong name in the last routing must not cost the runs of the others. */
+static sl_status check_routings(const struct sweep *sweep, struct sim_scenario scenario,
+                                struct sim_venue venue)
+{
+    sl_status status = SL_OK;
+    for (size_t i = 0; i < sweep->routings.count && status == SL_OK; i++) {
+        struct sim_trial trial;
+        scenario.routing = sweep->routings.items[i];
+        status = sim_trial_prepare(&trial, &scenario, venue);
+        sim_trial_destroy(&trial);
+    }
+    return status;
+}
+
+static size_t runs_done, run_count;
+
+static void show_progress(double fraction, int64_t now_ps)
+{
+    sim_progress_show(((double)runs_done + SL_MAX(fraction, 0)) / (double)run_count, now_ps);
+}
+
+static sl_status run_all(const struct sweep *sweep, struct sim_scenario scenario,
+                         const struct sim_outputs *outputs, struct sim_venue venue)
+{
+    json_t *figures = json_object(), *points = json_array();
+    sl_status status = check_routings(sweep, scenario, venue);
+    if (venue.show_progress)
+        venue.show_progress = show_progress;
+    run_count = SL_MAX(sweep->routings.count, 1) * sweep->loads.count;
+    for (runs_done = 0; runs_done < run_count && status == SL_OK; runs_done++) {
+        if (sweep->routings.count)
+            scenario.routing = sweep->routings.items[runs_done / sweep->loads.count];
+        scenario.synthetic.load = sweep->loads.items[runs_done % sweep->loads.count];
+        status = add_point(figures, points, &scenario, venue);
+    }
+    json_object_set_new(figures, "points", points);
+    if (status == SL_OK)
+        sim_outputs_print(outputs, "sweep", FORMAT_VERSION, figures);
+    if (status == SL_OK && sim_outputs_has_page(outputs, venue))
+        status = sim_sweep_page_write(outputs->page, figures);
+    json_decref(figures);
+    return status;
+}
+
+static sl_status run(int count, char **words, struct sim_venue venue)
+{
+    struct sim_scenario scenario = sim_scenario_default();
+    struct sweep sweep = {.load_list = "0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9,1"};
+    struct sim_outputs outputs = {0};
+    struct sim_option_group groups[] = {{sim_network_options, &scenario},
+                                        {sim_packet_options, &scenario},
+                                        {OPTIONS, &sweep},
+                                        {sim_output_options, &outputs},
+                                        {0}};
+    scenario.synthetic.load = 0;
+    sl_status status = sim_options_read(groups, count, words);
+    if (status == SL_OK && scenario.synthetic.load > 0)
+        status = sl_fail(SL_ERR_ARG, "a sweep takes --loads, not --load");
+    if (status == SL_OK)
+        status = list_loads(&sweep, sweep.load_list);
+    if (status == SL_OK)
+        status = sim_outputs_check(&outputs, venue);
+    if (sweep.routing_list)
+        list_routings(&sweep, sweep.routing_list);
+    if (status == SL_OK)
+        status = run_all(&sweep, scenario, &outputs, venue);
+    for (size_t i = 0; i < sweep.routings.count; i++)
+        free(sweep.routings.items[i]);
+    free(sweep.routings.items);
+    free(sweep.loads.items);
+    return status;
+}
+
+const struct sim_command sim_sweep_command = {"Compare routings over a range of loads", print_help,
+                                              run};
