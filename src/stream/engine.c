@@ -8,8 +8,7 @@
 #include "stream/public.h"
 #include "stream/summons.h"
 #include "stream/vote.h"
-
-#include <sched.h>
+#include "stream/yield.h"
 
 enum {
     /* Some tens of microseconds: a spin on a network is a system call. */
@@ -23,7 +22,6 @@ enum {
     YIELDING_NS = 2 * SL_NS_PER_MS,
     /* A yield does not give way to another session's or container's threads. A rank that has just
      * lost its CPU for a whole time slice therefore sleeps much sooner for a while. */
-    SLICE_NS = SL_NS_PER_MS / 2,
     CONTENDED_NS = 100 * SL_NS_PER_MS,
     CONTENDED_YIELDING_NS = 50 * SL_NS_PER_US,
     /* If it then waits in vain, it has probably kept the awaited rank off the CPU, and so sleeps at
@@ -121,22 +119,15 @@ static uint32_t contended_spins(void)
     return has_several_callers() && !sl_transport_polls_network() ? SIBLING_SPINS : 0;
 }
 
-/* Not as the owner: the thread that gets the CPU may be one of ours, and could only block. */
-static void let_others_run(void)
-{
-    unsigned depth = sl_engine_step_out();
-    sched_yield();
-    sl_engine_step_in(depth);
-}
-
 /* Returns false, and does not yield, once it is time to sleep. */
 static bool yield_a_while(struct sl_waiter *waiter)
 {
+    int64_t now_ns = sl_now_ns();
     if (sl_host_is_crowded()) {
-        if (waiter->yields == CROWDED_YIELDS)
+        if (waiter->yields == CROWDED_YIELDS || sl_yields_are_dear(now_ns))
             return false;
         waiter->yields++;
-        let_others_run();
+        sl_yield_timed(now_ns);
         return true;
     }
     if (hasty_waits > 0) {
@@ -144,21 +135,20 @@ static bool yield_a_while(struct sl_waiter *waiter)
             sl_engine_spin_limit = usual_spins();
         return false;
     }
-    int64_t now_ns = sl_now_ns();
     if (waiter->yields++ == 0)
         waiter->idle_since_ns = now_ns;
     bool is_contended = now_ns < contended_until_ns;
-    if (now_ns - waiter->idle_since_ns > (is_contended ? CONTENDED_YIELDING_NS : YIELDING_NS)) {
+    if (now_ns - waiter->idle_since_ns > (is_contended ? CONTENDED_YIELDING_NS : YIELDING_NS) ||
+        (sl_yields_are_dear(now_ns) && !has_several_callers())) {
         if (is_contended) {
             hasty_waits = HASTY_WAITS;
             sl_engine_spin_limit = 0;
         }
         return false;
     }
-    let_others_run();
-    int64_t away_ns = sl_now_ns() - now_ns;
+    int64_t away_ns = sl_yield_timed(now_ns);
     sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? contended_spins() : usual_spins();
-    if (away_ns > SLICE_NS)
+    if (away_ns > SL_SLICE_NS)
         contended_until_ns = now_ns + CONTENDED_NS;
     return true;
 }
@@ -192,6 +182,7 @@ SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
         return;
     }
     int64_t asleep_at_ns = sl_now_ns();
+    sl_yield_note_leaving(asleep_at_ns);
     sl_count_up(SL_SLEEPS, 1);
     sl_own_presence->sleepers++;
     sl_engine_sleep(waiter, limit_ns);
@@ -227,7 +218,7 @@ bool sl_engine_test(bool (*ready)(void *argument), void *argument)
             sl_engine_on_stall(false);
             sl_summons_review(false);
             if (should_give_way())
-                let_others_run();
+                sl_yield();
             return ready(argument);
         }
     }

@@ -2,6 +2,8 @@
  * otherwise, the caller owns the engine. */
 #ifndef SL_TRANSPORT_PRESENCE_H
 #define SL_TRANSPORT_PRESENCE_H
+#include "base/compiler.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -41,6 +43,16 @@ static inline bool sl_presence_has_attended(struct sl_presence *presence, uint32
 /* The CPUs to which any rank of the host was bound at the start, and the number of those ranks.
  * Any thread may ask. */
 int sl_host_cpus(cpu_set_t *cpus);
+
+/* What the host's ranks have seen of one CPU: see stream/yield.h. */
+struct sl_cpu_note {
+    _Alignas(SL_CACHE_LINE) _Atomic int64_t left_ns;
+    _Atomic int64_t cheap_yields; /* Since one last lost a slice. */
+    _Atomic int64_t pause_ns, pause_ends_ns;
+};
+
+/* That of the CPU on which the caller runs. */
+struct sl_cpu_note *sl_own_cpu_note(void);
 
 /* Lets the host's ranks reach into this process, before it tells one of them an address. Returns
  * false if the kernel has been found to forbid such copies. */

@@ -35,6 +35,11 @@ int sl_host_cpus(cpu_set_t *cpus)
     return sl_host.size;
 }
 
+struct sl_cpu_note *sl_own_cpu_note(void)
+{
+    return &sl_segment.cpu_notes[(unsigned)sched_getcpu() % CPU_SETSIZE];
+}
+
 static bool is_roomy(void)
 {
     cpu_set_t cpus;

@@ -78,6 +78,7 @@ sl_status sl_segment_open(size_t annex_bytes)
     size_t ranks = (size_t)sl_host.size;
     add_part(&segment, sizeof(struct sl_cpu_count) + ranks * sizeof(struct sl_mailbox));
     size_t region_bytes = add_part(&segment, sizeof *segment.region_bytes);
+    size_t cpu_notes = add_part(&segment, CPU_SETSIZE * sizeof(struct sl_cpu_note));
     size_t annex = add_part(&segment, annex_bytes);
     size_t inboxes = add_part(&segment, ranks * ring_bytes(RING_CELLS, RING_CIRCLE_BYTES));
     size_t rings =
@@ -103,6 +104,7 @@ sl_status sl_segment_open(size_t annex_bytes)
     segment.cpu_count = (struct sl_cpu_count *)segment.start;
     segment.mailboxes = (struct sl_mailbox *)(segment.cpu_count + 1);
     segment.region_bytes = (_Atomic size_t *)(segment.start + region_bytes);
+    segment.cpu_notes = (struct sl_cpu_note *)(segment.start + cpu_notes);
     segment.annex = segment.start + annex;
     segment.inboxes = segment.start + inboxes;
     segment.rings = segment.start + rings;

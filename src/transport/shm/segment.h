@@ -54,6 +54,7 @@ struct sl_segment {
     int fd;
     _Atomic size_t *region_bytes;
     struct sl_cpu_count *cpu_count;
+    struct sl_cpu_note *cpu_notes; /* CPU_SETSIZE of them. */
     struct sl_mailbox *mailboxes;
     char *annex;
     char *inboxes, *rings;
