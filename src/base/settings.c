@@ -38,6 +38,15 @@ const struct sl_setting sl_setting_table[] = {
      .most = INT64_C(1) << 44,
      .help = "Memory, payloads and envelopes together, at which a stalled rank's budget stops "
              "growing."},
+    {.name = "SLUICE_BUDGET_LIMIT",
+     .type = SL_SETTING_BYTES,
+     .override = SL_OVERRIDE_ANY_TIME,
+     .value = &sl_settings.budget_limit_bytes,
+     .default_text = "16T",
+     .least = INT64_C(64) << 10,
+     .most = INT64_C(1) << 44,
+     .help = "Memory, counted as for the ceiling, that the budget does not grow past even to end a "
+             "hang. The job fails instead."},
     {.name = "SLUICE_CHECK",
      .type = SL_SETTING_SWITCH,
      .override = SL_OVERRIDE_AT_START_ALIKE,

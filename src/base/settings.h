@@ -17,6 +17,7 @@ struct sl_settings {
     const char *algorithm;
     int64_t budget_bytes;
     int64_t budget_ceiling_bytes;
+    int64_t budget_limit_bytes;
     int64_t check;   /* 0 or 1 */
     int64_t credits; /* enum sl_credit_mode */
     int64_t deadlock_ms, suspect_ms;

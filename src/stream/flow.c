@@ -201,15 +201,30 @@ static int64_t cost_bytes(enum sl_resource resource)
     return resource == SL_PAYLOAD ? 1 : ENVELOPE_COST_BYTES;
 }
 
-/* How far the budgets, base shares included, are below the ceiling. */
-static int64_t headroom_bytes(void)
+/* Both together, base shares included. */
+static int64_t budgets_bytes(void)
 {
-    int64_t bytes = sl_settings.budget_ceiling_bytes;
+    int64_t bytes = 0;
     for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
         const struct sl_pool *pool = &sl_pools[resource];
-        bytes -= (pool->budget + (int64_t)pool->base * pool->terms.senders) * cost_bytes(resource);
+        bytes += (pool->budget + (int64_t)pool->base * pool->terms.senders) * cost_bytes(resource);
     }
-    return SL_MAX(bytes, 0);
+    return bytes;
+}
+
+static int64_t ceiling_bytes(void)
+{
+    return SL_MIN(sl_settings.budget_ceiling_bytes, sl_settings.budget_limit_bytes);
+}
+
+static int64_t headroom_bytes(void)
+{
+    return SL_MAX(ceiling_bytes() - budgets_bytes(), 0);
+}
+
+int64_t sl_flow_room_below_limit(enum sl_resource resource)
+{
+    return (sl_settings.budget_limit_bytes - budgets_bytes()) / cost_bytes(resource);
 }
 
 bool sl_flow_could_hold(size_t payload_bytes)
@@ -240,8 +255,9 @@ static void warn_of_ceiling(void)
     if (!stall.warned)
         sl_warn(
             "messages that this rank has not asked for have reached the ceiling of %s, so their "
-            "senders wait; if the program needs more buffering, raise SLUICE_BUDGET_CEILING",
-            sl_format_bytes(sl_settings.budget_ceiling_bytes, ceiling));
+            "senders wait; if the program needs more buffering, raise SLUICE_BUDGET_%s",
+            sl_format_bytes(ceiling_bytes(), ceiling),
+            ceiling_bytes() < sl_settings.budget_ceiling_bytes ? "LIMIT" : "CEILING");
     stall.warned = true;
 }
 

@@ -74,6 +74,9 @@ enum sl_want {
  */
 int64_t sl_flow_stalled(enum sl_want want);
 
+/* How much of the resource its budget may yet grow by, for any reason. Negative past the limit. */
+int64_t sl_flow_room_below_limit(enum sl_resource resource);
+
 /* Tells counters and tools that a budget has grown. */
 void sl_flow_note_growth(void);
 

@@ -121,6 +121,11 @@ class OnOneHost(RecordTest):
         text = "cannot allocate 8388608 bytes, under a limit of"
         self.assert_recorded(self.launch("starve"), 1, "MPI_Recv", "out_of_memory", text)
 
+    def test_a_hard_limit_on_the_budget(self):
+        done = self.launch("starve", SLUICE_BUDGET="64K", SLUICE_BUDGET_LIMIT="4M")
+        record = self.assert_recorded(done, 1, "MPI_Recv", "out_of_memory", "BUDGET_LIMIT=4M")
+        self.assertEqual(record["failure"]["peer"], 0)
+
     def test_a_deadlock_is_recorded_if_the_job_then_fails(self):
         env = self.settings | {"SLUICE_DEADLOCK_MS": "50"}
         self.assertEqual(run(MPIEXEC, "-n", 2, MISHAP, "deadlock", env=env).returncode, 0)

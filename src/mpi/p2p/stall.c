@@ -1,7 +1,10 @@
 #include "mpi/p2p/stall.h"
 
 #include "base/futex.h"
+#include "base/logbook.h"
 #include "base/memory.h"
+#include "base/settings.h"
+#include "base/text.h"
 #include "boot/boot.h"
 #include "mpi/coll/watch.h"
 #include "mpi/deadlock/deadlock.h"
@@ -11,6 +14,7 @@
 #include "stream/flow.h"
 #include "transport/outsider.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -103,6 +107,18 @@ static int64_t pull_long_bodies(void)
     return long_body_is_new ? PATIENCE_NS : SL_FOREVER;
 }
 
+static _Noreturn void fail_at_limit(int peer)
+{
+    char limit[SL_BYTES_TEXT];
+    char text[SL_FAILURE_TEXT_BYTES];
+    snprintf(
+        text, sizeof text,
+        "this rank waits for rank %d, whose earlier messages do not fit SLUICE_BUDGET_LIMIT=%s",
+        peer, sl_format_bytes(sl_settings.budget_limit_bytes, limit));
+    sl_logbook_fail(SL_CAUSE_OUT_OF_MEMORY, peer, text);
+    sl_die("%s", text);
+}
+
 static void overdraw(enum sl_resource resource, int peer, size_t amount)
 {
     struct sl_pool *pool = &sl_pools[resource];
@@ -110,6 +126,8 @@ static void overdraw(enum sl_resource resource, int peer, size_t amount)
     sl_pool_overdraw(pool, peer, (int64_t)amount);
     if (pool->budget <= budget_before)
         return;
+    if (sl_flow_room_below_limit(resource) < 0)
+        fail_at_limit(peer);
     sl_flow_note_growth();
     if (!has_warned) {
         has_warned = true;
@@ -153,7 +171,7 @@ static void overdraw_amply(enum sl_resource resource, int peer, size_t amount)
     struct sl_pool *pool = &sl_pools[resource];
     int64_t more = SL_MIN(pool->accounts[peer].held, pool->usual_budget);
     overdraw(resource, peer, amount);
-    sl_pool_raise(pool, more);
+    sl_pool_raise(pool, SL_MAX(SL_MIN(more, sl_flow_room_below_limit(resource)), 0));
 }
 
 void sl_stall_make_room(int peer, uint32_t send)

@@ -123,6 +123,15 @@ class Budget(LaunchTest):
         done = mpiexec("-n", 2, SCENARIO, "last_first", env=limits)
         self.assert_fails(done, 0, "this rank waits for rank 1")
 
+    def test_a_cycle_passes_the_ceiling_only_as_far_as_the_limit(self):
+        limits = {"SLUICE_BUDGET": "64K", "SLUICE_BUDGET_CEILING": "64K"}
+        words = "-n", 2, SCENARIO, "last_first"
+        done = mpiexec(*words, env=limits | {"SLUICE_BUDGET_LIMIT": "12M"})
+        self.assertEqual(done.returncode, 0)
+        done = mpiexec(*words, env=limits | {"SLUICE_BUDGET_LIMIT": "4M"})
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("do not fit SLUICE_BUDGET_LIMIT=4M", done.stderr)
+
 
 if __name__ == "__main__":
     unittest.main()
