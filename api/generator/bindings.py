@@ -205,6 +205,9 @@ class DescribedBinding(Binding):
         """The trace needs a status that the program ignores."""
         return [text.rpartition("IGNORE ? NULL : ")[2] for text in super().arguments()]
 
+    def value_of_word(self, word: re.Match[str]) -> str:
+        return self.value(word[0]) if word[0] in self.by_name else word[0]
+
     def collective_hook(self) -> str:
         function = self.function
         describe, count = function.description or (f"{function.implementation}_of", None)
@@ -214,10 +217,7 @@ class DescribedBinding(Binding):
     def work(self) -> list[str]:
         if self.hooks.instead:
             return [f"failure = {self.hooks.instead}({', '.join(self.arguments())});"]
-        hooks = [
-            re.sub(r"\w+", lambda w: self.value(w[0]) if w[0] in self.by_name else w[0], hook)
-            for hook in self.hooks.after
-        ]
+        hooks = [re.sub(r"\w+", self.value_of_word, hook) for hook in self.hooks.after]
         calls = [f"    {hook};" for hook in hooks or [self.collective_hook()]]
         return [*super().work(), "if (sl_trace_applies(failure)) {", *calls, "}"]
 
