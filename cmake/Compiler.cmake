@@ -3,7 +3,8 @@
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g -DNDEBUG")
+set(SLUICE_DEBUG_LEVEL 2 CACHE STRING "How much debugging information a release has, as for -g")
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g${SLUICE_DEBUG_LEVEL} -DNDEBUG")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)

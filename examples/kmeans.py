@@ -13,13 +13,17 @@ import io
 import random
 import sys
 from contextlib import redirect_stderr, redirect_stdout, suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 from mpi4py import MPI
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Labels = NDArray[np.int32]
+if TYPE_CHECKING:
+    from typing_extensions import TypeAlias
+
+Floats: TypeAlias = NDArray[np.float64]
+Labels: TypeAlias = NDArray[np.int32]
 
 WORLD = MPI.COMM_WORLD
 MOST_STEPS = 300

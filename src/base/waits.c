@@ -10,12 +10,12 @@ static const struct {
     [SL_NEED_MESSAGE] = {"a message from ", "", true},
     [SL_NEED_RECEIVE] = {"", " to receive its message", true},
     [SL_NEED_CREDIT] = {"", " to make room for its message", true},
-    [SL_NEED_COLLECTIVE] = {"", " to take part in a collective"},
-    [SL_NEED_PARTITIONS] = {"the rest of a partitioned transfer with ", ""},
-    [SL_NEED_LOCK] = {"the lock of ", ""},
-    [SL_NEED_POST] = {"", " to call MPI_Win_post"},
-    [SL_NEED_COMPLETE] = {"its origins to call MPI_Win_complete"},
-    [SL_NEED_FINALIZE] = {"the other ranks to finalize"},
+    [SL_NEED_COLLECTIVE] = {"", " to take part in a collective", false},
+    [SL_NEED_PARTITIONS] = {"the rest of a partitioned transfer with ", "", false},
+    [SL_NEED_LOCK] = {"the lock of ", "", false},
+    [SL_NEED_POST] = {"", " to call MPI_Win_post", false},
+    [SL_NEED_COMPLETE] = {"its origins to call MPI_Win_complete", NULL, false},
+    [SL_NEED_FINALIZE] = {"the other ranks to finalize", NULL, false},
 };
 
 static void print_peer(FILE *out, const struct sl_wait_note *note, const char *peer_words)

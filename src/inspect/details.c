@@ -91,13 +91,13 @@ static json_t *describe_credits(const struct sl_snapshot *snapshot)
     json_t *listed = json_array();
     for (uint32_t i = 0; i < SL_MIN(snapshot->credit_count, SL_LOGGED_PEERS); i++) {
         const struct sl_logged_credit *credit = &snapshot->credits[i];
-        json_array_append_new(
-            listed, json_pack("{si si si si si sI sI}", "peer", credit->peer, "own_envelopes",
-                              credit->own_envelopes, "own_bytes", credit->own_bytes,
-                              "lent_envelopes", credit->lent_envelopes, "lent_bytes",
-                              credit->lent_bytes, "held_envelopes",
-                              (json_int_t)credit->held_envelopes, "held_bytes",
-                              (json_int_t)credit->held_bytes));
+        json_array_append_new(listed,
+                              json_pack("{si si si si si sI sI}", "peer", credit->peer,
+                                        "own_envelopes", credit->own_envelopes, "own_bytes",
+                                        credit->own_bytes, "lent_envelopes", credit->lent_envelopes,
+                                        "lent_bytes", credit->lent_bytes, "held_envelopes",
+                                        (json_int_t)credit->held_envelopes, "held_bytes",
+                                        (json_int_t)credit->held_bytes));
     }
     return some_of(snapshot->credit_count, listed);
 }

@@ -75,10 +75,10 @@ static char *word_wait(const struct line *line, const char *state, bool by_dista
     const char *words = sl_text_field(line->wait, "words"), *mark = strstr(words, SL_PEER_MARK);
     const char *site = sl_text_field(line->wait, "site");
     char *peer = name_peer(line, by_distance);
-    char *all = sl_format("%swaiting %.*s%s%s%s%s", state,
-                          (int)(mark ? (size_t)(mark - words) : strlen(words)), words,
-                          mark ? peer : "", mark ? mark + strlen(SL_PEER_MARK) : "",
-                          *site ? ", at " : "", site);
+    char *all =
+        sl_format("%swaiting %.*s%s%s%s%s", state,
+                  (int)(mark ? (size_t)(mark - words) : strlen(words)), words, mark ? peer : "",
+                  mark ? mark + strlen(SL_PEER_MARK) : "", *site ? ", at " : "", site);
     free(peer);
     return all;
 }

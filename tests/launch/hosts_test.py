@@ -96,7 +96,7 @@ class ThroughSsh(OnHosts):
 
     def hide(self, host, path):
         host.shell(f"touch /run/empty; mount --bind /run/empty {path}")
-        self.addCleanup(host.shell, f"umount {path}")
+        self.addCleanup(host.shell, f"umount --lazy {path}")
 
     def test_a_hostfile_places_the_ranks(self):
         text = "\ufeff# rack\r\nhost1:2\r\n\r\nhost0 slots=1\r\nfd77::3\r\n"
@@ -176,7 +176,7 @@ class ThroughSsh(OnHosts):
 
     def test_a_host_without_sluice_or_with_another(self):
         self.hosts[1].shell(f"mount -t tmpfs none {BUILD}/bin")
-        self.addCleanup(self.hosts[1].shell, f"umount {BUILD}/bin")
+        self.addCleanup(self.hosts[1].shell, f"umount --lazy {BUILD}/bin")
         self.assert_fails(self.mpiexec("-H", "host1", "true"), 1, "Sluice is not installed")
         other = self.write("other", "#!/bin/sh\nprintf '\\1sluice-relay 0.0.1/0\\n'; cat\n")
         self.hosts[1].shell(f"cp {other} {MPIEXEC}")

@@ -14,6 +14,8 @@ PAIR = [MPIEXEC, "-hosts", "host0,host1", "-n", 2, TALKER]
 HELD = ["1 cases hold on 2 ranks"]
 MIB = 1 << 20
 ON_LINK_1 = {"SLUICE_INTERFACES": "eth1", "SLUICE_PEER_TIMEOUT": "3"}
+# An inquiry into a long wait may ask any rank.
+UNINQUIRING = {"SLUICE_DEADLOCK_MS": "0"}
 
 
 class Network(LaunchTest):
@@ -68,7 +70,7 @@ class Network(LaunchTest):
     def test_a_ring_connects_neighbours_only(self):
         self.make(4)
         hosts = ",".join(f"{name}:3" for name in self.cluster.names)
-        done = self.host.run(MPIEXEC, "-hosts", hosts, "-n", 12, TALKER, "ring")
+        done = self.host.run(MPIEXEC, "-hosts", hosts, "-n", 12, TALKER, "ring", env=UNINQUIRING)
         self.assert_prints(
             done, ["1 cases hold on 12 ranks"] + 8 * ["sockets 1"] + 4 * ["sockets 0"]
         )
@@ -76,7 +78,9 @@ class Network(LaunchTest):
     def test_finalizing_connects_neighbours_only(self):
         self.make(4)
         hosts = "host0:2,host1:3,host2,host0,host3:2,host1"
-        self.assert_prints(self.host.run(MPIEXEC, "-H", hosts, TALKER, "finalize_at_once"), [])
+        self.assert_prints(
+            self.host.run(MPIEXEC, "-H", hosts, TALKER, "finalize_at_once", env=UNINQUIRING), []
+        )
         known = self.cluster.hosts[3].shell("ip -4 neighbour | cut -d ' ' -f 1").split()
         self.assertEqual(known, [self.host.address()])
 
