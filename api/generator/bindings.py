@@ -133,7 +133,7 @@ class Binding:
         parameters = parameter_list(self.function).removesuffix(", ...")
         if self.uses_scratch:
             parameters += ", struct abi_scratch *scratch"
-        return c_function(f"SL_INLINE sl_status {self.inner_name()}({parameters})", lines)
+        return c_function(f"ABI_INLINE sl_status {self.inner_name()}({parameters})", lines)
 
     def guarded_call(self) -> list[str]:
         arguments = [*self.by_name, "&scratch"] if self.uses_scratch else list(self.by_name)

@@ -29,7 +29,9 @@ function(add_abi_library target abi soversion include)
     target_include_directories(${target} PUBLIC ${public} ${PROJECT_SOURCE_DIR}/include
                                          PRIVATE ${abi} ${private})
     # Only the hot bindings gain by melting into the layers below, which for all would take minutes.
-    set_source_files_properties(${bindings} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:-fno-lto;-Os>")
+    # So would optimising the others under a sanitizer.
+    set_source_files_properties(${bindings} PROPERTIES
+                                COMPILE_OPTIONS "$<IF:$<CONFIG:Release>,-fno-lto;-Os,-O0>")
     # A canary would cost every call that has an outcome or scratch on its stack.
     target_compile_options(${target} PRIVATE -fno-stack-protector)
     # Whole, since nothing in the library refers to the stream layer's public sluice_ functions, and

@@ -75,9 +75,9 @@ static void end_flush_if_done(struct sl_letter *flush)
 static void begin_flush(struct sl_letter *flush)
 {
     struct sl_letter *earlier = flush_for(flush->address.holder);
+    sl_list_append(&flushes, &flush->link);
     if (earlier)
         drop_flush(earlier);
-    sl_list_append(&flushes, &flush->link);
     flush->missing_pongs = 0;
     for (int peer = 0; peer < sl_job.size; peer++) {
         if (flush->body[peer] && (sl_tallies[peer].sent != 0 || sl_outbox_has_served[peer])) {
