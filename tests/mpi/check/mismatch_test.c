@@ -294,7 +294,7 @@ static void use_other_handles(MPI_Comm comm)
 
 static void use_uneven_blocks(MPI_Comm comm)
 {
-    int counts[MOST_RANKS], own[MOST_RANKS];
+    int counts[MOST_RANKS], own[MOST_RANKS] = {0};
     for (int peer = 0; peer < size; peer++) {
         counts[peer] = peer % 3;
         own[peer] = rank % 3;
