@@ -109,7 +109,7 @@ static void start_op(struct sim_player *player, struct sim_network *network, int
 {
     struct task *task = new_task(player, rank, player->choices.trace->ops.items[number]);
     task->number = number;
-    if (task->op.kind == SIM_COMPUTE)
+    if (task->op.kind == SIM_COMPUTE && task->op.cpu == 0)
         player->counts[rank].computing_ps += task->op.ps;
     begin(player, network, task);
 }

@@ -212,16 +212,17 @@ static void describe(struct sim_trace *trace, struct post posted, const struct s
     if (record->request != SIM_NO_REQUEST)
         op->cpu = SIM_AGENT_CPU;
     bool has_pairs = record->collective == SL_ALLTOALLV || posted.traits & SIM_CALL_NEIGHBOURS;
-    SIM_APPEND(trace->parts) =
-        (struct sim_part){.bytes = record->bytes,
-                          .op = posted.op,
-                          .context = record->context,
-                          .group = record->group,
-                          .member = record->member,
-                          .root = record->peer,
-                          .out = has_pairs ? posted.blocks : (struct sim_span){0},
-                          .collective = posted.traits & SIM_CALL_NEIGHBOURS ? SL_NEIGHBOR_ALLTOALL
-                                                                            : record->collective};
+    SIM_APPEND(trace->parts) = (struct sim_part){
+        .bytes = record->bytes,
+        .op = posted.op,
+        .context = record->context,
+        .group = record->group,
+        .member = record->member,
+        .root = record->peer,
+        .remote = posted.traits & SIM_CALL_NEIGHBOURS ? (struct sim_span){0} : record->remote,
+        .out = has_pairs ? posted.blocks : (struct sim_span){0},
+        .collective =
+            posted.traits & SIM_CALL_NEIGHBOURS ? SL_NEIGHBOR_ALLTOALL : record->collective};
 }
 
 static sl_status communicate(struct calls *calls, struct thread *thread,

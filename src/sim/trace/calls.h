@@ -49,6 +49,7 @@ struct sim_record {
         uint32_t fetched_bytes;
     };
     uint32_t context, group;
+    struct sim_span remote;
     uint16_t thread;
     uint8_t kind;
     union {

@@ -30,14 +30,16 @@ static bool has_one_size(enum sl_collective collective)
 static sl_status check_part(const struct sim_trace *trace, const struct sim_part *part,
                             const struct sim_part *first, uint32_t size)
 {
-    if (part->collective != first->collective || part->root != first->root ||
-        (has_one_size(part->collective) && part->bytes != first->bytes))
+    bool differs = part->root != first->root ||
+                   (has_one_size(part->collective) && part->bytes != first->bytes);
+    if (part->collective != first->collective || (differs && !part->remote.count))
         return sl_fail(SL_ERR_OTHER, "member %d has another collective, root or size",
                        part->member);
     if (part->collective == SL_ALLTOALLV && part->bytes && !part->out.count)
         return sl_fail(SL_ERR_OTHER, "it does not list its blocks");
     for (uint32_t i = 0; i < part->out.count; i++)
-        if ((uint32_t)trace->blocks.items[part->out.first + i].member >= size)
+        if ((uint32_t)trace->blocks.items[part->out.first + i].member >=
+            (part->remote.count ? part->remote.count : size))
             return sl_fail(SL_ERR_OTHER, "a block is for no member");
     return SL_OK;
 }
@@ -47,7 +49,9 @@ static void list_incoming(struct sim_trace *trace, struct sim_part *parts, uint3
 {
     for (uint32_t from = 0; from < size; from++)
         for (uint32_t i = 0; i < parts[from].out.count; i++)
-            parts[trace->blocks.items[parts[from].out.first + i].member].in.count++;
+            parts[parts[from].remote.first +
+                  (uint32_t)trace->blocks.items[parts[from].out.first + i].member]
+                .in.count++;
     for (uint32_t to = 0; to < size; to++) {
         parts[to].in.first = (uint32_t)trace->blocks.count;
         for (; parts[to].in.count; parts[to].in.count--)
@@ -56,9 +60,9 @@ static void list_incoming(struct sim_trace *trace, struct sim_part *parts, uint3
     for (uint32_t from = 0; from < size; from++) {
         for (uint32_t i = 0; i < parts[from].out.count; i++) {
             struct sim_block block = trace->blocks.items[parts[from].out.first + i];
-            struct sim_span *in = &parts[block.member].in;
-            trace->blocks.items[in->first + in->count++] =
-                (struct sim_block){block.bytes, (int)from};
+            struct sim_part *to = &parts[parts[from].remote.first + (uint32_t)block.member];
+            trace->blocks.items[to->in.first + to->in.count++] =
+                (struct sim_block){block.bytes, (int)(from - to->remote.first)};
         }
     }
 }

@@ -1,5 +1,6 @@
 #include "sim/trace/schedules.h"
 
+#include "mpi/coll/algorithms/algorithms.h"
 #include "mpi/coll/choice/selection.h"
 #include "mpi/comm/topology.h"
 #include "mpi/op/op.h"
@@ -58,7 +59,7 @@ static sl_count *list_members(struct sl_rank_blocks *blocks, const struct sim_pa
 {
     sl_count *counts = vary(blocks, (size_t)size);
     for (int member = 0; member < size; member++)
-        counts[member] = part[member - part->member].bytes;
+        counts[member] = part[(int)part->remote.first + member - part->member].bytes;
     pack(counts, (size_t)size);
     return counts;
 }
@@ -77,6 +78,20 @@ static sl_count *list_pairs(struct sl_rank_blocks *blocks, const struct sim_trac
     }
     pack(counts, count);
     return counts;
+}
+
+static bool is_root(const struct sim_part *part)
+{
+    return part->root == (part->remote.count ? SL_ROOT : part->member);
+}
+
+/* Even a regular collective between groups has blocks of the other group's size. */
+static bool receives_members_blocks(const struct sim_part *part)
+{
+    if (part->collective == SL_ALLGATHER || part->collective == SL_ALLTOALL)
+        return part->remote.count > 0;
+    return part->collective == SL_ALLGATHERV || (part->collective == SL_GATHERV && is_root(part)) ||
+           (part->collective == SL_REDUCE_SCATTER && !part->remote.count);
 }
 
 /* What a call points to. */
@@ -100,17 +115,34 @@ static struct arrays describe_blocks(const struct sim_trace *trace, const struct
         topology->dests = dests = sources + part->in.count;
         call->topology = arrays.topology = topology;
     }
-    bool is_root = part->member == part->root;
+    bool is_between = part->remote.count > 0;
+    int peers = is_between ? (int)part->remote.count : call->size;
     if (call->collective == SL_ALLTOALLV || call->collective == SL_NEIGHBOR_ALLTOALL) {
-        arrays.sent = list_pairs(&call->send, trace, part->out, call->size, dests);
-        arrays.received = list_pairs(&call->receive, trace, part->in, call->size, sources);
-    } else if (call->collective == SL_SCATTERV && is_root) {
-        arrays.sent = list_members(&call->send, part, call->size);
-    } else if (call->collective == SL_ALLGATHERV || call->collective == SL_REDUCE_SCATTER ||
-               (call->collective == SL_GATHERV && is_root)) {
-        arrays.received = list_members(&call->receive, part, call->size);
+        arrays.sent = list_pairs(&call->send, trace, part->out, peers, dests);
+        arrays.received = list_pairs(&call->receive, trace, part->in, peers, sources);
+    } else if (call->collective == SL_SCATTERV && is_root(part)) {
+        arrays.sent = list_members(&call->send, part, peers);
+    } else if (receives_members_blocks(part)) {
+        arrays.received = list_members(&call->receive, part, peers);
     }
     return arrays;
+}
+
+/* Such a schedule numbers the local group first, and the remote one after it. */
+static void write_between_groups(struct sl_schedule *schedule, struct sl_call call,
+                                 struct sim_span remote, const int *ranks)
+{
+    int both = call.size, local_first = remote.first ? 0 : (int)remote.count;
+    call.rank -= local_first;
+    call.size -= (int)remote.count;
+    call.map = NULL;
+    call.spread = (struct sl_spread){.hosts = call.size, .ranks_per_host = 1};
+    sl_between_groups(schedule, &call, (int)remote.count);
+    int *turned = sl_alloc_zeroed((size_t)both, sizeof *turned);
+    for (int peer = 0; peer < both; peer++)
+        turned[peer] = ranks[(local_first + peer) % both];
+    sl_schedule_renumber(schedule, 0, turned);
+    free(turned);
 }
 
 void sim_schedule_write(struct sim_schedules *schedules, const struct sim_part *part,
@@ -134,10 +166,14 @@ void sim_schedule_write(struct sim_schedules *schedules, const struct sim_part *
     struct arrays arrays = describe_blocks(trace, part, &call);
     const struct sl_op *op =
         sl_is_reduction(call.collective) ? &sl_predefined_ops[SL_OP_BOR] : NULL;
-    enum sl_method method = sl_select(&call, op, sl_forced_by_setting.method[call.collective]);
     sl_schedule_init(schedule, op);
-    sl_algorithms[call.collective][method](schedule, &call);
-    sl_schedule_renumber(schedule, 0, ranks);
+    if (part->remote.count) {
+        write_between_groups(schedule, call, part->remote, ranks);
+    } else {
+        enum sl_method method = sl_select(&call, op, sl_forced_by_setting.method[call.collective]);
+        sl_algorithms[call.collective][method](schedule, &call);
+        sl_schedule_renumber(schedule, 0, ranks);
+    }
     free(arrays.sent);
     free(arrays.received);
     free(arrays.topology);

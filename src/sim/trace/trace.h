@@ -36,6 +36,10 @@ struct sim_op {
     uint8_t kind, mode;
 };
 
+struct sim_span {
+    uint32_t first, count;
+};
+
 struct sim_edge {
     uint32_t to : 31;
     uint32_t needs_end : 1;
@@ -46,10 +50,11 @@ struct sim_part {
     int64_t bytes; /* The member's block, or the whole where there are no blocks. */
     uint32_t op, context, ordinal, group;
     int32_t member, root;
+    /* Between two groups, which lie one after the other: the members of the remote one, by which
+     * the root and the blocks then go. Otherwise it is empty. */
+    struct sim_span remote;
     /* Where each pair has a size of its own: what the member sends, and what it receives. */
-    struct sim_span {
-        uint32_t first, count;
-    } out, in;
+    struct sim_span out, in;
     uint8_t collective; /* enum sl_collective */
 };
 

@@ -40,7 +40,7 @@ struct view {
     int64_t group;
     int member, size;
     const int *peers; /* Those of the other side, in an intercommunicator. */
-    int peer_count;
+    int peer_count, first_peer;
 };
 
 static bool find_view(const struct sim_archive *archive, enum sim_defined what, uint32_t number,
@@ -50,7 +50,7 @@ static bool find_view(const struct sim_archive *archive, enum sim_defined what, 
     if (!found)
         return false;
     struct sim_comm comm = archive->comms.items[found->number];
-    *view = (struct view){2 * (uint32_t)found->number, comm.group, 0, 1, &archive->rank, 1};
+    *view = (struct view){2 * (uint32_t)found->number, comm.group, 0, 1, &archive->rank, 1, 0};
     if (comm.group == SIM_SELF_GROUP)
         return true;
     found = sim_defined(archive, SIM_DEFINED_MEMBER, sim_member_number(comm.group, archive->rank));
@@ -62,7 +62,7 @@ static bool find_view(const struct sim_archive *archive, enum sim_defined what, 
     view->size = view->peer_count = (int)group.count;
     view->peers = &trace->members.items[group.first];
     if (view->member < comm.first_size) {
-        view->peers += comm.first_size;
+        view->peers += view->first_peer = comm.first_size;
         view->peer_count -= comm.first_size;
     } else if (comm.first_size) {
         view->peer_count = comm.first_size;
@@ -113,6 +113,28 @@ static const struct {
     [OTF2_COLLECTIVE_OP_EXSCAN] = {SL_EXSCAN, false, true},
 };
 
+static uint64_t block_of(OTF2_CollectiveOp op, const struct view *view, bool is_remote_root,
+                         uint64_t sent, uint64_t received)
+{
+    enum sl_collective collective = COLLECTIVES[op].collective;
+    uint64_t bytes = COLLECTIVES[op].is_received != is_remote_root ? received : sent;
+    if (COLLECTIVES[op].is_sum || is_remote_root)
+        bytes /= (uint64_t)view->peer_count;
+    /* Between groups the trace has only the whole, which is taken to be shared evenly. */
+    if (collective == SL_REDUCE_SCATTER && view->peer_count < view->size)
+        bytes /= (uint64_t)(view->size - view->peer_count);
+    return collective == SL_BARRIER ? 0 : bytes;
+}
+
+static bool find_root(uint32_t root, int peer_count, bool is_between, int32_t *out)
+{
+    *out = root == OTF2_COLLECTIVE_ROOT_SELF         ? SL_ROOT
+           : root == OTF2_COLLECTIVE_ROOT_THIS_GROUP ? SL_PROC_NULL
+                                                     : (int32_t)root;
+    return root < (uint32_t)peer_count || (is_between && (root == OTF2_COLLECTIVE_ROOT_SELF ||
+                                                          root == OTF2_COLLECTIVE_ROOT_THIS_GROUP));
+}
+
 static OTF2_CallbackCode keep_collective(struct sim_archive *archive, OTF2_TimeStamp time,
                                          OTF2_CollectiveOp op, enum sim_defined what, uint32_t comm,
                                          uint32_t root, uint64_t sent, uint64_t received,
@@ -125,26 +147,23 @@ static OTF2_CallbackCode keep_collective(struct sim_archive *archive, OTF2_TimeS
     if (view.group == SIM_SELF_GROUP)
         return keep(archive, time,
                     (struct sim_record){.kind = SIM_RECORD_CANCELLED, .request = request});
-    if (view.peer_count != view.size && collective != SL_BARRIER)
-        return refuse(archive,
-                      "of the collectives on an intercommunicator, only barriers can be replayed");
-    if (!sl_has_root(collective))
-        root = 0;
-    if (root >= (uint32_t)view.size)
+    struct sim_record record = {.kind = SIM_RECORD_COLLECTIVE,
+                                .collective = collective,
+                                .request = request,
+                                .member = view.member,
+                                .context = view.context + 1,
+                                .group = (uint32_t)view.group};
+    bool is_between = view.peer_count != view.size && collective != SL_BARRIER;
+    if (is_between)
+        record.remote = (struct sim_span){(uint32_t)view.first_peer, (uint32_t)view.peer_count};
+    if (sl_has_root(collective) && !find_root(root, view.peer_count, is_between, &record.peer))
         return refuse(archive, "a collective's root is no member");
-    uint64_t bytes = collective == SL_BARRIER ? 0 : COLLECTIVES[op].is_received ? received : sent;
-    if (COLLECTIVES[op].is_sum)
-        bytes /= (uint64_t)view.size;
+    if (view.peer_count == 0 || (is_between && sl_is_scan(collective)))
+        return refuse(archive, "a collective does not fit its communicator");
+    uint64_t bytes = block_of(op, &view, record.peer == SL_ROOT, sent, received);
     if (bytes > SIM_MOST_MESSAGE_BYTES / (uint64_t)view.size)
         return refuse(archive, "a collective's blocks have 1 TiB or more");
-    return keep_sized(archive, time, bytes,
-                      (struct sim_record){.kind = SIM_RECORD_COLLECTIVE,
-                                          .collective = collective,
-                                          .request = request,
-                                          .peer = (int32_t)root,
-                                          .member = view.member,
-                                          .context = view.context + 1,
-                                          .group = (uint32_t)view.group});
+    return keep_sized(archive, time, bytes, record);
 }
 
 static OTF2_CallbackCode keep_call(struct sim_archive *archive, OTF2_TimeStamp time,

@@ -1,0 +1,61 @@
+"""sluice sim sweep, and the simulator's pages in Chromium."""
+
+import json
+import unittest
+
+from browsing import BrowserTest, framed, needs_chromium
+from launching import BUILD, run
+
+BRIEFLY = "--warm-up 2us --duration 4us"
+SWEEP = f"sweep --topology dragonfly:p=2,a=4,h=2 --traffic adv:1 {BRIEFLY}"
+
+
+class SimPages(BrowserTest):
+    def sim(self, words, *more):
+        return run(BUILD / "bin/sluice", "sim", *words.split(), *more, cwd=self.folder)
+
+    def figures(self, words, *more):
+        done = self.sim(words, *more, "--json")
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+        return json.loads(done.stdout)
+
+    def test_a_sweep_has_the_figures_of_its_runs(self):
+        points = self.figures(f"{SWEEP} --routings min,valiant --loads 0.3,5%")["points"]
+        self.assertEqual(
+            [(point["routing"], point["offered_load"]) for point in points],
+            [("min", 0.05), ("min", 0.3), ("valiant", 0.05), ("valiant", 0.3)],
+        )
+        alone = self.figures(SWEEP.replace("sweep", "run") + " --routing valiant --load 0.3")
+        self.assertEqual(points[3], {name: alone[name] for name in points[3]})
+
+    def test_mistakes_are_found_before_the_work(self):
+        endless = f"{SWEEP} --duration 1000s"
+        self.assert_fails(self.sim(f"{endless} --routings min,ugly"), 2, "ugal")
+        self.assert_fails(self.sim(f"{endless} --loads 0.1,2"), 2, "--loads")
+        self.assert_fails(self.sim(f"{endless} --report no/page.html"), 1, "no/page.html")
+
+    @needs_chromium
+    def test_the_pages(self):
+        trace = self.write(
+            "<u>.goal", "num_ranks 2 rank 0 {send 9000b to 1} rank 1 {recv 0b from 0}"
+        )
+        self.write("idle.goal", "num_ranks 1 rank 0 {}")
+        self.figures(f"{SWEEP} --routings min,valiant --loads 0.05,0.3 --report sweep.html")
+        self.figures("run --topology mesh:2x2 --report job.html --trace", trace.name)
+        self.figures("run --topology pgft:m=70x9,w=1x1 --trace idle.goal --report idle.html")
+        pages = [("sweep", 1200), ("job", 1200), ("idle", 1200), ("sweep", 400), ("job", 400)]
+        frames = [
+            framed(f"p{i}", self.folder / f"{name}.html", width, 0.1, 0.5)
+            for i, (name, width) in enumerate(pages)
+        ]
+        sweep, job, idle, *_ = self.visit(frames)
+        self.assertEqual(sweep["sections"], ["Curves", "Runs"])
+        self.assertRegex(sweep["tips"][0], "5% offered, min: .*\n5% offered, valiant: ")
+        self.assertEqual(job["sections"], ["Jobs", "Links", "Busiest links"])
+        self.assertRegex(job["tips"][0], r"node 0, port 0\n\d\d(\.\d)?%")
+        self.assertIn("<u>.goal", job["text"])
+        self.assertRegex(idle["tips"][0], r"node \d+ and the next 1, port 0\n0%")
+
+
+if __name__ == "__main__":
+    unittest.main()
