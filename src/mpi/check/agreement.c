@@ -73,6 +73,8 @@ static uint64_t hash_portion(struct sl_portion portion, int from, int to)
 static uint64_t value_of(const struct sl_term *term)
 {
     uint64_t value = (uint64_t)term->number;
+    for (const char *letter = term->text; letter && *letter; letter++)
+        value = mix(value, (unsigned char)*letter);
     for (sl_count i = 0; i < term->count; i++)
         value = mix(value, (uint32_t)(term->are_flags ? !term->numbers[i] : term->numbers[i]));
     return value;
@@ -87,6 +89,10 @@ static sl_status compare_terms(const struct sl_agreement *agreement, int rank)
         const struct sl_term *term = &agreement->terms->each[i];
         if (own->terms[i] == theirs->terms[i])
             continue;
+        if (term->text)
+            return sl_fail_argument(agreement->comm, own->signature,
+                                    sl_phrase("%s '%.32s'", term->name, term->text).text, rank,
+                                    "another");
         if (term->numbers)
             return sl_fail_argument(agreement->comm, own->signature,
                                     sl_phrase("one %s", term->name).text, rank, "another");

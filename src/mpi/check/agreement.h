@@ -12,10 +12,11 @@
 /* Another job may not have the setting. */
 bool sl_comm_is_checked(struct sl_comm *comm);
 
-/* An argument that must be the same on all members: a number, or `count` numbers. */
+/* An argument that must be the same on all members: a number, a text, or `count` numbers. */
 struct sl_term {
     const char *name;
     sl_count number;
+    const char *text;
     const int *numbers;
     sl_count count;
     bool are_flags; /* Only which are zero matters. */

@@ -1,12 +1,12 @@
 /* Views, and places within them. */
 #include "mpi/io/view.h"
 
+#include "mpi/check/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/io/file_calls.h"
 #include "mpi/io/shared.h"
 
 #include <inttypes.h>
-#include <sodium.h>
 #include <string.h>
 
 struct sl_view sl_default_view(void)
@@ -102,29 +102,15 @@ static sl_status find_extent(const struct sl_datarep *datarep, struct sl_datatyp
     return status;
 }
 
-static sl_count hash_of(const struct sl_datarep *datarep)
+static sl_status check_views(const struct sl_file *file, const struct sl_view *view)
 {
-    static const unsigned char no_key[crypto_shorthash_KEYBYTES];
-    sl_count hash;
-    crypto_shorthash((unsigned char *)&hash, (const unsigned char *)datarep->name,
-                     strlen(datarep->name), no_key);
-    return hash;
-}
-
-/* Collective, as sl_agree. Views that differ in these would leave a file that none of them reads.
- */
-static sl_status agree_on_view(struct sl_file *file, sl_status status, const struct sl_view *view)
-{
-    sl_count datarep_hash = 0, etype_extent = 0;
-    if (status == SL_OK) {
-        datarep_hash = hash_of(view->datarep);
-        status = find_extent(view->datarep, view->etype, &etype_extent);
-    }
-    sl_declare(file->comm, SL_FORM_FILE_SET_VIEW);
-    status = sl_agree_on(file->comm, status, "datarep", datarep_hash);
-    if (status != SL_OK)
-        return status;
-    return sl_agree_on(file->comm, SL_OK, "the extent of etype", etype_extent);
+    sl_count etype_extent = 0;
+    sl_status status = sl_comm_is_checked(file->comm)
+                           ? find_extent(view->datarep, view->etype, &etype_extent)
+                           : SL_OK;
+    struct sl_terms terms = {.each = {{"datarep", .text = view->datarep->name},
+                                      {"an etype of extent", .number = etype_extent}}};
+    return status == SL_OK ? sl_check_terms(file->comm, SL_FORM_FILE_SET_VIEW, &terms) : status;
 }
 
 sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct sl_datatype *etype,
@@ -136,7 +122,10 @@ sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct s
     sl_status status = check_displacement(file, displacement);
     if (status == SL_OK)
         status = make_view(file, etype, filetype, datarep, &view);
-    status = agree_on_view(file, status, &view);
+    sl_declare(file->comm, SL_FORM_FILE_SET_VIEW);
+    status = sl_agree(file->comm, status);
+    if (status == SL_OK)
+        status = check_views(file, &view);
     if (status == SL_OK)
         status = reset_shared_pointer(file, &displacement);
     if (status != SL_OK) {

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MOST_RANKS = 8, LONG_COUNT = 100 * 1000, CALLS_FOR_A_BOARD = 9 };
 
@@ -242,6 +243,27 @@ JOB_TEST(the_setting_checks_constructors)
     EXPECT(MPI_Win_fence(is_odd() ? MPI_MODE_NOPRECEDE : 0, win), "MPI_Win_fence", "NOPRECEDE");
     MPI_Win_free(&win);
     MPI_Comm_free(&comm);
+}
+
+JOB_TEST(the_setting_checks_views)
+{
+    if (!is_checked())
+        return;
+    char path[32] = "/tmp/sluice-view-XXXXXX";
+    if (rank == 0)
+        close(mkstemp(path));
+    MPI_Bcast(path, sizeof path, MPI_CHAR, 0, WORLD);
+    MPI_File file;
+    MPI_File_open(WORLD, path, MPI_MODE_RDWR | MPI_MODE_DELETE_ON_CLOSE, MPI_INFO_NULL, &file);
+    EXPECT(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, is_odd() ? "external32" : "native",
+                             MPI_INFO_NULL),
+           "MPI_File_set_view", "datarep 'external32'");
+    MPI_Datatype etype = is_odd() ? MPI_DOUBLE : MPI_INT;
+    EXPECT(MPI_File_set_view(file, 0, etype, etype, "native", MPI_INFO_NULL), "extent 8",
+           "extent 4");
+    etype = is_odd() ? MPI_FLOAT : MPI_INT;
+    CHECK_EQUAL(MPI_File_set_view(file, rank, etype, etype, "native", MPI_INFO_NULL), MPI_SUCCESS);
+    MPI_File_close(&file);
 }
 
 /* ---- What must not be refused. ---- */

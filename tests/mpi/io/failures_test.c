@@ -24,29 +24,6 @@ static int try_open(const char *name, int mode)
     return code == MPI_SUCCESS ? MPI_File_close(&file) : code;
 }
 
-static int set_view(MPI_File file, MPI_Datatype etype, const char *datarep)
-{
-    return MPI_File_set_view(file, rank, etype, etype, datarep, MPI_INFO_NULL);
-}
-
-JOB_TEST(views_agree_in_datarep_and_the_extent_of_etype)
-{
-    if (size == 1)
-        return;
-    MPI_File file = open_returning(MPI_MODE_RDWR);
-    MPI_Offset place;
-    CHECK_EQUAL(set_view(file, rank ? MPI_FLOAT : MPI_INT, "native"), MPI_SUCCESS);
-    CHECK_ERROR(set_view(file, MPI_SHORT, rank ? "external32" : "native"), MPI_ERR_NOT_SAME,
-                "datarep");
-    CHECK_ERROR(set_view(file, rank ? MPI_DOUBLE : MPI_SHORT, "native"), MPI_ERR_NOT_SAME,
-                "extent of etype");
-    MPI_File_get_byte_offset(file, 1, &place);
-    CHECK_EQUAL(place, rank + 4);
-    /* It is the extent in the file that counts. */
-    CHECK_EQUAL(set_view(file, rank ? MPI_LONG : MPI_INT, "external32"), MPI_SUCCESS);
-    MPI_File_close(&file);
-}
-
 JOB_TEST(opening_names_what_is_wrong_on_every_rank)
 {
     scratch_make("", 0);
