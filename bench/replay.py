@@ -5,7 +5,7 @@ Each program of traced.c is traced on one host, over shared memory. Ping-pong be
 tests/cluster gives the simulator its rate and latency, and nothing else is known of the network.
 It needs root, as those tests do.
 
-Example: bench/replay.py build/release --rate 100mbit
+Example: bench/replay.py build/release --rate 50mbit
 """
 
 import argparse
@@ -21,6 +21,9 @@ from typing import Any
 PROGRAMS = ["stencil", "spectral", "farm"]
 SHORT, LONG, LONGER = 8, 128 << 10, 384 << 10
 PACKET_BYTES = 1448  # What TCP carries in a frame.
+# On so slow a link, acknowledgements would otherwise wait long behind a host's data.
+SHORT_QUEUES = """ip link set eth0 gso_max_segs 1
+sysctl -w net.ipv4.tcp_congestion_control=reno net.ipv4.tcp_limit_output_bytes=4096"""
 
 
 def time_on(cluster: Any, build: Path, ranks: int, *words: object) -> float:
@@ -54,8 +57,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder")
     parser.add_argument("--hosts", type=int, default=4, help="each with one rank (4)")
-    parser.add_argument("--rate", default="100mbit", help="of each link, as tc takes it (100mbit)")
+    parser.add_argument("--rate", default="20mbit", help="of each link, as tc takes it (20mbit)")
     parser.add_argument("--rounds", type=int, default=3, help="real runs of each program (3)")
+    parser.add_argument("--long-queues", action="store_true", help="leave the hosts' TCP as it is")
     arguments = parser.parse_args()
     build, ranks = arguments.build.resolve(), arguments.hosts
 
@@ -63,6 +67,9 @@ def main() -> None:
     with importlib.import_module("cluster").Cluster(ranks, families=(4,)) as cluster:
         cluster.start_ssh()
         cluster.limit_rate(arguments.rate, burst="4k", queue="500ms", both_ways=True)
+        if not arguments.long_queues:
+            for host in cluster.hosts:
+                host.shell(SHORT_QUEUES)
         network = calibrate(cluster, build)
         print(f"{'# seconds':<12}{'traced':>10}{'predicted':>10}{'measured':>10}{'error':>8}")
         for program in PROGRAMS:
