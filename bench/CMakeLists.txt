@@ -11,3 +11,7 @@ install(TARGETS sluice-bench RUNTIME DESTINATION libexec)
 add_executable(traced traced.c)
 target_link_libraries(traced PRIVATE mpi)
 set_target_properties(traced PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bench)
+
+# ethernet.py builds this with each MPI's mpicc. The target gives the linter its flags.
+add_executable(ethernet EXCLUDE_FROM_ALL ethernet.c)
+target_link_libraries(ethernet PRIVATE mpi)

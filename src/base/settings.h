@@ -10,16 +10,28 @@ enum sl_transport_choice {
     SL_TRANSPORT_AUTO,
     SL_TRANSPORT_SHM,
     SL_TRANSPORT_TCP,
-    SL_TRANSPORT_FABRIC
+    SL_TRANSPORT_FABRIC,
+    SL_TRANSPORT_UDP,
+    SL_TRANSPORT_SHM_UDP
+};
+enum sl_authentication { SL_AUTHENTICATE_HEADERS, SL_AUTHENTICATE_ALL };
+enum sl_congestion_choice {
+    SL_CONGESTION_SWIFT,
+    SL_CONGESTION_DCTCP,
+    SL_CONGESTION_DCQCN,
+    SL_CONGESTION_MVCM,
+    SL_CONGESTION_NONE
 };
 
 struct sl_settings {
     const char *algorithm;
+    int64_t authenticate; /* enum sl_authentication */
     int64_t budget_bytes;
     int64_t budget_ceiling_bytes;
     int64_t budget_limit_bytes;
-    int64_t check;   /* 0 or 1 */
-    int64_t credits; /* enum sl_credit_mode */
+    int64_t check;      /* 0 or 1 */
+    int64_t congestion; /* enum sl_congestion_choice */
+    int64_t credits;    /* enum sl_credit_mode */
     int64_t deadlock_ms, suspect_ms;
     const char *offload;
     const char *interfaces; /* Not to be freed. */

@@ -209,7 +209,8 @@ static void swift_on_ack(struct sl_congestion *flow, const struct sl_path *path,
         window = SL_MIN(grown(flow, path, feedback->bytes), 2 * window);
     } else if (try_cut(flow, now_ns)) {
         int64_t cut = excess_ns * ONE / flow->rtt_ns * 4 / 5;
-        window -= window * SL_MIN(cut, ONE / 2) / ONE;
+        int64_t least = SL_MIN(window, (int64_t)path->least_window_bytes * WINDOW_UNIT);
+        window = SL_MAX(window - window * SL_MIN(cut, ONE / 2) / ONE, least);
     }
     swift_set(flow, path, window);
 }

@@ -28,10 +28,11 @@ struct sl_path {
     int32_t first_window_bytes; /* Doubles each round trip, until the first sign of congestion. */
     int32_t largest_window_bytes;
     int64_t line_bytes_per_s;
-    int64_t base_rtt_ns; /* With empty queues. Not zero. */
-    int64_t queuing_ns;  /* Swift: the delay above that which a large window aims for. */
-    int32_t radix;       /* MVCM: pauses grow by this factor, which is at least 2, */
-    int32_t most_slots;  /* up to this many base round trips. */
+    int64_t base_rtt_ns;        /* With empty queues. Not zero. */
+    int64_t queuing_ns;         /* Swift: the delay above that which a large window aims for. */
+    int32_t least_window_bytes; /* Swift: only a loss cuts it below this, which may be zero. */
+    int32_t radix;              /* MVCM: pauses grow by this factor, which is at least 2, */
+    int32_t most_slots;         /* up to this many base round trips. */
 };
 
 /* One acknowledgement, of any number of packets. */

@@ -71,6 +71,7 @@ void sl_parcel_address(struct sl_parcel *parcel, uint8_t handler, const void *he
 {
     parcel->message.body = body;
     parcel->message.pushed_bytes = 0;
+    parcel->message.may_be_passed = false;
     parcel->message.handler = handler;
     parcel->message.head_bytes = (uint8_t)head_bytes;
     memcpy(parcel->message.head, head, head_bytes);
@@ -83,16 +84,23 @@ static bool push(int peer, struct sl_parcel *parcel)
     return sl_transport_push(peer, &parcel->message) || sl_has_failed(peer);
 }
 
+static bool try_passing(int peer, const struct sl_outgoing *message)
+{
+    return !message->body.move &&
+           sl_outbox_try_send(peer, message->handler, message->head, message->head_bytes,
+                              message->body.start, message->body.bytes);
+}
+
 void sl_outbox_send(int peer, struct sl_parcel *parcel)
 {
     count_send(peer);
     struct sl_outbox *outbox = &sl_outboxes[peer];
+    if (outbox->parcels.first ? try_passing(peer, &parcel->message) : push(peer, parcel)) {
+        if (parcel->sent)
+            parcel->sent(parcel);
+        return;
+    }
     if (!outbox->parcels.first) {
-        if (push(peer, parcel)) {
-            if (parcel->sent)
-                parcel->sent(parcel);
-            return;
-        }
         sl_list_append(&sl_backlog, &outbox->link);
         sl_summons_expect(peer);
         sl_traffic_hold(peer);
@@ -100,6 +108,13 @@ void sl_outbox_send(int peer, struct sl_parcel *parcel)
         sl_engine_wake_sleepers();
     }
     sl_list_append(&outbox->parcels, &parcel->link);
+    outbox->strict_count += !parcel->message.may_be_passed;
+}
+
+void sl_outbox_send_bulk(int peer, struct sl_parcel *parcel)
+{
+    parcel->message.may_be_passed = sl_transport_lets_short_pass(peer);
+    sl_outbox_send(peer, parcel);
 }
 
 void sl_outbox_send_note(int peer, uint8_t handler, const void *head, size_t head_bytes)
@@ -134,6 +149,7 @@ static bool flush_one(int peer)
     if (!push(peer, parcel))
         return parcel->message.pushed_bytes > pushed_before;
     sl_list_remove(&outbox->parcels, &parcel->link);
+    outbox->strict_count -= !parcel->message.may_be_passed;
     if (!outbox->parcels.first) {
         sl_list_remove(&sl_backlog, &outbox->link);
         sl_summons_forget(peer);

@@ -28,6 +28,7 @@ struct sl_parcel {
 struct sl_outbox {
     struct sl_list parcels;
     struct sl_link link; /* In sl_backlog, while it has parcels. */
+    size_t strict_count; /* Those of them that nothing may pass. */
 };
 
 extern struct sl_outbox *sl_outboxes;
@@ -48,7 +49,7 @@ void sl_outbox_grow(int peer_limit);
 SL_INLINE bool sl_outbox_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
                                   const void *body, size_t body_bytes)
 {
-    return !sl_outboxes[peer].parcels.first &&
+    return sl_outboxes[peer].strict_count == 0 &&
            sl_transport_try_send(peer, handler, head, head_bytes, body, body_bytes);
 }
 
@@ -58,6 +59,10 @@ void sl_parcel_address(struct sl_parcel *parcel, uint8_t handler, const void *he
 
 /* Sends now or later. The parcel stays put until it is sent, which may be before this returns. */
 void sl_outbox_send(int peer, struct sl_parcel *parcel);
+
+/* The same for a parcel that need not arrive before later short messages. Where the transport
+ * allows, those do not wait for it. */
+void sl_outbox_send_bulk(int peer, struct sl_parcel *parcel);
 
 /* Send a copy of a message that has no body. An urgent one may pass earlier messages. */
 void sl_outbox_send_note(int peer, uint8_t handler, const void *head, size_t head_bytes);

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "transport/host.h"
 #include "transport/shm/shm.h"
-#include "transport/tcp/connection.h"
+#include "transport/transport.h"
 
 #include <stdlib.h>
 
@@ -14,7 +14,7 @@ bool *sl_failed_ranks;
 bool sl_try_burial(void)
 {
     int peer = sl_roll->dead[sl_failure_count], rank = sl_host.rank_of[peer];
-    if (rank == SL_NOT_SHARED ? !sl_connection_try_bury(peer) : !sl_shm_try_bury(rank))
+    if (rank == SL_NOT_SHARED ? !sl_transport_try_bury(peer) : !sl_shm_try_bury(rank))
         return false;
     if (!sl_failed_ranks)
         sl_failed_ranks = sl_alloc_zeroed((size_t)sl_job.size, sizeof *sl_failed_ranks);

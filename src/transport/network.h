@@ -35,6 +35,12 @@ struct sl_network {
     bool (*is_sending)(void);
 
     bool (*describe)(struct sl_logged_connection *connection);
+
+    /* As sl_try_burial. Only a network that has it serves a job that survives failures. */
+    bool (*try_bury)(int peer);
+
+    void (*expect_copy)(int peer, const char *start, size_t bytes); /* May be NULL. */
+    bool lets_short_pass;
 };
 
 /* Publishes the secret and this host's name, and starts the network. */

@@ -12,6 +12,7 @@
 #include "transport/shm/shm.h"
 #include "transport/tcp/handshake.h"
 #include "transport/tcp/tcp.h"
+#include "transport/udp/udp.h"
 #ifdef SL_HAVE_FABRIC
 #include "transport/fabric/fabric.h"
 #include "transport/loss.h"
@@ -25,9 +26,11 @@ enum { LONGEST_LOCAL_RUN = 64 };
 
 struct sl_host sl_host;
 bool (*sl_transport_on_holding)(bool is_holding);
+enum sl_priority (*sl_transport_priority_of)(uint8_t handler, const void *head);
 
 static const struct sl_network *network;
-static bool job_has_network, is_open;
+static const struct sl_network *job_network; /* Without what has been added for outsiders. */
+static bool is_open;
 static unsigned local_run; /* Zero makes the next poll ask the network. */
 
 #ifdef SL_HAVE_FABRIC
@@ -72,24 +75,26 @@ static sl_status consider_fabric(enum sl_transport_choice choice)
 }
 #endif
 
+static bool is_network_forced(void)
+{
+    return sl_settings.transport > SL_TRANSPORT_SHM &&
+           sl_settings.transport != SL_TRANSPORT_SHM_UDP;
+}
+
 static sl_status choose_network(void)
 {
     enum sl_transport_choice choice = (enum sl_transport_choice)sl_settings.transport;
     if (choice == SL_TRANSPORT_SHM && sl_job.host_count > 1)
         return sl_fail(SL_ERR_OTHER, "SLUICE_TRANSPORT is shm, but the job spans %d hosts",
                        sl_job.host_count);
-    if (sl_job.size == 1 || (choice <= SL_TRANSPORT_SHM && sl_job.host_count == 1))
+    if (sl_job.size == 1 || (!is_network_forced() && sl_job.host_count == 1))
         return SL_OK;
-    network = &sl_tcp_network;
+    bool is_udp = choice == SL_TRANSPORT_UDP || choice == SL_TRANSPORT_SHM_UDP;
+    network = is_udp ? &sl_udp_network : &sl_tcp_network;
     if (sl_roll && choice == SL_TRANSPORT_FABRIC)
         return sl_fail(SL_ERR_OTHER, "SLUICE_TRANSPORT is fabric, but mpiexec --survive needs "
-                                     "shared memory or TCP");
+                                     "shared memory, TCP or UDP");
     return sl_roll ? SL_OK : consider_fabric(choice);
-}
-
-static bool is_network_forced(void)
-{
-    return sl_settings.transport > SL_TRANSPORT_SHM;
 }
 
 int sl_transport_first_sharing(int peer)
@@ -115,7 +120,7 @@ sl_status sl_transport_start(size_t annex_bytes_each)
 {
     number_host();
     sl_status status = choose_network();
-    job_has_network = network;
+    job_network = network;
     if (status == SL_OK && network)
         status = sl_network_start(network);
     if (status == SL_OK)
@@ -172,6 +177,11 @@ bool sl_transport_try_forget(int peer)
     return true;
 }
 
+bool sl_transport_try_bury(int peer)
+{
+    return job_network->try_bury(peer);
+}
+
 bool sl_transport_polls_network(void)
 {
     return network;
@@ -191,8 +201,8 @@ void sl_transport_stop(void)
 {
     if (network)
         sl_network_stop(network);
-    network = NULL;
-    job_has_network = is_open = false;
+    network = job_network = NULL;
+    is_open = false;
     sl_outsiders_stop();
     sl_losses_stop();
     sl_shm_stop();
@@ -217,6 +227,22 @@ bool sl_transport_push(int peer, struct sl_outgoing *message)
         return sl_shm_push(rank, message);
     local_run = 0;
     return network->push(peer, message);
+}
+
+static bool is_on_job_network(int peer)
+{
+    return sl_host.rank_of[peer] == SL_NOT_SHARED && !sl_is_outsider(peer);
+}
+
+bool sl_transport_lets_short_pass(int peer)
+{
+    return is_on_job_network(peer) && job_network->lets_short_pass;
+}
+
+void sl_transport_expect_copy(int peer, const char *start, size_t bytes)
+{
+    if (is_on_job_network(peer) && job_network->expect_copy)
+        job_network->expect_copy(peer, start, bytes);
 }
 
 SL_HOT bool sl_transport_poll(void)
@@ -265,12 +291,17 @@ bool sl_host_is_crowded(void)
 
 int sl_memory_domain(int peer)
 {
-    return sl_settings.transport > SL_TRANSPORT_SHM ? peer : sl_job.host_of[peer];
+    return is_network_forced() ? peer : sl_job.host_of[peer];
 }
 
 bool sl_job_has_network(void)
 {
-    return job_has_network;
+    return job_network;
+}
+
+bool sl_job_can_multicast(void)
+{
+    return job_network && job_network->expect_copy;
 }
 
 bool sl_job_is_crowded(void)

@@ -40,6 +40,7 @@ struct sl_outgoing {
     size_t pushed_bytes;
     uint8_t handler;
     uint8_t head_bytes; /* A multiple of 8. */
+    bool may_be_passed; /* See sl_transport_lets_short_pass. */
     uint64_t head[SL_HEAD_WORDS];
 };
 
@@ -59,6 +60,9 @@ void sl_transport_grow(int peer_limit);
 
 /* Frees an outsider's number, unless this process is still in touch with it. */
 bool sl_transport_try_forget(int peer);
+
+/* As sl_try_burial, for a rank that the network reaches. */
+bool sl_transport_try_bury(int peer);
 
 /* True if this process has a network, be it only for outsiders. */
 bool sl_transport_polls_network(void);
@@ -83,6 +87,17 @@ bool sl_transport_try_send(int peer, uint8_t handler, const void *head, size_t h
 
 /* Sends as much as there is space for. Returns true when the message has gone entirely. */
 bool sl_transport_push(int peer, struct sl_outgoing *message);
+
+/* True if any short message may come between two pushes to this peer, and then arrives first. */
+bool sl_transport_lets_short_pass(int peer);
+
+/* A hint, before any of them is pushed, that several peers are about to get this very body. */
+void sl_transport_expect_copy(int peer, const char *start, size_t bytes);
+
+enum sl_priority { SL_PRIORITY_LOW, SL_PRIORITY_NORMAL, SL_PRIORITY_HIGH };
+
+/* For a network that has priorities. While it is NULL, all messages have the normal one. */
+extern enum sl_priority (*sl_transport_priority_of)(uint8_t handler, const void *head);
 
 /* Takes in a piece of a message, if any has come. */
 bool sl_transport_poll(void);
@@ -134,6 +149,7 @@ int sl_memory_domain(int peer);
 /* These are the same on all ranks. A job is crowded if it has one host, and that is. */
 bool sl_job_has_network(void);
 bool sl_job_is_crowded(void);
+bool sl_job_can_multicast(void);
 
 /* Brackets a time in which a network has work that only a later poll will finish, such as bytes to
  * send. Returns true if that poll will come soon even while the program computes. Brackets nest. */

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "mpi/coll/coll.h"
 #include "mpi/op/op.h"
+#include "transport/transport.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -19,7 +20,9 @@ sl_methods sl_candidates(const struct sl_team *team, enum sl_collective collecti
     for (enum sl_method method = SL_FLAT; method < SL_METHOD_COUNT; method++)
         if (sl_collective_has(collective, method) && sl_method_suits(method, &call, NULL))
             methods |= 1U << method;
-    return methods;
+    /* Elsewhere it is only another flat. */
+    return plan->spread.hosts > 2 && sl_job_can_multicast() ? methods
+                                                            : methods & ~(1U << SL_MULTICAST);
 }
 
 enum sl_method sl_fastest(const struct sl_times *times, sl_methods among)

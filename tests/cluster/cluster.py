@@ -10,6 +10,8 @@ share a /run that only they see, and each has a TMPDIR of its own, /run/tmp.
 On host H, link L is ethL, with the addresses 10.77.L.(H+1) and fd77:L::(H+1).
 """
 
+import json
+
 import services
 from sandbox import Place, Sandbox, require
 
@@ -126,9 +128,28 @@ class Cluster:
                 if both_ways:
                     self.switch.shell(f"tc qdisc replace dev {host.ports[link]} {bucket}")
 
+    def limit_port(self, host, rate, buffer_bytes, link=0):
+        """Limits what the switch passes to a host, and drops what overflows the port's buffer."""
+        require("tc")
+        bucket = f"root tbf rate {rate} burst 16k limit {buffer_bytes}"
+        self.switch.shell(f"tc qdisc replace dev {host.ports[link]} {bucket}")
+
+    def set_mtu(self, mtu):
+        self._set_links(f"mtu {mtu}")
+        ports = [port for host in self.hosts for port in host.ports]
+        self.switch.shell("\n".join(f"ip link set {port} mtu {mtu}" for port in ports))
+
+    def send_single_frames(self):
+        """Otherwise a run of frames that a host sends at once crosses the switch as one packet."""
+        self._set_links("gso_max_segs 1")
+
+    def _set_links(self, setting):
+        for host in self.hosts:
+            host.shell("\n".join(f"ip link set eth{i} {setting}" for i in range(len(host.ports))))
+
     def lose(self, percent):
         """Drops this share of all packets between hosts, at random."""
-        self._drop(f"numgen random mod 10000 offset 1 le {round(percent * 100)}")
+        self.drop(f"numgen random mod 10000 offset 1 le {round(percent * 100)}")
 
     def cut_off(self, *hosts, link=None):
         """Silently drops all that passes between these hosts and the others, or on one link."""
@@ -136,15 +157,33 @@ class Cluster:
             port for host in hosts for port in (host.ports if link is None else [host.ports[link]])
         ]
         inside = "{ " + ", ".join(ports) + " }"
-        self._drop(f"iifname {inside} oifname != {inside}", f"oifname {inside} iifname != {inside}")
+        self.drop(f"iifname {inside} oifname != {inside}", f"oifname {inside} iifname != {inside}")
 
     def heal(self):
-        """Undoes lose and cut_off."""
+        """Undoes lose, cut_off, drop, mark and count."""
         require("nft")
         self.switch.shell("nft flush ruleset")
 
-    def _drop(self, *matches):
+    def drop(self, *matches):
+        """Drops the packets between hosts that fit any of these expressions of nftables."""
+        self._add_rules(f"{match} drop" for match in matches)
+
+    def mark(self, match):
+        """Sets ECN's mark of congestion on the IPv4 packets that fit, and that allow it."""
+        self._add_rules([f"{match} ip ecn != not-ect ip ecn set ce"])
+
+    def count(self, **matches):
+        """Counts the bytes that fit each, of those that the rules so far let through."""
+        counters = "".join(f"counter n_{name} {{}}; " for name in matches)
+        self._add_rules((f"{m} counter name n_{name}" for name, m in matches.items()), counters)
+
+    def counts(self):
+        items = json.loads(self.switch.shell("nft --json list counters"))["nftables"]
+        counters = [item["counter"] for item in items if "counter" in item]
+        return {counter["name"].removeprefix("n_"): counter["bytes"] for counter in counters}
+
+    def _add_rules(self, rules, objects=""):
         require("nft")
-        rules = "".join(f"{match} drop; " for match in matches)
+        rules = "".join(f"{rule}; " for rule in rules)
         chain = f"chain faults {{ type filter hook forward priority 0; {rules}}}"
-        self.switch.shell(f"nft 'table bridge cluster {{ {chain}; }}'")
+        self.switch.shell(f"nft 'table bridge cluster {{ {objects}{chain}; }}'")

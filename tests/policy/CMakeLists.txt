@@ -3,3 +3,4 @@ sluice_unit_test(policy_consensus SOURCES consensus_test.c LIBRARIES sluice_poli
 sluice_unit_test(policy_wait_for SOURCES wait_for_test.c LIBRARIES sluice_policy)
 sluice_unit_test(policy_congestion SOURCES congestion_test.c LIBRARIES sluice_policy)
 sluice_unit_test(policy_drr SOURCES drr_test.c LIBRARIES sluice_policy)
+sluice_unit_test(policy_reliable SOURCES reliable_test.c packet_fuzz.c LIBRARIES sluice_policy)

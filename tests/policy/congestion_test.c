@@ -73,6 +73,17 @@ static void swift_paces_below_one_packet(void **state SL_UNUSED)
     assert_in_range(sl_congestion_gap_ns(&flow, PACKET), 4 * LONG_NS - 100, 4 * LONG_NS);
 }
 
+static void swift_leaves_its_least_window_to_losses(void **state SL_UNUSED)
+{
+    enum { LONG_NS = 1000000 };
+    begin(SL_SWIFT, 1);
+    path.least_window_bytes = PACKET;
+    ack(0, LONG_NS, LONG_NS);
+    assert_int_equal(flow.bytes_per_s, 0);
+    sl_congestion_on_loss(&flow, &path, INT64_C(2) * LONG_NS);
+    assert_in_range(sl_congestion_gap_ns(&flow, PACKET), 2 * LONG_NS - 100, 2 * LONG_NS);
+}
+
 static void mvcm_pauses_only_hot_flows(void **state SL_UNUSED)
 {
     begin(SL_MVCM, 3);
@@ -170,6 +181,7 @@ int main(void)
         cmocka_unit_test(losses_of_one_round_trip_halve_once),
         cmocka_unit_test(dcqcn_halves_and_recovers_by_halves),
         cmocka_unit_test(swift_paces_below_one_packet),
+        cmocka_unit_test(swift_leaves_its_least_window_to_losses),
         cmocka_unit_test(mvcm_pauses_only_hot_flows),
         cmocka_unit_test(flows_fill_a_port_fairly_with_a_short_queue),
     };

@@ -6,3 +6,4 @@ add_test(NAME transport_rings COMMAND mpiexec --timeout 100 -n 12 $<TARGET_FILE:
 
 add_subdirectory(tcp)
 add_subdirectory(fabric)
+add_subdirectory(udp)

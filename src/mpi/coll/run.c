@@ -6,6 +6,7 @@
 #include "mpi/fault/health.h"
 #include "mpi/op/op.h"
 #include "mpi/wait/await.h"
+#include "transport/transport.h"
 
 #include <stdlib.h>
 
@@ -78,12 +79,25 @@ static void copy(struct sl_run *run, const struct sl_data *from, const struct sl
         sl_datatype_copy(from->type, locate(run, from), to->type, locate(run, to), bytes);
 }
 
+SL_COLD static void expect_copies(const struct sl_run *run, const struct sl_step *first)
+{
+    const struct sl_data *from = &first->from;
+    if (!from->type->dense || !sl_job_has_network())
+        return;
+    for (int i = 0; i < first->copies; i++)
+        sl_transport_expect_copy(sl_group_peer(run->comm->remote, first[i].peer),
+                                 sl_displace(locate(run, from), from->type->true_lb),
+                                 (size_t)sl_data_bytes(*from));
+}
+
 /* Returns false if the step cannot be taken yet. */
 static bool take_step(struct sl_run *run, const struct sl_step *step)
 {
     const struct sl_data *from = &step->from, *to = &step->to;
     switch (step->action) {
     case SL_STEP_SEND:
+        if (SL_UNLIKELY(step->copies))
+            expect_copies(run, step);
         sl_batch_send(&run->batch, locate(run, from), from->count, from->type, step->peer, run->tag,
                       run->comm);
         break;

@@ -48,6 +48,16 @@ void sl_schedule_send(struct sl_schedule *schedule, struct sl_data from, int des
     struct sl_step *step = add_step(schedule, SL_STEP_SEND);
     step->from = from;
     step->peer = dest;
+    step->copies = 0;
+}
+
+void sl_schedule_send_to_all(struct sl_schedule *schedule, struct sl_data from, int rank, int size)
+{
+    size_t first_step = schedule->step_count;
+    for (int distance = 1; distance < size; distance++)
+        sl_schedule_send(schedule, from, (rank + distance) % size);
+    if (size > 2)
+        schedule->steps[first_step].copies = size - 1;
 }
 
 void sl_schedule_receive(struct sl_schedule *schedule, struct sl_data to, int source)

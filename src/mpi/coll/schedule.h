@@ -14,6 +14,7 @@ enum sl_action { SL_STEP_SEND, SL_STEP_RECEIVE, SL_STEP_COPY, SL_STEP_REDUCE, SL
 struct sl_step {
     enum sl_action action;
     int peer;
+    int copies; /* Of a send: if not zero, so many from this one on have the same data. */
     struct sl_data from, to; /* A send has only the first, and a receive only the second. */
     struct sl_data right;    /* A reduction makes `to` of `from` op `right`. */
 };
@@ -35,6 +36,9 @@ void sl_schedule_init(struct sl_schedule *schedule, const struct sl_op *op);
 void sl_schedule_destroy(struct sl_schedule *schedule);
 
 void sl_schedule_send(struct sl_schedule *schedule, struct sl_data from, int dest);
+
+/* To every other of `size` ranks at once, which lets a network send the data just once. */
+void sl_schedule_send_to_all(struct sl_schedule *schedule, struct sl_data from, int rank, int size);
 void sl_schedule_receive(struct sl_schedule *schedule, struct sl_data to, int source);
 void sl_schedule_wait(struct sl_schedule *schedule);
 

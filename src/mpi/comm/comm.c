@@ -10,6 +10,7 @@
 #include "mpi/info/info.h"
 #include "mpi/ordered/ordered.h"
 #include "mpi/p2p/attached.h"
+#include "mpi/p2p/priority.h"
 
 #define PREDEFINED_COMM(index)                             \
     [index] = {                                            \
@@ -122,6 +123,7 @@ void sl_comm_destroy(struct sl_comm *comm)
         sl_group_release(comm->remote);
     }
     sl_plan_forget(comm);
+    sl_priority_set(comm, SL_PRIORITY_NORMAL);
     if (comm->board)
         sl_board_close(comm->board);
     if (comm->sequence)

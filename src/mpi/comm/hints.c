@@ -2,6 +2,7 @@
 
 #include "mpi/coll/plan.h"
 #include "mpi/info/memory_kinds.h"
+#include "mpi/p2p/priority.h"
 #include "mpi/runtime/session.h"
 
 #include <string.h>
@@ -32,9 +33,14 @@ const char *sl_memory_kinds(const struct sl_comm *comm)
 
 sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info)
 {
+    enum sl_priority priority = SL_PRIORITY_NORMAL;
     sl_status status = sl_force_by_info(&(struct sl_forced){0}, info);
+    if (status == SL_OK)
+        status = sl_priority_by_info(info, &priority);
     if (status != SL_OK)
         return status;
+    if (sl_info_find(info, SL_PRIORITY_KEY))
+        sl_priority_set(comm, priority);
     sl_plan_forget(comm);
     for (size_t i = 0; i < SL_COUNT_OF(assertions); i++) {
         const char *key = assertions[i];

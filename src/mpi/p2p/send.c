@@ -57,7 +57,11 @@ static void send_body(struct sl_request *request, uint8_t handler, const void *h
 {
     request->state = SL_MOVING;
     sl_parcel_address(&request->send.parcel, handler, head, head_bytes, body, complete_when_sent);
-    sl_outbox_send(request->peer, &request->send.parcel);
+    /* An accepted offer has been matched already. */
+    if (handler == SL_HANDLER_DATA)
+        sl_outbox_send_bulk(request->peer, &request->send.parcel);
+    else
+        sl_outbox_send(request->peer, &request->send.parcel);
 }
 
 static struct sl_offer offer_of(const struct sl_request *request)

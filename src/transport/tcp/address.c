@@ -208,6 +208,11 @@ void sl_addresses_stop(void)
     own.count = 0;
 }
 
+int sl_addresses_megabits(void)
+{
+    return own.count > 0 ? own.of[0].megabits : 0;
+}
+
 bool sl_address_is_offered(const struct sockaddr *wanted)
 {
     union sl_address address = copy_address(wanted, wanted->sa_family);

@@ -40,6 +40,9 @@ void sl_contact_format(uint16_t port, char *contact, size_t room);
  * host's, the one candidate is loopback. */
 sl_status sl_contact_resolve(const char *contact, struct sl_candidates *candidates);
 
+/* The speed of the fastest link that is offered, or zero. */
+int sl_addresses_megabits(void);
+
 bool sl_address_is_offered(const struct sockaddr *wanted);
 sl_status sl_addresses_publish(uint16_t port);
 

@@ -210,4 +210,5 @@ const struct sl_network sl_tcp_network = {
     .prepare_to_sleep = prepare_to_sleep,
     .is_sending = is_sending,
     .describe = sl_connection_describe,
+    .try_bury = sl_connection_try_bury,
 };

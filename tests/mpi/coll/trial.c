@@ -214,9 +214,9 @@ MPI_Info new_hint(const char *algorithms)
 void on_each_method(void (*check)(MPI_Comm comm))
 {
     static const char *const methods[] = {
-        "auto",          "direct",    "flat",    "binomial", "knomial",  "pipeline",
-        "ring",          "doubling",  "halving", "bruck",    "pairwise", "scatter_allgather",
-        "dissemination", "node_aware"};
+        "auto",          "direct",     "flat",     "binomial", "knomial",  "pipeline",
+        "ring",          "doubling",   "halving",  "bruck",    "pairwise", "scatter_allgather",
+        "dissemination", "node_aware", "multicast"};
     for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
         MPI_Comm comm;
         MPI_Info info = new_hint(methods[i]);

@@ -14,7 +14,7 @@ MET = ["parent"] * 2 + ["child"] * 2
 
 class Spawning(LaunchTest):
     def test_children_meet_ranks_that_have_never_heard_of_them(self):
-        for env in [{}, {"SLUICE_TRANSPORT": "tcp"}]:
+        for env in [{}, {"SLUICE_TRANSPORT": "tcp"}, {"SLUICE_TRANSPORT": "udp"}]:
             done = mpiexec("-n", 2, FAMILY, "strangers", cwd=self.folder, env=env)
             self.assert_prints(done, MET)
 

@@ -1,4 +1,4 @@
-"""Jobs that lose ranks. For more moments: --seeds N [--first N] [--transports shm tcp]."""
+"""Jobs that lose ranks. For more moments: --seeds N [--first N] [--transports shm tcp udp]."""
 
 import argparse
 import random
@@ -10,7 +10,7 @@ from launching import BUILD, LaunchTest, mpiexec
 
 CASES = BUILD / "tests/bin/fault_cases"
 RANKS = 6
-options = argparse.Namespace(seeds=2, first=1, transports=["shm", "tcp"])
+options = argparse.Namespace(seeds=2, first=1, transports=["shm", "tcp", "udp"])
 
 
 class Faults(LaunchTest):

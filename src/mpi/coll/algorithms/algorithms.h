@@ -20,6 +20,7 @@ sl_algorithm sl_bcast_binomial;          /* log P rounds of n. */
 sl_algorithm sl_bcast_knomial;           /* Half the rounds, of 3 n. */
 sl_algorithm sl_bcast_pipeline;          /* A chain: each rank sends n once, in segments. */
 sl_algorithm sl_bcast_scatter_allgather; /* 2 P rounds of n / P. */
+sl_algorithm sl_bcast_multicast; /* One round of n where the network can, and else of P n. */
 
 /* The trees pass blocks on through scratch memory, and take only blocks of one length. */
 sl_algorithm sl_gather_flat, sl_gather_binomial, sl_gather_knomial;

@@ -1,5 +1,5 @@
 /* Broadcasts. The root's buffer is only read, and every other rank receives each byte once. */
-#include "mpi/coll/algorithms/shares.h"
+#include "mpi/coll/algorithms/levels.h"
 #include "mpi/coll/algorithms/tree.h"
 
 void sl_bcast_flat(struct sl_schedule *schedule, const struct sl_call *call)
@@ -67,6 +67,33 @@ static void pipe_segments(struct sl_schedule *schedule, const struct sl_call *ca
         held = next;
     }
     pass_along(schedule, call, sl_no_data(), held);
+}
+
+static void send_to_all(struct sl_schedule *schedule, const struct sl_call *call,
+                        struct sl_data bytes)
+{
+    if (call->rank == call->root)
+        sl_schedule_send_to_all(schedule, bytes, call->rank, call->size);
+    else
+        sl_schedule_receive(schedule, bytes, call->root);
+    sl_schedule_wait(schedule);
+}
+
+static void send_to_all_hosts(struct sl_schedule *schedule, const struct sl_call *call,
+                              struct sl_data bytes)
+{
+    struct sl_levels levels = sl_levels_open(call);
+    size_t first_step = schedule->step_count;
+    if (levels.leads)
+        send_to_all(schedule, &levels.across, bytes);
+    sl_schedule_renumber(schedule, first_step, levels.leaders);
+    sl_within_host(schedule, &levels, SL_BCAST, sl_no_data(), bytes);
+    sl_levels_close(&levels);
+}
+
+void sl_bcast_multicast(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    in_packed_form(schedule, call, call->map ? send_to_all_hosts : send_to_all);
 }
 
 void sl_bcast_pipeline(struct sl_schedule *schedule, const struct sl_call *call)

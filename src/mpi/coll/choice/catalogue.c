@@ -44,6 +44,7 @@ const char *const sl_method_names[SL_METHOD_COUNT + 1] = {
     [SL_PAIRWISE] = "pairwise",
     [SL_DISSEMINATION] = "dissemination",
     [SL_NODE_AWARE] = "node_aware",
+    [SL_MULTICAST] = "multicast",
 };
 
 #define ALLGATHERS                                                                 \
@@ -64,7 +65,8 @@ sl_algorithm *const sl_algorithms[SL_COLLECTIVE_COUNT][SL_METHOD_COUNT] = {
                   [SL_KNOMIAL] = sl_bcast_knomial,
                   [SL_PIPELINE] = sl_bcast_pipeline,
                   [SL_SCATTER_ALLGATHER] = sl_bcast_scatter_allgather,
-                  [SL_NODE_AWARE] = sl_bcast_node_aware},
+                  [SL_NODE_AWARE] = sl_bcast_node_aware,
+                  [SL_MULTICAST] = sl_bcast_multicast},
     [SL_GATHER] = {[SL_FLAT] = sl_gather_flat,
                    [SL_BINOMIAL] = sl_gather_binomial,
                    [SL_KNOMIAL] = sl_gather_knomial,

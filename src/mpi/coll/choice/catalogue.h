@@ -19,6 +19,7 @@ enum sl_method {
     SL_PAIRWISE,
     SL_DISSEMINATION,
     SL_NODE_AWARE,
+    SL_MULTICAST,
     SL_METHOD_COUNT
 };
 

@@ -1,0 +1,215 @@
+/* A short message is copied, and leaves at once unless it is part of a burst. A long body leaves
+ * from the caller's memory, and only what is unacknowledged at its end is copied. */
+#include "transport/udp/send.h"
+
+#include "base/clock.h"
+#include "base/copy.h"
+#include "transport/udp/cast.h"
+#include "transport/udp/output.h"
+
+enum {
+    MOST_GATHERED_BYTES = 32 * SL_KIB,
+    /* An eager send does not wait for the network, as long as no more than this does. */
+    MOST_UNSENT_BYTES = 256 * SL_KIB,
+    MOST_HELD_BYTES = 16 * SL_MIB, /* By all channels, and then only a little by each. */
+    LITTLE_BYTES = 16 * SL_KIB,
+    SENDS_BEFORE_GATHERING = 2,
+    /* Sends that are further apart have computing between them, and are no burst. */
+    BURST_GAP_NS = 2 * SL_NS_PER_US
+};
+
+static uint32_t polls;
+static bool is_gathering, is_minded;
+
+void sl_udp_end_bursts(void)
+{
+    polls++;
+    if (is_gathering)
+        sl_transport_on_holding(false);
+    is_gathering = false;
+}
+
+bool sl_udp_may_hold_more(const struct sl_udp_channel *channel)
+{
+    const struct sl_sender *sender = &channel->sender;
+    return sender->unsent_bytes < MOST_UNSENT_BYTES &&
+           (sl_segments_bytes < MOST_HELD_BYTES || sender->end - sender->acked < LITTLE_BYTES);
+}
+
+static bool is_in_burst(struct sl_udp_channel *channel)
+{
+    if (channel->out.burst_polls != polls)
+        channel->out.burst = 0;
+    channel->out.burst_polls = polls;
+    if (++channel->out.burst <= SENDS_BEFORE_GATHERING)
+        return false;
+    return sl_now_ns() - channel->out.last_ns < BURST_GAP_NS;
+}
+
+/* Only if someone will poll soon, whatever the program does. */
+static bool should_gather(struct sl_udp_channel *channel)
+{
+    if (!is_in_burst(channel))
+        return false;
+    if (!is_gathering)
+        is_minded = sl_transport_on_holding(true);
+    is_gathering = true;
+    return is_minded;
+}
+
+static void set_priority(struct sl_udp_channel *channel, uint8_t handler, const void *head)
+{
+    channel->sender.priority = SL_UNLIKELY(sl_transport_priority_of != NULL)
+                                   ? (uint8_t)sl_transport_priority_of(handler, head)
+                                   : SL_PRIORITY_NORMAL;
+}
+
+void sl_udp_add_head(struct sl_udp_channel *channel, struct sl_frame frame, const void *head,
+                     size_t more_bytes)
+{
+    struct {
+        struct sl_frame frame;
+        char head[SL_HEAD_BYTES];
+    } both;
+    both.frame = frame;
+    sl_copy_short(both.head, head, frame.head_bytes);
+    sl_sender_add_frames(&channel->sender, &both, sizeof frame + frame.head_bytes, more_bytes);
+}
+
+/* The channel is busy from now on, even if the socket is full. */
+static void send_now(struct sl_udp_channel *channel)
+{
+    sl_udp_wake(channel);
+    sl_udp_flush();
+    if (SL_UNLIKELY(!channel->is_busy))
+        sl_udp_review(channel, sl_now_ns());
+}
+
+static bool takes_message(const struct sl_udp_channel *channel)
+{
+    return sl_udp_may_hold_more(channel) && !sl_udp_cast_has_stream(channel);
+}
+
+static void send_short(struct sl_udp_channel *channel, struct sl_frame frame, const void *head,
+                       const void *body)
+{
+    struct sl_sender *sender = &channel->sender;
+    bool gathers = should_gather(channel);
+    size_t more_bytes = gathers ? MOST_GATHERED_BYTES : 0;
+    set_priority(channel, frame.handler, head);
+    sl_udp_add_head(channel, frame, head, frame.body_bytes + more_bytes);
+    sl_sender_add_frames(sender, body, frame.body_bytes, more_bytes);
+    if (SL_UNLIKELY(sender->unsent_bytes > SL_SAFE_PACKET_BYTES) &&
+        sender->mtu.bytes != sender->mtu.ceiling_bytes)
+        sl_udp_probe_path(channel, sl_now_ns());
+    if (gathers && sender->unsent_bytes < MOST_GATHERED_BYTES)
+        sl_udp_wake(channel);
+    else
+        send_now(channel);
+    if (channel->out.burst >= SENDS_BEFORE_GATHERING)
+        channel->out.last_ns = sl_now_ns();
+}
+
+bool sl_udp_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
+                     const void *body, size_t body_bytes)
+{
+    if (body_bytes > SL_UDP_SHORT_BYTES)
+        return false;
+    struct sl_udp_channel *channel = sl_udp_channel_to(peer);
+    if (SL_UNLIKELY(sl_udp_peers[peer].has_ended))
+        return true;
+    if (!takes_message(channel))
+        return false;
+    struct sl_frame frame = {
+        .handler = handler, .head_bytes = (uint8_t)head_bytes, .body_bytes = body_bytes};
+    send_short(channel, frame, head, body);
+    return true;
+}
+
+static struct sl_frame frame_of(const struct sl_outgoing *message)
+{
+    return (struct sl_frame){.handler = message->handler,
+                             .head_bytes = message->head_bytes,
+                             .body_bytes = message->body.bytes};
+}
+
+static bool push_short(struct sl_udp_channel *channel, struct sl_outgoing *message)
+{
+    char packed[SL_UDP_SHORT_BYTES];
+    struct sl_body *body = &message->body;
+    if (!takes_message(channel))
+        return false;
+    if (body->move)
+        body->move(body, 0, packed, body->bytes);
+    send_short(channel, frame_of(message), message->head, body->move ? packed : body->start);
+    return true;
+}
+
+/* Of a body that others may pass, only what can leave now is taken: they would wait for the rest.
+ */
+static bool takes_more(const struct sl_udp_channel *channel, const struct sl_outgoing *message,
+                       int64_t now_ns)
+{
+    const struct sl_sender *sender = &channel->sender;
+    if (!sl_udp_may_hold_more(channel))
+        return false;
+    return !message->may_be_passed || sender->unsent_bytes <= SL_SMALL_SEGMENT_BYTES ||
+           (sender->unsent_bytes < SL_TRAIN_BYTES && sl_sender_room(sender, now_ns) > 0);
+}
+
+/* A train's worth at most. */
+static void add_packets(struct sl_udp_channel *channel, struct sl_outgoing *message, int64_t now_ns)
+{
+    struct sl_body *body = &message->body;
+    size_t most = SL_MIN((size_t)SL_TRAIN_BYTES / channel->sender.mtu.bytes, SL_TRAIN_PACKETS);
+    for (; most > 0 && message->pushed_bytes < body->bytes && takes_more(channel, message, now_ns);
+         most--) {
+        size_t offset = message->pushed_bytes, bytes = body->bytes - offset;
+        char *place =
+            sl_sender_add_body(&channel->sender, body->move ? NULL : body->start + offset, &bytes);
+        if (body->move)
+            body->move(body, offset, place, bytes);
+        message->pushed_bytes += bytes;
+    }
+    channel->sender.has_more = message->pushed_bytes < body->bytes;
+}
+
+/* Between the trains of a body that may be passed, the engine takes in acknowledgements: what they
+ * cover need not be copied. Any other body goes as far as it can, for its sender may leave. */
+static void push_body(struct sl_udp_channel *channel, struct sl_outgoing *message)
+{
+    size_t before;
+    do {
+        before = message->pushed_bytes;
+        add_packets(channel, message, sl_now_ns());
+        send_now(channel);
+    } while (!message->may_be_passed && message->pushed_bytes > before && channel->sender.has_more);
+}
+
+bool sl_udp_push(int peer, struct sl_outgoing *message)
+{
+    struct sl_udp_channel *channel = sl_udp_channel_to(peer);
+    if (SL_UNLIKELY(sl_udp_peers[peer].has_ended))
+        return true;
+    if (message->body.bytes <= SL_UDP_SHORT_BYTES)
+        return push_short(channel, message);
+    if (channel->cast_out.message || !sl_udp_may_hold_more(channel))
+        return false;
+    set_priority(channel, message->handler, message->head);
+    if (channel->sender.mtu.bytes != channel->sender.mtu.ceiling_bytes)
+        sl_udp_probe_path(channel, sl_now_ns());
+    if (!channel->out.is_in_body) {
+        channel->out.is_in_body = true;
+        sl_udp_add_head(channel, frame_of(message), message->head, message->body.bytes);
+        if (channel->cast_out.is_member && sl_udp_cast_take(channel, message)) {
+            send_now(channel);
+            return false;
+        }
+    }
+    push_body(channel, message);
+    if (channel->sender.has_more)
+        return false;
+    sl_sender_settle(&channel->sender);
+    channel->out.is_in_body = false;
+    return true;
+}
