@@ -57,6 +57,7 @@ foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute
     add_subdirectory(${part})
 endforeach()
 add_subdirectory(sim/replay)
+add_subdirectory(sim/place)
 if(SLUICE_SANITIZE MATCHES fuzzer)
     add_subdirectory(fuzz)
 endif()

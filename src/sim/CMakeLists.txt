@@ -1,22 +1,27 @@
 # Everything but the commands, which calls no MPI.
 add_library(sluice_sim STATIC
-    base/map.c base/options.c base/quantity.c base/spec.c
+    base/lines.c base/map.c base/options.c base/quantity.c base/spec.c
     topology/dragonfly.c topology/grid.c topology/pgft.c topology/topology.c
     routing/acor.c routing/contention.c routing/dor.c routing/dragonfly.c routing/lian.c
     routing/modk.c routing/multipath.c routing/piggyback.c routing/qcn_switch.c routing/routing.c
+    routing/opensm.c
     engine/calendar.c engine/deadlock.c engine/device.c engine/parallel.c engine/post.c
     engine/result.c engine/run.c engine/state.c
     workload/pattern.c workload/synthetic.c
     scenario/figures.c scenario/scenario.c scenario/trial.c
+    experiment/flows.c experiment/mapping.c
     experiment/experiment.c experiment/trees.c)
 target_link_libraries(sluice_sim PUBLIC sluice_report m)
 add_subdirectory(trace)
 add_subdirectory(replay)
 add_subdirectory(page)
+add_subdirectory(topology/site)
+add_subdirectory(flow)
+add_subdirectory(place)
 
 # `sluice sim` becomes this.
 add_executable(sluice-sim command/experiment.c command/job.c command/main.c command/output.c
-                          command/run.c command/sweep.c)
+                          command/run.c command/sweep.c command/links.c command/place.c)
 target_link_libraries(sluice-sim PRIVATE sluice_sim sluice_mpi)
 set_target_properties(sluice-sim PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")

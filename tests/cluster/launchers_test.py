@@ -117,6 +117,20 @@ class SlurmPmi2(UnderLauncher, SwapTest):
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("rank 1, which has exited without calling MPI_Finalize", done.stderr)
 
+    def test_srun_and_mpiexec_follow_a_placement(self):
+        self.cluster.start_ssh()
+        host, hostfile = self.cluster.hosts[0], self.folder / "hosts"
+        job = "--topology switch:4 --names host[0-3] --traffic stencil:2x4,wrap=no --ppn 2"
+        host.run(BUILD / "bin/sluice", "sim", "place", *job.split(), "--output", hostfile)
+        want = [f"{rank} {name}" for rank, name in enumerate(hostfile.read_text().split())]
+        self.assertEqual(len(want), 8)
+        for launcher in [
+            ("env", f"SLURM_HOSTFILE={hostfile}", *self.launcher[:2], "--distribution=arbitrary"),
+            (BUILD / "bin/mpiexec", "-f", hostfile),
+        ]:
+            done = host.run(*launcher, "-n", 8, "sh", "-c", "echo $PMI_RANK $(hostname)")
+            self.assertCountEqual(done.stdout.splitlines(), want, done.stderr)
+
     def test_a_step_without_pmi_is_refused(self):
         done = self.cluster.hosts[0].run("srun", "--mpi=none", "--nodes=4", ACTOR, "init")
         self.assertEqual((done.returncode, done.stdout), (1, ""))

@@ -22,6 +22,17 @@ static inline void *sim_make_room(void *items, size_t count, size_t *room, size_
            sim_make_room((array).items, (array).count, &(array).room, sizeof *(array).items), \
        &(array).items[(array).count++]))
 
+/* For a bare pointer and count that have only ever grown by this: the place of a new last item. */
+#define SIM_PUSH(items, count) \
+    ((items) = sim_double_if_full(items, (size_t)(count), sizeof *(items)), &(items)[(count)++])
+
+static inline void *sim_double_if_full(void *items, size_t count, size_t item_bytes)
+{
+    return count & (count - 1) ? items : sl_resize(items, count ? 2 * count : 1, item_bytes);
+}
+
+#define SIM_ZEROED(type, count) ((type *)sl_alloc_zeroed((size_t)(count), sizeof(type)))
+
 #define SIM_SORT(array, compare) \
     ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 

@@ -13,9 +13,9 @@ static const struct row {
     const char *name;
     const struct sim_command *command;
 } COMMANDS[] = {
-    {"run", &sim_run_command},
-    {"sweep", &sim_sweep_command},
-    {"experiment", &sim_experiment_command},
+    {"run", &sim_run_command},       {"sweep", &sim_sweep_command},
+    {"routes", &sim_routes_command}, {"flow", &sim_flow_command},
+    {"place", &sim_place_command},   {"experiment", &sim_experiment_command},
 };
 
 static bool asks_for_help(const char *word)

@@ -56,8 +56,7 @@ static sl_status make_workload(const struct sim_scenario *scenario, struct sim_s
     return sim_synthetic_make(&synthetic, setup);
 }
 
-/* A file may be missing on one host alone, and the others must not wait for it. */
-static sl_status agree(const struct sim_peers *peers, sl_status status)
+sl_status sim_agree(const struct sim_peers *peers, sl_status status)
 {
     int64_t failures = status != SL_OK;
     if (peers)
@@ -85,7 +84,7 @@ sl_status sim_trial_prepare(struct sim_trial *trial, const struct sim_scenario *
     trial->setup.topology = trial->topology;
     if (status == SL_OK)
         status = make_workload(scenario, &trial->setup);
-    return agree(venue.peers, status);
+    return sim_agree(venue.peers, status);
 }
 
 sl_status sim_trial_run(struct sim_trial *trial, const struct sim_scenario *scenario,

@@ -17,6 +17,10 @@ struct sim_trial {
     struct sim_result result;
 };
 
+/* Fails in all processes if it has in one: a file may be missing on one host alone, and the others
+ * must not wait for it. */
+sl_status sim_agree(const struct sim_peers *peers, sl_status status);
+
 /* Makes the parts. The caller may then change the setup, and runs it with
  * sim_run(&trial->setup, &trial->result). Destroy the trial even after a failure. */
 sl_status sim_trial_prepare(struct sim_trial *trial, const struct sim_scenario *scenario,

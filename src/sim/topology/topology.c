@@ -4,6 +4,7 @@
 #include "sim/topology/dragonfly.h"
 #include "sim/topology/grid.h"
 #include "sim/topology/pgft.h"
+#include "sim/topology/site/site.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,8 +15,13 @@ static const struct maker {
     sl_status (*make)(struct sim_spec *spec, const struct sim_cabling *cabling,
                       struct sim_topology **out);
 } MAKERS[] = {
-    {"switch", sim_switch_make}, {"pgft", sim_pgft_make},   {"dragonfly", sim_dragonfly_make},
-    {"mesh", sim_mesh_make},     {"torus", sim_torus_make},
+    {"switch", sim_switch_make},
+    {"pgft", sim_pgft_make},
+    {"dragonfly", sim_dragonfly_make},
+    {"mesh", sim_mesh_make},
+    {"torus", sim_torus_make},
+    {"slurm", sim_slurm_make},
+    {"ibnetdiscover", sim_ibnetdiscover_make},
 };
 
 sl_status sim_topology_make(const char *text, const struct sim_cabling *cabling,

@@ -91,7 +91,7 @@ class Times(ReplayTest):
             self.assertEqual(self.time("t.goal", f"{mesh} --hostfile hosts"), wanted)
         self.assertEqual(self.time("t.goal", f"{mesh} --ppn 2"), 210)
         self.write("hosts", "node0\nelsewhere")
-        self.assert_fails(self.sim("t.goal", f"{mesh} --hostfile hosts"), 2, "names elsewhere")
+        self.assert_fails(self.sim("t.goal", f"{mesh} --hostfile hosts"), 2, "no host 'elsewhere'")
         self.write("hosts", "node0")
         self.assert_fails(self.sim("t.goal", f"{mesh} --hostfile hosts"), 2, "1 of the 2 ranks")
         self.assert_fails(self.sim("t.goal,t.goal,t.goal", mesh), 2, "too few nodes for 6 ranks")

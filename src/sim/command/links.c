@@ -1,0 +1,195 @@
+/* `sluice sim routes` and `sluice sim flow`: what a job does to each link, with no packets. */
+#include "sim/base/array.h"
+#include "sim/command/command.h"
+#include "sim/flow/study.h"
+#include "sim/routing/contention.h"
+#include "sim/routing/opensm.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+enum { FORMAT_VERSION = 1 };
+
+struct outputs {
+    int link_count;
+    bool is_json;
+    const char *tables;
+};
+
+#define AT(member) offsetof(struct outputs, member)
+
+static const struct sim_option OUTPUT_OPTIONS[] = {
+    {"links", "N", SIM_WHOLE, AT(link_count), 1, INT_MAX, "5", "list so many of the worst links"},
+    {"json", NULL, SIM_FLAG, AT(is_json), .help = "print the figures as JSON"},
+    {0}};
+
+static const struct sim_option TABLE_OPTIONS[] = {
+    {"opensm", "FILE", SIM_TEXT, AT(tables), .help = "write tables for opensm -R file -U FILE"},
+    {0}};
+
+static int by_score(const void *a, const void *b, void *scores)
+{
+    int one = *(const int *)a, other = *(const int *)b;
+    double lead = ((const double *)scores)[other] - ((const double *)scores)[one];
+    return lead != 0 ? (lead > 0) - (lead < 0) : one - other;
+}
+
+/* The ports with a score above 0, the highest first. */
+static int *rank_ports(const struct sim_topology *topology, double *scores, int *count)
+{
+    int *ports = SIM_ZEROED(int, topology->port_count);
+    for (int port = 0; port < topology->port_count; port++)
+        if (scores[port] > 0)
+            ports[(*count)++] = port;
+    qsort_r(ports, (size_t)*count, sizeof *ports, by_score, scores);
+    return ports;
+}
+
+static json_t *merge(json_t *object, json_t *more)
+{
+    json_object_update(object, more);
+    json_decref(more);
+    return object;
+}
+
+static struct sim_contention *count_contention(const struct sim_study *study)
+{
+    struct sim_demand seated =
+        sim_demand_seat(&study->demand, study->nodes, study->topology->node_count);
+    struct sim_pair *pairs = SIM_ZEROED(struct sim_pair, seated.transfer_count + 1);
+    for (int i = 0; i < seated.transfer_count; i++)
+        pairs[i] = (struct sim_pair){seated.transfers[i].from, seated.transfers[i].to};
+    struct sim_contention *contention =
+        sim_contention_count(study->routing, pairs, (size_t)seated.transfer_count);
+    free(pairs);
+    sim_demand_destroy(&seated);
+    return contention;
+}
+
+static json_t *route_figures(const struct sim_study *study, int link_count)
+{
+    const struct sim_topology *topology = study->topology;
+    struct sim_contention *contention = count_contention(study);
+    double *scores = SIM_ZEROED(double, topology->port_count);
+    int most_flows = 0, risk = 0, at_risk = 0, used = 0;
+    for (int port = 0; port < topology->port_count; port++) {
+        scores[port] = (double)sim_risk(contention[port]) * INT_MAX + contention[port].flows;
+        most_flows = SL_MAX(most_flows, contention[port].flows);
+        risk = SL_MAX(risk, sim_risk(contention[port]));
+        at_risk += sim_risk(contention[port]) > 1;
+    }
+    int *ports = rank_ports(topology, scores, &used);
+    json_t *links = json_array();
+    for (int i = 0; i < SL_MIN(used, link_count); i++) {
+        struct sim_contention link = contention[ports[i]];
+        json_array_append_new(links, merge(json_pack("{s:i, s:i, s:i, s:i}", "risk", sim_risk(link),
+                                                     "flows", link.flows, "sources", link.sources,
+                                                     "destinations", link.destinations),
+                                           sim_link_figures(topology, ports[i])));
+    }
+    free(ports);
+    free(scores);
+    free(contention);
+    return json_pack("{s:i, s:i, s:i, s:i, s:o}", "congestion_risk", risk, "most_flows_on_a_link",
+                     most_flows, "used_links", used, "links_at_risk", at_risk, "links", links);
+}
+
+static json_t *flow_figures(const struct sim_study *study, int link_count)
+{
+    const struct sim_topology *topology = study->topology;
+    struct sim_flow_loads loads = sim_study_model(study, study->nodes);
+    double *shares = SIM_ZEROED(double, topology->port_count), sum = 0;
+    for (int port = 0; port < topology->port_count && loads.time_ps > 0; port++)
+        sum += shares[port] = sim_busy_ps(topology, loads.link_bytes, port) / loads.time_ps;
+    int used = 0, *ports = rank_ports(topology, shares, &used);
+    json_t *links = json_array();
+    for (int i = 0; i < SL_MIN(used, link_count); i++)
+        json_array_append_new(links, merge(json_pack("{s:f, s:f}", "load", shares[ports[i]],
+                                                     "bytes", loads.link_bytes[ports[i]]),
+                                           sim_link_figures(topology, ports[i])));
+    free(ports);
+    free(shares);
+    free(loads.link_bytes);
+    return json_pack("{s:f, s:f, s:f, s:i, s:f, s:o}", "network_bytes", loads.bytes,
+                     "least_time_ns", loads.time_ps / SIM_NS, "mean_hops",
+                     used ? loads.hop_bytes / loads.bytes : 0, "used_links", used, "mean_link_load",
+                     sum / SL_MAX(used, 1), "links", links);
+}
+
+static sl_status write_tables(const struct sim_study *study, const char *path)
+{
+    sl_status status = sim_opensm_check(study->routing);
+    if (status == SL_OK && study->venue.peers->rank == 0)
+        status = sim_opensm_write(path, study->routing);
+    return status;
+}
+
+static sl_status run(bool is_routes, int count, char **words, struct sim_venue venue)
+{
+    struct sim_study study = sim_study_default(venue);
+    study.scenario.cabling.most_ports = SIM_MOST_PORTS;
+    struct outputs outputs = {0};
+    struct sim_option_group groups[] = {{sim_network_options, &study.scenario},
+                                        {sim_study_options, &study},
+                                        {OUTPUT_OPTIONS, &outputs},
+                                        {is_routes ? TABLE_OPTIONS : NULL, &outputs},
+                                        {0}};
+    sim_options_preset(groups);
+    sl_status status = sim_options_read(groups, count, words);
+    if (status == SL_OK)
+        status = sim_study_open(&study);
+    if (status == SL_OK && outputs.tables)
+        status = write_tables(&study, outputs.tables);
+    if (status == SL_OK) {
+        json_t *figures =
+            merge(sim_study_figures(&study),
+                  (is_routes ? route_figures : flow_figures)(&study, outputs.link_count));
+        if (outputs.is_json)
+            sim_print_json(is_routes ? "routes" : "flow", FORMAT_VERSION, figures);
+        else
+            sim_print_figures(figures);
+        json_decref(figures);
+    }
+    sim_study_destroy(&study);
+    return status;
+}
+
+static void print_options(void)
+{
+    sim_options_print(sim_network_options, stdout);
+    sim_options_print(sim_study_options, stdout);
+    sim_options_print(OUTPUT_OPTIONS, stdout);
+}
+
+static void print_routes_help(void)
+{
+    puts("Usage: sluice sim routes --topology NAME:SIZES [OPTION...]\n\n"
+         "Counts the flows on each link. A link's risk of congestion is the number of their\n"
+         "sources or of their destinations, whichever is less; 1 is none.\n");
+    print_options();
+    sim_options_print(TABLE_OPTIONS, stdout);
+    puts("\nExample: sluice sim routes --topology ibnetdiscover:fabric.txt --opensm lfts.dump");
+}
+
+static void print_flow_help(void)
+{
+    puts("Usage: sluice sim flow --topology NAME:SIZES [OPTION...]\n\n"
+         "Estimates the bytes on each link, without packets. A load of 1 is the busiest link's.\n");
+    print_options();
+    puts("\nExample: sluice sim flow --topology pgft:m=48x48x48 --traffic stencil:48x48x48");
+}
+
+static sl_status run_routes(int count, char **words, struct sim_venue venue)
+{
+    return run(true, count, words, venue);
+}
+
+static sl_status run_flow(int count, char **words, struct sim_venue venue)
+{
+    return run(false, count, words, venue);
+}
+
+const struct sim_command sim_routes_command = {
+    "Judge a routing's congestion, and write its tables for OpenSM", print_routes_help, run_routes};
+const struct sim_command sim_flow_command = {"Estimate the load on each link of a large network",
+                                             print_flow_help, run_flow};

@@ -1,0 +1,93 @@
+#include "sim/flow/exchange.h"
+
+#include "sim/base/array.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A node's unfinished transfers form a ring. */
+struct stream {
+    int to, next;
+    int64_t bytes;
+};
+
+struct exchange {
+    struct sim_workload workload;
+    struct stream *streams;
+    int *latest; /* By node: the stream before the one whose turn it is, or -1. */
+    double started_bytes, sent_bytes;
+};
+
+static void send_next(struct exchange *exchange, struct sim_network *network, int node)
+{
+    if (exchange->latest[node] < 0)
+        return;
+    struct stream *before = &exchange->streams[exchange->latest[node]];
+    struct stream *stream = &exchange->streams[before->next];
+    int bytes = (int)SL_MIN(stream->bytes, sim_packet_limit(network));
+    sim_send(network, &(struct sim_packet){.born_ps = sim_now(network),
+                                           .source = node,
+                                           .destination = stream->to,
+                                           .bytes = bytes});
+    exchange->sent_bytes += bytes;
+    stream->bytes -= bytes;
+    if (stream->bytes > 0)
+        exchange->latest[node] = before->next;
+    else if (stream == before)
+        exchange->latest[node] = -1;
+    else
+        before->next = stream->next;
+}
+
+static void start(struct sim_workload *workload, struct sim_network *network, int node)
+{
+    struct exchange *exchange = (struct exchange *)workload;
+    for (int last = exchange->latest[node], i = last; i >= 0;) {
+        exchange->started_bytes += (double)exchange->streams[i].bytes;
+        i = exchange->streams[i].next == last ? -1 : exchange->streams[i].next;
+    }
+    send_next(exchange, network, node);
+}
+
+static void on_sent(struct sim_workload *workload, struct sim_network *network, int node,
+                    SL_UNUSED const struct sim_packet *packet)
+{
+    send_next((struct exchange *)workload, network, node);
+}
+
+static double progress(const struct sim_workload *workload)
+{
+    const struct exchange *exchange = (const struct exchange *)workload;
+    return exchange->sent_bytes / fmax(exchange->started_bytes, 1);
+}
+
+static void destroy(struct sim_workload *workload)
+{
+    struct exchange *exchange = (struct exchange *)workload;
+    free(exchange->streams);
+    free(exchange->latest);
+    free(exchange);
+}
+
+struct sim_workload *sim_exchange_make(const struct sim_demand *demand)
+{
+    struct stream *streams = SIM_ZEROED(struct stream, demand->transfer_count + 1);
+    int *latest = SIM_ZEROED(int, demand->end_count);
+    for (int node = 0; node < demand->end_count; node++)
+        latest[node] = -1;
+    for (int i = 0; i < demand->transfer_count; i++) {
+        const struct sim_transfer *transfer = &demand->transfers[i];
+        int *last = &latest[transfer->from];
+        streams[i] = (struct stream){transfer->to, *last < 0 ? i : streams[*last].next,
+                                     (int64_t)ceil(transfer->bytes)};
+        if (*last >= 0)
+            streams[*last].next = i;
+        *last = i;
+    }
+    struct exchange *exchange = sl_alloc(sizeof *exchange);
+    *exchange = (struct exchange){
+        .workload = {.start = start, .on_sent = on_sent, .progress = progress, .destroy = destroy},
+        .streams = streams,
+        .latest = latest};
+    return &exchange->workload;
+}

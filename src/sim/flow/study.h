@@ -1,0 +1,45 @@
+/* A job on a network, as `routes`, `flow` and `place` look at it. */
+#ifndef SL_SIM_FLOW_STUDY_H
+#define SL_SIM_FLOW_STUDY_H
+#include "sim/flow/model.h"
+#include "sim/scenario/trial.h"
+#include "sim/topology/site/hosts.h"
+
+struct sim_study {
+    /* What a user says. The texts are borrowed. */
+    struct sim_scenario scenario;
+    const char *traffic, *node_list, *names, *hostfile;
+    int bytes, ranks_per_node;
+    bool needs_hosts; /* Only nodes that a hostfile can name may have ranks. */
+    struct sim_venue venue;
+
+    struct sim_topology *topology;
+    struct sim_routing *routing; /* It never sees a run. */
+    struct sim_hosts hosts;
+    struct sim_trace *trace;  /* NULL for a pattern. */
+    struct sim_demand demand; /* Between ranks. */
+    int *nodes;               /* By rank. */
+};
+
+/* Their offsets are in the study. The network's own options go with its scenario. */
+extern const struct sim_option sim_study_options[];
+
+struct sim_study sim_study_default(struct sim_venue venue);
+
+/* Destroy the study even after a failure. */
+sl_status sim_study_open(struct sim_study *study);
+void sim_study_destroy(struct sim_study *study);
+
+/* These take the node of each rank. */
+struct sim_flow_loads sim_study_model(const struct sim_study *study, const int *nodes);
+/* Runs the job packet by packet. `result` may be NULL. */
+sl_status sim_study_simulate(const struct sim_study *study, const int *nodes, double *time_ps,
+                             struct sim_result *result);
+
+/* An object that says what is studied, for a command to add its figures to. */
+json_t *sim_study_figures(const struct sim_study *study);
+
+/* An object with the two ends of a link, and the port that it leaves by, counted from 1. */
+json_t *sim_link_figures(const struct sim_topology *topology, int port);
+
+#endif
