@@ -46,7 +46,7 @@ function linkMap(map, title, { member, ...view }) {
 }
 
 function linkMaps({ switches, nodes, run }) {
-    const holder = element("div");
+    const holder = styled(element("div.columns"), { "grid-template-columns": "100%" });
     const views = [{ label: "Load", member: "loads", text: shareText, most: run.busiest_link_load },
                    { label: "Longest queue", member: "queue_bytes", text: sizeText, tone: "warm" }];
     const draw = view => holder.replaceChildren(linkMap(switches, "Out of switches", view), linkMap(nodes, "Out of nodes", view));

@@ -11,6 +11,7 @@
 #include <strings.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { SHOWN_BYTES = 32 };
 
@@ -98,6 +99,8 @@ static size_t blank_length(struct parser *parser, const char *text)
     }
     if (begins(text, BYTE_ORDER_MARK))
         return strlen(BYTE_ORDER_MARK);
+    if (begins(text, NO_BREAK_SPACE))
+        return strlen(NO_BREAK_SPACE);
     return isspace((unsigned char)*text) || *text == ';';
 }
 

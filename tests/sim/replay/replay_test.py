@@ -128,7 +128,7 @@ class Times(ReplayTest):
 class GoalFiles(ReplayTest):
     def test_they_read_as_people_save_them(self):
         for text in [
-            PING,
+            PING.replace(" ", "\xa0", 3),
             "\ufeff" + PING.replace("\n", "\r\n"),
             PING.replace("\n", "\r").replace("{", "{ // what follows"),
             "# A title\n/* of\nsorts */\n" + PING.upper().replace(" ", "\t").strip(),
