@@ -205,6 +205,9 @@ class Archives(ReplayTest):
 
     def test_damage_is_named(self):
         whole = self.folder / self.record("transfers")
+        # OTF2 does not free what it has allocated for a file that it then cannot read.
+        leaks = self.write("leaks", "leak:libopen-trace-format2\nleak:libotf2\n")
+        env = {"LSAN_OPTIONS": f"suppressions='{leaks}':print_suppressions=0"}
         for name, cause in [
             ("traces.otf2", "the .otf2 file"),
             ("traces.def", "the definitions"),
@@ -213,7 +216,7 @@ class Archives(ReplayTest):
         ]:
             copy = shutil.copytree(whole, self.folder / "t", dirs_exist_ok=True)
             os.truncate(copy / name, 0)
-            self.assert_fails(self.sim("t"), 1, f"trace 't': {cause}")
+            self.assert_fails(self.sim("t", env=env), 1, f"trace 't': {cause}")
 
 
 if __name__ == "__main__":
