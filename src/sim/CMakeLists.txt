@@ -9,7 +9,7 @@ add_library(sluice_sim STATIC
     engine/result.c engine/run.c engine/state.c
     workload/pattern.c workload/synthetic.c
     scenario/figures.c scenario/scenario.c scenario/trial.c
-    experiment/flows.c experiment/mapping.c
+    experiment/dragonflies.c experiment/flows.c experiment/mapping.c
     experiment/experiment.c experiment/trees.c)
 target_link_libraries(sluice_sim PUBLIC sluice_report m)
 add_subdirectory(trace)

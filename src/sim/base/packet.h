@@ -21,11 +21,12 @@ struct sim_packet {
 
     /* The routing's. */
     int32_t via;
-    uint8_t vc, phase;
-    bool is_detoured;
+    uint8_t vc;
+    uint8_t phase : 7;
+    bool is_detoured : 1;
 
     /* The engine's. */
-    uint8_t hops;          /* Links between switches so far. */
+    uint16_t hops;         /* Links between switches so far. */
     uint8_t lane, in_lane; /* On the link that it leaves by, and on the one that it came by. */
     uint16_t in_slot;      /* SIM_NO_SLOT in the device that made it. */
     uint32_t next;         /* In its queue. */

@@ -7,6 +7,7 @@
 #define SIM_US (1000 * SIM_NS)
 #define SIM_MS (1000 * SIM_US)
 #define SIM_S (1000 * SIM_MS)
+#define SIM_LONGEST_PS (100000 * SIM_S) /* A few of these still fit. */
 #define SIM_NEVER INT64_MAX
 
 static inline double sim_ps_per_byte(double gbps)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WORD_BITS = 64, SHORT_RUN = 32 };
+enum { WORD_BITS = 64, SHORT_RUN = 32, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 struct sim_distant_event {
     int64_t window;
@@ -18,8 +18,9 @@ void sim_calendar_init(struct sim_calendar *calendar, int device_count)
 {
     *calendar = (struct sim_calendar){
         .window = -1,
+        .device_count = device_count,
         .counts = sl_alloc_zeroed((size_t)device_count, sizeof *calendar->counts),
-        .devices = sl_alloc_zeroed((size_t)device_count + 1, sizeof *calendar->devices)};
+        .turns = sl_alloc_zeroed((size_t)device_count + 1, sizeof *calendar->turns)};
 }
 
 static void free_blocks(struct sim_event_block *block)
@@ -39,7 +40,7 @@ void sim_calendar_destroy(struct sim_calendar *calendar)
     free(calendar->due);
     free(calendar->scratch);
     free(calendar->counts);
-    free(calendar->devices);
+    free(calendar->turns);
 }
 
 void sim_calendar_extend(struct sim_calendar *calendar, int64_t window)
@@ -171,37 +172,76 @@ static void sort_by_key(struct sim_event *events, size_t count, struct sim_event
                                                                              : scratch[left++];
 }
 
-/* From `scratch` to `due`. Returns how many devices have events; each one's count is then the end
- * of its run. */
-static size_t group_by_device(struct sim_calendar *calendar)
+/* Sorts `scratch` by the keys' top bits. That takes no branches, and leaves little to the insertion
+ * sort, whose every move is a mispredicted one. */
+static void sort_roughly(struct sim_calendar *calendar)
+{
+    struct sim_event *events = calendar->scratch, *sorted = calendar->due;
+    size_t count = calendar->due_count;
+    uint32_t starts[DIGITS + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        starts[(events[i].key >> (WORD_BITS - DIGIT_BITS)) + 1]++;
+    for (int digit = 1; digit < DIGITS; digit++)
+        starts[digit] += starts[digit - 1];
+    for (size_t i = 0; i < count; i++)
+        sorted[starts[events[i].key >> (WORD_BITS - DIGIT_BITS)]++] = events[i];
+    calendar->scratch = sorted;
+    calendar->due = events;
+}
+
+/* Counts each device's events, and lists those that have any. Where that costs little they are in
+ * order, so that their state is read in order too, and nodes and switches do not alternate. */
+static size_t list_devices(struct sim_calendar *calendar)
 {
     const struct sim_event *events = calendar->scratch;
-    uint32_t *counts = calendar->counts, start = 0;
-    size_t device_count = 0, count = calendar->due_count;
-    for (size_t i = 0; i < count; i++) {
-        calendar->devices[device_count] = events[i].device;
-        device_count += counts[events[i].device]++ == 0;
-    }
-    for (size_t i = 0; i < device_count; i++) {
-        uint32_t run = counts[calendar->devices[i]];
-        counts[calendar->devices[i]] = start;
-        start += run;
+    uint32_t *counts = calendar->counts;
+    struct sim_turn *turns = calendar->turns;
+    size_t listed = 0, count = calendar->due_count;
+    if (4 * count < (size_t)calendar->device_count) {
+        for (size_t i = 0; i < count; i++) {
+            turns[listed].device = events[i].device;
+            listed += counts[events[i].device]++ == 0;
+        }
+        return listed;
     }
     for (size_t i = 0; i < count; i++)
+        counts[events[i].device]++;
+    for (int device = 0, end = calendar->device_count; device < end; device++) {
+        turns[listed].device = device;
+        listed += counts[device] != 0;
+    }
+    return listed;
+}
+
+/* From `scratch` to `due`. */
+static void group_by_device(struct sim_calendar *calendar)
+{
+    const struct sim_event *events = calendar->scratch;
+    struct sim_turn *turns = calendar->turns;
+    uint32_t *counts = calendar->counts, start = 0;
+    size_t turn_count = calendar->turn_count = list_devices(calendar);
+    for (size_t i = 0; i < turn_count; i++) {
+        turns[i].event_count = counts[turns[i].device];
+        counts[turns[i].device] = start;
+        start += turns[i].event_count;
+    }
+    for (size_t i = 0; i < start; i++)
         calendar->due[counts[events[i].device]++] = events[i];
-    return device_count;
 }
 
 void sim_calendar_open(struct sim_calendar *calendar, int64_t window)
 {
     calendar->window = window;
     gather_window(calendar);
-    size_t device_count = group_by_device(calendar);
-    for (size_t i = 0, start = 0; i < device_count; i++) {
-        uint32_t *end = &calendar->counts[calendar->devices[i]];
-        sort_by_key(calendar->due + start, *end - start, calendar->scratch);
-        start = *end;
-        *end = 0;
+    if (calendar->due_count > DIGITS)
+        sort_roughly(calendar);
+    group_by_device(calendar);
+    struct sim_event *events = calendar->due;
+    for (size_t i = 0; i < calendar->turn_count; i++) {
+        struct sim_turn turn = calendar->turns[i];
+        sort_by_key(events, turn.event_count, calendar->scratch);
+        events += turn.event_count;
+        calendar->counts[turn.device] = 0;
     }
 }
 

@@ -8,11 +8,10 @@
 #include "base/compiler.h"
 #include "sim/base/units.h"
 
-enum { SIM_RING_WINDOWS = 1024, SIM_BLOCK_EVENTS = 127, SIM_KEY_TIME_SHIFT = 36 };
-enum { SIM_MOST_WINDOW_BITS = 64 - SIM_KEY_TIME_SHIFT };
+enum { SIM_RING_WINDOWS = 1024, SIM_BLOCK_EVENTS = 127 };
 
 struct sim_event {
-    uint64_t key; /* The time within its window, above bits that break ties. */
+    uint64_t key; /* From the top bit down: the time within its window, and what breaks ties. */
     int32_t device;
     uint32_t value;
 };
@@ -27,6 +26,12 @@ struct sim_bucket {
     struct sim_event_block *first, *last;
 };
 
+/* A device that has events in the open window. */
+struct sim_turn {
+    int32_t device;
+    uint32_t event_count;
+};
+
 struct sim_calendar {
     int64_t window; /* The one that is open. */
     struct sim_bucket ring[SIM_RING_WINDOWS];
@@ -38,11 +43,13 @@ struct sim_calendar {
     size_t heap_count, heap_room;
     uint64_t distant_total;
 
-    /* The open window's events, and room for sorting them. */
+    /* The open window's events, turn by turn, and room for sorting them. */
     struct sim_event *due, *scratch;
     size_t due_count, due_room;
     uint32_t *counts; /* By device. */
-    int32_t *devices; /* Those with events. */
+    struct sim_turn *turns;
+    size_t turn_count;
+    int device_count;
 };
 
 /* No window is open yet. */

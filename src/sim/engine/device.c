@@ -8,7 +8,7 @@
 
 #include <assert.h>
 
-enum { PREFETCH_EVENTS = 8 };
+enum { PREFETCH_EVENTS = 16, PREFETCH_SLOTS_PER_EVENT = 4 };
 
 SL_INLINE bool is_in_node(const struct sim_network *network)
 {
@@ -53,19 +53,30 @@ SL_INLINE void join_queue(struct sim_network *network, int port, int index, uint
 {
     struct sim_queue *queue = sim_queue_at(network, port, index);
     append(network, &queue->packets, number);
-    queue->bytes += sim_packet_at(network, number)->bytes;
+    int bytes = sim_packet_at(network, number)->bytes;
+    queue->bytes += bytes;
+    network->shortest_queued_bytes = SL_MIN(network->shortest_queued_bytes, bytes);
     network->ports[port].waiting |= 1U << index;
 }
 
-/* Has the output look at its queues as soon as it is free. */
+SL_INLINE int next_in_turn(const struct sim_port *output, uint32_t queues)
+{
+    uint32_t later = queues & ~1U << output->last_queue;
+    return __builtin_ctz(later ? later : queues);
+}
+
+/* Has the output, for which something waits, look at its queues as soon as it is free. The event
+ * names a packet that is likely to leave then, so that it can be fetched ahead. */
 SL_INLINE void wake(struct sim_network *network, int port)
 {
     struct sim_port *output = &network->ports[port];
     if (output->will_wake)
         return;
     output->will_wake = true;
+    uint32_t likely =
+        sim_queue_at(network, port, next_in_turn(output, output->waiting))->packets.first;
     sim_post_here(network, SL_MAX(output->busy_until_ps, network->now_ps), SIM_OUTPUT_FREE,
-                  port - network->first_port, 0, 0);
+                  port - network->first_port, 0, likely);
 }
 
 SL_INLINE void note_backlog(struct sim_network *network, int port)
@@ -122,7 +133,7 @@ SL_INLINE void transmit(struct sim_network *network, int port, uint32_t number)
     packet->hops += is_hop;
     network->result.counts.hops += is_hop;
     if (is_measuring(network))
-        network->result.links[port].bytes += bytes;
+        output->measured_bytes += bytes;
 
     if (packet->in_slot != SIM_NO_SLOT)
         leave_input(network, packet, output->busy_until_ps);
@@ -138,25 +149,32 @@ SL_INLINE bool has_credit(const struct sim_network *network, int port,
     return sim_lane_at(network, port, packet->lane)->credit_bytes >= packet->bytes;
 }
 
+/* A packet that has waited is out of the cache, so it is looked at only if its length matters. */
+SL_INLINE bool lacks_credit(const struct sim_network *network, int port, int lane)
+{
+    int credit = sim_lane_at(network, port, lane)->credit_bytes;
+    if (credit >= network->setup.switches.packet_bytes)
+        return false;
+    return credit < network->shortest_queued_bytes ||
+           credit < sim_packet_at(network, sim_queue_at(network, port, lane)->packets.first)->bytes;
+}
+
 SL_INLINE uint32_t ready_queues(const struct sim_network *network, int port)
 {
     const struct sim_port *output = &network->ports[port];
     uint32_t ready = output->waiting & ~output->paused;
-    for (uint32_t rest = ready; rest; rest &= rest - 1) {
-        int index = __builtin_ctz(rest);
-        uint32_t first = sim_queue_at(network, port, index)->packets.first;
-        ready ^= (uint32_t)!has_credit(network, port, sim_packet_at(network, first)) << index;
-    }
+    if (output->owed_bytes + network->setup.switches.packet_bytes <= output->buffer_bytes)
+        return ready;
+    for (uint32_t rest = ready; rest; rest &= rest - 1)
+        ready ^= (uint32_t)lacks_credit(network, port, __builtin_ctz(rest)) << __builtin_ctz(rest);
     return ready;
 }
 
 SL_INLINE int pick_queue(struct sim_network *network, int port, uint32_t ready)
 {
     struct sim_arbiter *arbiter = network->setup.switches.arbiter;
-    if (arbiter)
-        return arbiter->pick(arbiter, network, port, ready);
-    uint32_t later = ready & ~1U << network->ports[port].last_queue;
-    return __builtin_ctz(later ? later : ready);
+    return arbiter ? arbiter->pick(arbiter, network, port, ready)
+                   : next_in_turn(&network->ports[port], ready);
 }
 
 static void serve(struct sim_network *network, int port)
@@ -415,31 +433,49 @@ SL_INLINE void handle(struct sim_network *network, struct sim_event event)
     }
 }
 
-/* Handles the events of the device that `next` is for. Returns those of the devices after it. */
-SL_INLINE const struct sim_event *handle_device(struct sim_network *network,
-                                                const struct sim_event *next,
-                                                const struct sim_event *end)
+SL_INLINE void prefetch_packet(const struct sim_network *network, struct sim_event event)
 {
-    int device = next->device;
+    bool names_packet = sim_carries_packet(event) || sim_kind_of(event) == SIM_OUTPUT_FREE;
+    __builtin_prefetch(sim_packet_at(network, event.value * names_packet));
+}
+
+SL_INLINE void prefetch_range(const void *start, const void *end)
+{
+    for (const char *line = start; line < (const char *)end; line += SL_CACHE_LINE)
+        __builtin_prefetch(line);
+}
+
+/* Which ports a switch's packets will leave by is not known yet, so if it is busy, all are fetched.
+ */
+SL_INLINE void prefetch_switch(const struct sim_network *network, struct sim_turn turn)
+{
+    const int *first_port = network->setup.topology->first_port;
+    int first = first_port[turn.device], end = first_port[turn.device + 1];
+    if (turn.device < network->node_count ||
+        (uint32_t)(end - first) > PREFETCH_SLOTS_PER_EVENT * turn.event_count)
+        return;
+    prefetch_range(&network->ports[first], &network->ports[end]);
+    prefetch_range(sim_lane_at(network, first, 0), sim_lane_at(network, end, 0));
+    prefetch_range(sim_queue_at(network, first, 0), sim_queue_at(network, end, 0));
+}
+
+/* Merges the device's events with those that it makes for itself meanwhile. */
+SL_INLINE void take_turn(struct sim_network *network, struct sim_turn turn,
+                         const struct sim_event *next)
+{
+    const struct sim_event *end = next + turn.event_count;
+    const struct sim_event *window_end = network->calendar.due + network->calendar.due_count;
     int64_t start_ps = network->calendar.window << network->window_bits;
-    network->place.device = device;
-    network->place.random = &network->randoms[device];
-    network->first_port = network->setup.topology->first_port[device];
-    for (;;) {
-        bool has_next = next < end && next->device == device;
-        struct sim_event event;
-        if (network->soon_count &&
-            (!has_next || network->soon[network->soon_count - 1].key < next->key))
-            event = network->soon[--network->soon_count];
-        else if (has_next)
-            event = *next++;
-        else
-            return next;
-        if (end - next > PREFETCH_EVENTS) {
-            struct sim_event ahead = next[PREFETCH_EVENTS];
-            __builtin_prefetch(sim_packet_at(network, ahead.value * sim_carries_packet(ahead)));
-        }
-        network->now_ps = start_ps + (int64_t)(event.key >> SIM_KEY_TIME_SHIFT);
+    network->place.device = turn.device;
+    network->place.random = &network->randoms[turn.device];
+    network->first_port = network->setup.topology->first_port[turn.device];
+    while ((next < end) | (network->soon_count > 0)) {
+        if (window_end - next > PREFETCH_EVENTS)
+            prefetch_packet(network, next[PREFETCH_EVENTS]);
+        bool is_own = network->soon_count &&
+                      (next == end || network->soon[network->soon_count - 1].key < next->key);
+        struct sim_event event = is_own ? network->soon[--network->soon_count] : *next++;
+        network->now_ps = start_ps + (int64_t)(event.key >> (SIM_KEY_BITS - network->window_bits));
         if (SL_LIKELY(network->now_ps < network->setup.end_ps))
             handle(network, event);
         else
@@ -449,9 +485,12 @@ SL_INLINE const struct sim_event *handle_device(struct sim_network *network,
 
 void sim_handle_window(struct sim_network *network)
 {
-    const struct sim_event *next = network->calendar.due;
-    if (network->calendar.due_count == 0)
-        return;
-    for (const struct sim_event *end = next + network->calendar.due_count; next < end;)
-        next = handle_device(network, next, end);
+    const struct sim_turn *turns = network->calendar.turns;
+    const struct sim_event *events = network->calendar.due;
+    for (size_t i = 0, count = network->calendar.turn_count; i < count; i++) {
+        if (i + 1 < count)
+            prefetch_switch(network, turns[i + 1]);
+        take_turn(network, turns[i], events);
+        events += turns[i].event_count;
+    }
 }

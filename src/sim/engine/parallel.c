@@ -37,8 +37,8 @@ void sim_share_devices(struct sim_network *network)
     for (int device = topology->device_count - 1; device >= 0; device--) {
         int level = topology->levels[device];
         int parent = level == 0 ? topology->links[topology->first_port[device]].to_device : -1;
-        owners[device] =
-            parent > device ? owners[parent] : (int)(given[level]++ * ranks / totals[level]);
+        owners[device] = parent > device ? owners[parent]
+                                         : (int)(given[level]++ * ranks / SL_MAX(totals[level], 1));
     }
     network->owners = owners;
     network->outgoing = sl_alloc_zeroed(ranks, sizeof *network->outgoing);

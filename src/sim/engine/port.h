@@ -36,6 +36,7 @@ struct sim_port {
     int32_t buffer_bytes; /* Of each lane, at either end. */
     int32_t owed_bytes;   /* The credit that has yet to come back. */
     int32_t pipe_bytes;   /* How much of that can be under way with nothing waiting. */
+    int64_t measured_bytes;
 };
 
 const struct sim_port *sim_port(const struct sim_network *network, int port);

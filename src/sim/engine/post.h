@@ -7,11 +7,11 @@ SL_INLINE struct sim_event sim_event_for(const struct sim_network *network, int6
                                          enum sim_event_kind kind, int device, int slot, int lane,
                                          uint32_t value)
 {
-    uint64_t within_ps = (uint64_t)at_ps & ((UINT64_C(1) << network->window_bits) - 1);
-    return (struct sim_event){
-        within_ps << SIM_KEY_TIME_SHIFT | (uint64_t)kind << SIM_KEY_KIND_SHIFT |
-            (uint64_t)sim_shuffle_slot(slot, at_ps) << SIM_KEY_SLOT_SHIFT | (uint64_t)lane,
-        device, value};
+    uint64_t time = (uint64_t)at_ps << (SIM_KEY_BITS - network->window_bits);
+    return (struct sim_event){time | (uint64_t)kind << SIM_KEY_KIND_SHIFT |
+                                  (uint64_t)sim_shuffle_slot(slot, at_ps) << SIM_KEY_SLOT_SHIFT |
+                                  (uint64_t)lane,
+                              device, value};
 }
 
 /* For the other end of a port's link, no sooner than its latency allows. */

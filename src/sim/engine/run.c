@@ -98,6 +98,8 @@ static sl_status take_stock(struct sim_network *network)
     struct sim_counts *counts = &result->counts;
     counts->in_flight += count_in_flight(network);
     result->measured_ps = SL_MAX(0, result->end_ps - network->setup.warm_ps);
+    for (int port = 0; port < result->topology->port_count; port++)
+        result->links[port].bytes = network->ports[port].measured_bytes;
     for (int node = 0; node < network->node_count; node++)
         result->source_bytes[node] -= sim_is_mine(network, node) && !network->has_sent[node];
     sum_structs(network, counts, 1, sizeof *counts);

@@ -4,8 +4,10 @@
 #include "sim/base/random.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
-enum { LEAST_BUFFER_PACKETS = 8, MOST_BUFFER_BYTES = 1 << 25 };
+enum { LEAST_BUFFER_PACKETS = 8, MOST_BUFFER_BYTES = 32 * SL_MIB, HUGE_PAGE_BYTES = 2 * SL_MIB };
 
 static double fastest_gbps(const struct sim_topology *topology, int device)
 {
@@ -77,17 +79,44 @@ static int window_bits(const struct sim_topology *topology)
     return 31 - __builtin_clz((unsigned)shortest_ps);
 }
 
-SL_COLD static void add_chunk(struct sim_network *network)
+/* Ports and packets are visited all over, and with small pages most visits would miss the TLB. */
+static void *allocate_huge(size_t bytes)
 {
-    size_t bytes = SIM_CHUNK_PACKETS * sizeof(struct sim_packet);
-    struct sim_packet *chunk = aligned_alloc(SL_CACHE_LINE, bytes);
-    if (!chunk || network->chunk_count == UINT32_MAX >> SIM_CHUNK_BITS)
+    bytes = SL_ROUND_UP(bytes, HUGE_PAGE_BYTES);
+    void *memory = aligned_alloc(HUGE_PAGE_BYTES, bytes);
+    if (!memory)
         sl_die_for_memory((double)bytes);
-    uint32_t first = network->chunk_count++ << SIM_CHUNK_BITS;
-    network->chunks = sl_resize(network->chunks, network->chunk_count, sizeof chunk);
-    network->chunks[network->chunk_count - 1] = chunk;
-    for (uint32_t number = first + SIM_CHUNK_PACKETS; number-- > SL_MAX(first, 1);)
-        sim_packet_remove(network, number);
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+static void allocate_ports(struct sim_network *network, size_t count)
+{
+    size_t lanes = count * (size_t)network->lane_count,
+           queues = count * (size_t)network->queue_count;
+    size_t bytes = count * sizeof *network->ports + queues * sizeof *network->queues +
+                   lanes * sizeof *network->lanes;
+    network->ports = memset(allocate_huge(bytes), 0, bytes);
+    network->queues = (struct sim_queue *)(network->ports + count);
+    network->lanes = (struct sim_lane *)(network->queues + queues);
+    if (network->setup.switches.queueing == SIM_INPUT_QUEUES)
+        network->inputs = sl_alloc_zeroed(lanes, sizeof *network->inputs);
+}
+
+/* Not SL_COLD: every run starts by calling it, so all that follows would be compiled as cold. */
+SL_NOINLINE static uint32_t take_unused_packet(struct sim_network *network)
+{
+    if (network->used_packets == UINT32_MAX)
+        sl_die("the network holds too many packets");
+    if (network->used_packets % SIM_CHUNK_PACKETS == 0) {
+        network->chunks = sl_resize(network->chunks, network->chunk_count + 1, sizeof(void *));
+        network->chunks[network->chunk_count++] =
+            allocate_huge(SIM_CHUNK_PACKETS * sizeof(struct sim_packet));
+        network->spares =
+            sl_resize(network->spares, (size_t)network->chunk_count * SIM_CHUNK_PACKETS,
+                      sizeof *network->spares);
+    }
+    return network->used_packets++;
 }
 
 static sl_status check(const struct sim_setup *setup, int queue_count)
@@ -124,11 +153,8 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
     network->queue_count = queues;
     network->window_bits = window_bits(topology);
     network->has_switch_parts = control || setup->switches.arbiter || setup->switches.marker;
-    network->ports = sl_alloc_zeroed(ports, sizeof *network->ports);
-    network->lanes = sl_alloc_zeroed(ports * (size_t)lanes, sizeof *network->lanes);
-    network->queues = sl_alloc_zeroed(ports * (size_t)queues, sizeof *network->queues);
-    if (setup->switches.queueing == SIM_INPUT_QUEUES)
-        network->inputs = sl_alloc_zeroed(ports * (size_t)lanes, sizeof *network->inputs);
+    network->shortest_queued_bytes = setup->switches.packet_bytes;
+    allocate_ports(network, ports);
     network->randoms = sl_alloc_zeroed((size_t)topology->device_count, sizeof *network->randoms);
     network->has_sent = sl_alloc_zeroed((size_t)topology->node_count, sizeof(bool));
     network->result = (struct sim_result){
@@ -140,7 +166,7 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
     if (setup->peers && setup->peers->count > 1)
         sim_share_devices(network);
     init_devices(network);
-    add_chunk(network);
+    take_unused_packet(network); /* Number 0 stands for none. */
     *out = network;
     return SL_OK;
 }
@@ -153,9 +179,9 @@ void sim_network_free(struct sim_network *network)
     }
     for (uint32_t chunk = 0; chunk < network->chunk_count; chunk++)
         free(network->chunks[chunk]);
-    void *arrays[] = {network->ports,    network->lanes,    network->queues,  network->inputs,
-                      network->randoms,  network->chunks,   network->soon,    network->owners,
-                      network->outgoing, network->incoming, network->has_sent};
+    void *arrays[] = {network->ports,    network->inputs, network->randoms,  network->chunks,
+                      network->soon,     network->owners, network->outgoing, network->incoming,
+                      network->has_sent, network->spares};
     for (size_t i = 0; i < SL_COUNT_OF(arrays); i++)
         free(arrays[i]);
     sim_calendar_destroy(&network->calendar);
@@ -165,12 +191,9 @@ void sim_network_free(struct sim_network *network)
 
 uint32_t sim_packet_add(struct sim_network *network, const struct sim_packet *packet)
 {
-    if (SL_UNLIKELY(!network->spare_packet))
-        add_chunk(network);
-    uint32_t number = network->spare_packet;
-    struct sim_packet *place = sim_packet_at(network, number);
-    network->spare_packet = place->next;
-    *place = *packet;
+    uint32_t number = SL_LIKELY(network->spare_count) ? network->spares[--network->spare_count]
+                                                      : take_unused_packet(network);
+    *sim_packet_at(network, number) = *packet;
     return number;
 }
 

@@ -21,8 +21,9 @@ enum sim_event_kind {
 /* Below the time, an event's key has its kind, its slot and its lane. No two devices can make
  * events with the same key, so their order never depends on which was simulated first. */
 enum { SIM_KEY_KIND_SHIFT = 32, SIM_KEY_KIND_MASK = 15, SIM_KEY_SLOT_SHIFT = 16 };
+enum { SIM_KEY_BITS = 64, SIM_MOST_WINDOW_BITS = 28 };
 
-enum { SIM_CHUNK_BITS = 12, SIM_CHUNK_PACKETS = 1 << SIM_CHUNK_BITS };
+enum { SIM_CHUNK_BITS = 15, SIM_CHUNK_PACKETS = 1 << SIM_CHUNK_BITS };
 
 /* With input queues: the packets of a lane that wait for the one before them to have left. */
 struct sim_input {
@@ -41,7 +42,8 @@ struct sim_network {
     int window_bits;
     bool has_switch_parts, wants_stop;
 
-    /* By port, and then by lane or queue. Only those of this process's devices are used. */
+    /* By port, and then by lane or queue. Only those of this process's devices are used. The
+     * first three are one allocation. */
     struct sim_port *ports;
     struct sim_lane *lanes;
     struct sim_queue *queues;
@@ -51,7 +53,10 @@ struct sim_network {
 
     /* Packets lie in chunks, so that they never move. */
     struct sim_packet **chunks;
-    uint32_t chunk_count, spare_packet;
+    uint32_t chunk_count, used_packets;
+    uint32_t *spares,
+        spare_count; /* Not a list through the packets, which may be out of the cache. */
+    int shortest_queued_bytes;
 
     /* What the device has made for itself within the open window, the latest first. */
     struct sim_event *soon;
@@ -109,8 +114,7 @@ uint32_t sim_packet_add(struct sim_network *network, const struct sim_packet *pa
 
 SL_INLINE void sim_packet_remove(struct sim_network *network, uint32_t number)
 {
-    sim_packet_at(network, number)->next = network->spare_packet;
-    network->spare_packet = number;
+    network->spares[network->spare_count++] = number;
 }
 
 /* device.c: handles the events of the window that the calendar has opened. */

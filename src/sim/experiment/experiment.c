@@ -5,13 +5,13 @@
 #include <stdlib.h>
 
 extern const struct sim_experiment sim_dmodk_experiment, sim_gdmodk_experiment;
+extern const struct sim_experiment sim_ugal_experiment, sim_qcn_switch_experiment,
+    sim_acor_experiment, sim_lian_experiment;
 extern const struct sim_experiment sim_flow_experiment, sim_mapping_experiment;
 
 const struct sim_experiment *const sim_experiments[] = {
-    &sim_dmodk_experiment,
-    &sim_gdmodk_experiment,
-    &sim_flow_experiment,
-    &sim_mapping_experiment,
+    &sim_dmodk_experiment, &sim_gdmodk_experiment, &sim_ugal_experiment, &sim_qcn_switch_experiment,
+    &sim_acor_experiment,  &sim_lian_experiment,   &sim_flow_experiment, &sim_mapping_experiment,
 };
 const size_t sim_experiment_count = SL_COUNT_OF(sim_experiments);
 

@@ -13,7 +13,8 @@
 
 enum { EPOCH_PACKETS = 128, EAGER = 2, RELUCTANT = -1 };
 static const double GAIN = 0.5, HYSTERESIS = 0.8;
-static const double BUSY_SWITCH = 0.4, BUSY_LOCAL_LINK = 0.7, BUSY_GLOBAL_LINK = 0.9;
+/* A detour takes two global links, so a switch's own are full when it offers half of them. */
+static const double BUSY_SWITCH = 0.5, BUSY_LOCAL_LINK = 0.7, BUSY_GLOBAL_LINK = 0.9;
 
 /* A switch has a row of these, one for each distance between groups. */
 struct distance {

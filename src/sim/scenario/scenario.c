@@ -7,7 +7,6 @@
 #include <string.h>
 
 #define AT(member) offsetof(struct sim_scenario, member)
-#define LONGEST_RUN_PS (1e5 * SIM_S)
 
 const struct sim_option sim_network_options[] = {
     {"topology", "NAME:SIZES", SIM_TEXT, AT(topology),
@@ -41,9 +40,9 @@ const struct sim_option sim_packet_options[] = {
      .help = "where packets wait in a switch"},
     {"switching", "cut-through|store", SIM_CHOICE, AT(stores_packets), .preset = "cut-through",
      .help = "whether a switch waits for a whole packet"},
-    {"warm-up", "TIME", SIM_TIME, AT(warm_ps), 0, LONGEST_RUN_PS,
+    {"warm-up", "TIME", SIM_TIME, AT(warm_ps), 0, SIM_LONGEST_PS,
      .help = "before figures are taken [1,000 packet times]"},
-    {"duration", "TIME", SIM_TIME, AT(duration_ps), SIM_NS, LONGEST_RUN_PS,
+    {"duration", "TIME", SIM_TIME, AT(duration_ps), SIM_NS, SIM_LONGEST_PS,
      .help = "for which they are taken [2,000 packet times or more]"},
     {"timeline", "N", SIM_WHOLE, AT(interval_count), 1, 10000,
      .help = "also give figures for N intervals of the whole run"},

@@ -28,8 +28,9 @@ static void set_times(const struct sim_scenario *scenario, struct sim_setup *set
     double tick = tick_ps(setup);
     int ticks = SL_MAX(MEASURED_TICKS, MEASURED_NODE_TICKS / setup->topology->node_count);
     setup->warm_ps = scenario->warm_ps >= 0 ? scenario->warm_ps : (int64_t)(WARM_TICKS * tick);
-    setup->end_ps = setup->warm_ps +
-                    (scenario->duration_ps >= 0 ? scenario->duration_ps : (int64_t)(ticks * tick));
+    setup->end_ps =
+        setup->warm_ps + (scenario->duration_ps >= 0 ? scenario->duration_ps
+                                                     : (int64_t)fmin(ticks * tick, SIM_LONGEST_PS));
     setup->interval_count = scenario->interval_count;
     if (setup->interval_count)
         setup->interval_ps = SL_MAX(1, setup->end_ps / setup->interval_count);

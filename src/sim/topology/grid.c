@@ -24,13 +24,19 @@ static sl_status make(struct sim_spec *spec, const struct sim_cabling *cabling, 
         return spec->status;
     if (shape.dimension_count == 0)
         return sl_fail(SL_ERR_ARG, "%s takes its size, as in %s:8x8", spec->name, spec->name);
-    double product = 1;
-    for (int d = 0; d < shape.dimension_count; d++)
+    double product = 1, span = 0;
+    for (int d = 0; d < shape.dimension_count; d++) {
         product *= shape.sizes[d];
+        span += shape.sizes[d] - 1;
+    }
     int slots = 1 + 2 * shape.dimension_count;
     sl_status status = sim_topology_check_size(spec->text, cabling, product * (slots + 1), slots);
     if (status != SL_OK)
         return status;
+    if (span > UINT16_MAX)
+        return sl_fail(SL_ERR_ARG,
+                       "%.80s is too large: it is %.10g links across, and the limit is %d",
+                       spec->text, span, UINT16_MAX);
 
     int nodes = (int)product;
     struct sim_grid *grid =

@@ -38,6 +38,12 @@ static double draw_gap(const struct synthetic *synthetic, struct sim_network *ne
     return packet_ps * (1 + floor(log(sim_random_fraction(random)) / log1p(-load)));
 }
 
+/* Any gap longer than a run can be is as good as another. */
+static int64_t whole_ps(double ps)
+{
+    return (int64_t)(SL_MIN(ps, 4 * SIM_LONGEST_PS) + 0.5);
+}
+
 static int draw_length(const struct synthetic *synthetic, struct sim_network *network)
 {
     if (synthetic->traffic.lengths == SIM_FIXED_LENGTHS)
@@ -55,7 +61,7 @@ static void send_next(struct synthetic *synthetic, struct sim_network *network, 
         sim_pattern_destination(&synthetic->patterns[!is_early], node, sim_device_random(network));
     if (packet.destination >= 0) {
         packet.bytes = draw_length(synthetic, network);
-        *birth_ps += (int64_t)(draw_gap(synthetic, network, node) + 0.5);
+        *birth_ps += whole_ps(draw_gap(synthetic, network, node));
         sim_send(network, &packet);
     } else if (is_early && synthetic->traffic.later_pattern) {
         sim_set_timer(network, *birth_ps = synthetic->traffic.change_ps, 0);
@@ -65,12 +71,11 @@ static void send_next(struct synthetic *synthetic, struct sim_network *network, 
 static void start(struct sim_workload *workload, struct sim_network *network, int node)
 {
     struct synthetic *synthetic = (struct synthetic *)workload;
-    if (synthetic->traffic.load == 0)
-        return;
+
     double first_ps = draw_gap(synthetic, network, node);
     if (synthetic->traffic.arrivals == SIM_PACED)
         first_ps *= sim_random_fraction(sim_device_random(network));
-    sim_set_timer(network, synthetic->births_ps[node] = (int64_t)first_ps, 0);
+    sim_set_timer(network, synthetic->births_ps[node] = whole_ps(first_ps), 0);
 }
 
 static void on_timer(struct sim_workload *workload, struct sim_network *network, int node,
