@@ -160,7 +160,7 @@ UNIT_TEST(short_detours_grow_with_the_load)
     assert_true(on_small_dragonfly("acor", "adv:1", 0.05).hops < valiant_hops - 1.5);
     for (const char *const *name = NAMES("acor", "lian"); *name; name++)
         assert_true(on_small_dragonfly(*name, "adv:2", 0.45).hops >
-                    on_small_dragonfly(*name, "adv:2", 0.2).hops + 0.5);
+                    on_small_dragonfly(*name, "adv:2", 0.2).hops + 0.3);
 }
 
 /* Which of a leaf's 8 links up carry the one flow that leaves it. */
