@@ -56,6 +56,7 @@ foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute
              install)
     add_subdirectory(${part})
 endforeach()
+add_subdirectory(sim/ethernet)
 add_subdirectory(sim/replay)
 add_subdirectory(sim/place)
 if(SLUICE_SANITIZE MATCHES fuzzer)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/compiler.h"
+#include "policy/trees.h"
 
 enum {
     WINDOW_UNIT = 256,
@@ -10,7 +11,7 @@ enum {
 
 const char *const sl_controller_names[SL_CONTROLLERS + 1] = {
     [SL_UNCONTROLLED] = "none", [SL_DCTCP] = "dctcp", [SL_DCQCN] = "dcqcn",
-    [SL_SWIFT] = "swift",       [SL_MVCM] = "mvcm",
+    [SL_SWIFT] = "swift",       [SL_MVCM] = "mvcm",   [SL_RLCC] = "rlcc",
 };
 
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
@@ -248,6 +249,79 @@ static void mvcm_on_ack(struct sl_congestion *flow, const struct sl_path *path,
     set_window(flow, path, flow->window + change_bytes * WINDOW_UNIT, one_packet(path));
 }
 
+/* RL-CC. Its signal is 12.5 (max(I - 1.5, 0) sqrt(share) - 0.064), where I is the round trip over
+ * its base. Flows that see the same queue bring that to zero only at equal rates. Where the base is
+ * shorter than the queuing that the path allows, I grows by one for each such time instead. */
+
+enum {
+    RLCC_LEAST_SHARE = SL_RLCC_FULL_SHARE >> 14,
+    RLCC_ROOT_OF_FULL_SHARE = 1 << 15,
+    RLCC_AIM = SL_RLCC_ONE * 4 / 5, /* 12.5 times 0.064. */
+    RLCC_MOST_SIGNAL = 4 * SL_RLCC_ONE,
+    RLCC_STEPS = 5,
+    RLCC_WINDOW_TRIPS = 2,
+};
+
+static void rlcc_set_share(struct sl_congestion *flow, const struct sl_path *path, int64_t share)
+{
+    enum { SPLIT = 1 << 10 }; /* The whole product could overflow. */
+    flow->rlcc.share = (int32_t)clamp(share, RLCC_LEAST_SHARE, SL_RLCC_FULL_SHARE);
+    flow->bytes_per_s =
+        path->line_bytes_per_s / SPLIT * flow->rlcc.share / (SL_RLCC_FULL_SHARE / SPLIT) + 1;
+    /* A flow that hears nothing takes no decisions, so it must stop by itself. */
+    int64_t trip_bytes = flow->bytes_per_s / 1000 * flow->rtt_ns / (SL_NS_PER_S / 1000);
+    set_window(flow, path, one_packet(path) + RLCC_WINDOW_TRIPS * trip_bytes * WINDOW_UNIT,
+               one_packet(path));
+}
+
+static void rlcc_start(struct sl_congestion *flow, const struct sl_path *path, int64_t now_ns)
+{
+    rlcc_set_share(flow, path, SL_RLCC_FULL_SHARE);
+    flow->rlcc.decided_at_ns = now_ns;
+}
+
+bool sl_rlcc_observe(struct sl_congestion *flow, const struct sl_path *path, int64_t rtt_ns,
+                     int64_t now_ns)
+{
+    /* Only a packet that left after the last action can tell what came of it. */
+    if (rtt_ns <= 0 || now_ns - rtt_ns < flow->rlcc.decided_at_ns)
+        return false;
+    flow->rlcc.decided_at_ns = now_ns;
+    int64_t unit_ns = SL_MAX(path->base_rtt_ns, path->queuing_ns);
+    int64_t excess = (rtt_ns - path->base_rtt_ns) * SL_RLCC_ONE / unit_ns - SL_RLCC_ONE / 2;
+    int64_t pressure = clamp(excess, 0, INT32_MAX) * square_root(flow->rlcc.share) * 25 / 2 /
+                       RLCC_ROOT_OF_FULL_SHARE;
+    int32_t signal = (int32_t)SL_MIN(pressure - RLCC_AIM, RLCC_MOST_SIGNAL);
+    flow->rlcc.features[SL_RLCC_SIGNAL_CHANGE] = signal - flow->rlcc.features[SL_RLCC_SIGNAL];
+    flow->rlcc.features[SL_RLCC_SIGNAL] = signal;
+    return true;
+}
+
+void sl_rlcc_act(struct sl_congestion *flow, const struct sl_path *path, int32_t action)
+{
+    int64_t share = flow->rlcc.share, whole = RLCC_STEPS * SL_RLCC_ONE;
+    action = (int32_t)clamp(action, -SL_RLCC_ONE, SL_RLCC_ONE);
+    rlcc_set_share(flow, path,
+                   action >= 0 ? share * (whole + action) / whole
+                               : share * whole / (whole - action));
+    flow->rlcc.features[SL_RLCC_EARLIER_ACTION] = flow->rlcc.features[SL_RLCC_LAST_ACTION];
+    flow->rlcc.features[SL_RLCC_LAST_ACTION] = action;
+}
+
+static void rlcc_on_ack(struct sl_congestion *flow, const struct sl_path *path,
+                        const struct sl_feedback *feedback, int64_t now_ns)
+{
+    if (sl_rlcc_observe(flow, path, feedback->rtt_ns, now_ns))
+        sl_rlcc_act(flow, path, sl_trees_decide(sl_rlcc_trees, flow->rlcc.features));
+}
+
+/* The policy has never seen a loss, and a shallow buffer overflows before it sees a queue. */
+static void rlcc_on_loss(struct sl_congestion *flow, const struct sl_path *path, int64_t now_ns)
+{
+    if (try_cut(flow, now_ns))
+        rlcc_set_share(flow, path, flow->rlcc.share / 2);
+}
+
 static const struct {
     void (*start)(struct sl_congestion *, const struct sl_path *, int64_t now_ns);
     void (*on_ack)(struct sl_congestion *, const struct sl_path *, const struct sl_feedback *,
@@ -259,6 +333,7 @@ static const struct {
     [SL_DCQCN] = {dcqcn_start, dcqcn_on_ack, dcqcn_cut},
     [SL_SWIFT] = {NULL, swift_on_ack, swift_on_loss},
     [SL_MVCM] = {NULL, mvcm_on_ack, halve_window},
+    [SL_RLCC] = {rlcc_start, rlcc_on_ack, rlcc_on_loss},
 };
 
 void sl_congestion_start(struct sl_congestion *flow, const struct sl_path *path, int64_t now_ns)

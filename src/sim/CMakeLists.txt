@@ -8,10 +8,14 @@ add_library(sluice_sim STATIC
     engine/calendar.c engine/deadlock.c engine/device.c engine/parallel.c engine/post.c
     engine/result.c engine/run.c engine/state.c
     workload/pattern.c workload/synthetic.c
+    ethernet/links.c ethernet/marking.c ethernet/outputs.c ethernet/pfc.c ethernet/targeted.c
+    flows/controller.c flows/figures.c flows/flows.c flows/plan.c flows/sender.c
+    rlcc/arena.c rlcc/boost.c rlcc/perceptron.c rlcc/train.c
+    experiment/controllers.c experiment/lossless.c experiment/scheduling.c
     scenario/figures.c scenario/scenario.c scenario/trial.c
     experiment/dragonflies.c experiment/flows.c experiment/mapping.c
     experiment/experiment.c experiment/trees.c)
-target_link_libraries(sluice_sim PUBLIC sluice_report m)
+target_link_libraries(sluice_sim PUBLIC sluice_policy sluice_report m)
 add_subdirectory(trace)
 add_subdirectory(replay)
 add_subdirectory(page)
@@ -21,7 +25,8 @@ add_subdirectory(place)
 
 # `sluice sim` becomes this.
 add_executable(sluice-sim command/experiment.c command/job.c command/main.c command/output.c
-                          command/run.c command/sweep.c command/links.c command/place.c)
+                          command/run.c command/sweep.c command/links.c command/place.c
+                          command/train.c)
 target_link_libraries(sluice-sim PRIVATE sluice_sim sluice_mpi)
 set_target_properties(sluice-sim PROPERTIES
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")

@@ -102,6 +102,24 @@ static void mvcm_pauses_only_hot_flows(void **state SL_UNUSED)
     assert_int_equal(flow.window_bytes, 2 * PACKET);
 }
 
+static void rlcc_acts_once_a_round_trip_and_by_a_fifth_at_most(void **state SL_UNUSED)
+{
+    enum { LONG_NS = 10 * BASE_NS };
+    begin(SL_RLCC, 1);
+    int64_t full = flow.bytes_per_s;
+    assert_in_range(full, path.line_bytes_per_s * 0.999, path.line_bytes_per_s);
+    ack(0, LONG_NS, LONG_NS);
+    int64_t cut = flow.bytes_per_s;
+    assert_in_range(cut, full / 1.2 - 1, full * 0.9);
+    ack(0, LONG_NS, 2 * LONG_NS - 1);
+    assert_int_equal(flow.bytes_per_s, cut);
+    sl_congestion_on_loss(&flow, &path, 2 * LONG_NS);
+    assert_in_range(flow.bytes_per_s, cut / 2 - 2, cut / 2 + 2);
+    for (int round = 0; round < 100; round++)
+        ack(0, BASE_NS, 3 * LONG_NS + round * BASE_NS);
+    assert_int_equal(flow.bytes_per_s, full);
+}
+
 static struct source {
     struct sl_congestion control;
     int64_t in_flight, next_ns, delivered;
@@ -171,6 +189,7 @@ static void flows_fill_a_port_fairly_with_a_short_queue(void **state SL_UNUSED)
 {
     share_a_port(SL_DCTCP, 99, MARK_AT * 3 / 2);
     share_a_port(SL_SWIFT, 99, MARK_AT * 3 / 2);
+    share_a_port(SL_RLCC, 90, MARK_AT * 3 / 2);
     share_a_port(SL_MVCM, 90, MARK_AT * 3 / 2);
     share_a_port(SL_DCQCN, 75, MARK_AT * 3 / 2);
 }
@@ -183,6 +202,7 @@ int main(void)
         cmocka_unit_test(swift_paces_below_one_packet),
         cmocka_unit_test(swift_leaves_its_least_window_to_losses),
         cmocka_unit_test(mvcm_pauses_only_hot_flows),
+        cmocka_unit_test(rlcc_acts_once_a_round_trip_and_by_a_fifth_at_most),
         cmocka_unit_test(flows_fill_a_port_fairly_with_a_short_queue),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

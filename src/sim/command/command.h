@@ -13,7 +13,7 @@ struct sim_command {
 
 extern const struct sim_command sim_run_command, sim_experiment_command;
 extern const struct sim_command sim_routes_command, sim_flow_command, sim_place_command;
-extern const struct sim_command sim_sweep_command;
+extern const struct sim_command sim_sweep_command, sim_train_command;
 
 /* What a command that has a page may be asked for. */
 struct sim_outputs {

@@ -58,7 +58,9 @@ static void print_findings(const struct sim_experiment *experiment, const json_t
     for (size_t i = 0; i < json_array_size(findings); i++)
         width = SL_MAX(width, (int)strlen(text_of(json_array_get(findings, i), "what")));
     sim_progress_erase();
-    printf("%s\n\n%*s %9s  Expected\n", experiment->summary, width, "", "Ours");
+    printf("%s\n\n", experiment->summary);
+    if (json_array_size(findings))
+        printf("%*s %9s  Expected\n", width, "", "Ours");
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i), *met = json_object_get(finding, "met");
         const json_t *ours = json_object_get(finding, "ours");
@@ -84,14 +86,22 @@ static sl_status run(int count, char **words, struct sim_venue venue)
     if (!experiment || sim_options_read(groups, count - 1, words + 1) != SL_OK)
         return SL_ERR_ARG;
 
-    struct sim_lab lab = {.venue = venue, .seed = settings.seed, .findings = json_array()};
+    struct sim_lab lab = {
+        .venue = venue, .seed = settings.seed, .findings = json_array(), .table = json_array()};
     experiment->run(&lab);
     json_t *document = json_pack("{s:s, s:s, s:i, s:o}", "experiment", experiment->name, "summary",
                                  experiment->summary, "seed", lab.seed, "findings", lab.findings);
-    if (lab.status == SL_OK && settings.is_json)
+    json_t *table = json_pack("{s:o}", "table", lab.table);
+    if (json_array_size(lab.table) == 0)
+        json_object_clear(table);
+    json_object_update(document, table);
+    if (lab.status == SL_OK && settings.is_json) {
         sim_print_json("experiment", FORMAT_VERSION, document);
-    else if (lab.status == SL_OK)
+    } else if (lab.status == SL_OK) {
         print_findings(experiment, lab.findings);
+        sim_print_figures(table);
+    }
+    json_decref(table);
     json_decref(document);
     return lab.status;
 }

@@ -16,6 +16,7 @@ static const struct row {
     {"run", &sim_run_command},       {"sweep", &sim_sweep_command},
     {"routes", &sim_routes_command}, {"flow", &sim_flow_command},
     {"place", &sim_place_command},   {"experiment", &sim_experiment_command},
+    {"train", &sim_train_command},
 };
 
 static bool asks_for_help(const char *word)

@@ -36,6 +36,7 @@ struct sim_workload {
 struct sim_flow_control {
     /* More queues at each output, after the lanes, which only this part fills. */
     int side_queue_count;
+    bool drops; /* As a matter of course, so that senders must look out for it. */
 
     /* A packet has come by `in_port`, and is bound for `out_port`: -1 if that is not yet known, as
      * with input queues. False drops it. Its bytes are not yet counted in either. */
@@ -58,6 +59,8 @@ struct sim_flow_control {
      * so many bytes of the lane of its first packet. */
     bool (*stays_shut)(const struct sim_flow_control *control, const struct sim_network *network,
                        int port, int queue, int64_t held_bytes);
+    /* Frees what the part has added. */
+    void (*release)(struct sim_flow_control *control);
 };
 
 /* Which queue an output serves next, in place of a round robin. */

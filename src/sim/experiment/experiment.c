@@ -8,10 +8,17 @@ extern const struct sim_experiment sim_dmodk_experiment, sim_gdmodk_experiment;
 extern const struct sim_experiment sim_ugal_experiment, sim_qcn_switch_experiment,
     sim_acor_experiment, sim_lian_experiment;
 extern const struct sim_experiment sim_flow_experiment, sim_mapping_experiment;
+extern const struct sim_experiment sim_mvcm_experiment, sim_infiniband_experiment,
+    sim_pfc_experiment, sim_drr_experiment, sim_datacenter_experiment, sim_baselines_experiment,
+    sim_rlcc_experiment, sim_controllers_experiment;
 
 const struct sim_experiment *const sim_experiments[] = {
-    &sim_dmodk_experiment, &sim_gdmodk_experiment, &sim_ugal_experiment, &sim_qcn_switch_experiment,
-    &sim_acor_experiment,  &sim_lian_experiment,   &sim_flow_experiment, &sim_mapping_experiment,
+    &sim_dmodk_experiment,       &sim_gdmodk_experiment,     &sim_ugal_experiment,
+    &sim_qcn_switch_experiment,  &sim_acor_experiment,       &sim_lian_experiment,
+    &sim_mvcm_experiment,        &sim_infiniband_experiment, &sim_drr_experiment,
+    &sim_pfc_experiment,         &sim_baselines_experiment,  &sim_rlcc_experiment,
+    &sim_controllers_experiment, &sim_datacenter_experiment, &sim_flow_experiment,
+    &sim_mapping_experiment,
 };
 const size_t sim_experiment_count = SL_COUNT_OF(sim_experiments);
 
@@ -34,7 +41,8 @@ static bool try_options(struct sim_lab *lab, struct sim_trial *trial, const char
     *trial = (struct sim_trial){0};
     char *options = sl_vformat(format, arguments);
     if (lab->status == SL_OK)
-        lab->status = sim_trial_run_text(trial, lab->venue, "--seed %d %s", lab->seed, options);
+        lab->status = sim_trial_run_script(trial, lab->venue, lab->script,
+                                           sl_format("--seed %d %s", lab->seed, options));
     free(options);
     return lab->status == SL_OK;
 }

@@ -8,7 +8,9 @@ struct sim_lab {
     struct sim_venue venue;
     int seed;
     json_t *findings;
-    sl_status status; /* Of the first run that failed. Later ones then do nothing. */
+    json_t *table; /* An array of objects with the same keys, for what has too many figures. */
+    struct sim_flow_script script; /* For the runs to come. */
+    sl_status status;              /* Of the first run that failed. Later ones then do nothing. */
 };
 
 struct sim_experiment {

@@ -2,6 +2,7 @@
 #ifndef SL_SIM_SCENARIO_SCENARIO_H
 #define SL_SIM_SCENARIO_SCENARIO_H
 #include "sim/base/options.h"
+#include "sim/flows/flows.h"
 #include "sim/replay/replay.h"
 #include "sim/workload/synthetic.h"
 
@@ -14,8 +15,11 @@ struct sim_scenario {
     int64_t delay_ps;
     int packet_bytes, buffer_bytes;
     int queueing, stores_packets;
+    const char *links;
 
     struct sim_synthetic synthetic;
+    struct sim_flow_options flows; /* They take the pattern and the load from the above. */
+    struct sim_flow_script script;
     int64_t warm_ps, duration_ps; /* Negative for the default. */
     int interval_count;
 

@@ -1,6 +1,7 @@
 #include "sim/scenario/trial.h"
 
 #include "base/memory.h"
+#include "sim/ethernet/links.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -44,15 +45,42 @@ static sl_status make_replay(const struct sim_scenario *scenario, struct sim_set
     return sim_replay_make(&scenario->replay, setup);
 }
 
+static bool has_trace(const struct sim_scenario *scenario)
+{
+    return scenario->replay.traces || scenario->replay.trace;
+}
+
+static bool has_flows(const struct sim_scenario *scenario)
+{
+    return scenario->flows.flows || scenario->script.count;
+}
+
+/* An option that would have no effect is a mistake. */
+static sl_status check_flow_options(const struct sim_scenario *scenario)
+{
+    const struct sim_flow_options *flows = &scenario->flows;
+    if (has_flows(scenario) && (scenario->synthetic.later_pattern || has_trace(scenario)))
+        return sl_fail(SL_ERR_ARG, "--flows works with neither --then nor --trace");
+    if (has_flows(scenario) ||
+        !(flows->congestion || flows->marking || flows->priorities || flows->outputs))
+        return SL_OK;
+    return sl_fail(SL_ERR_ARG,
+                   "--congestion, --marking, --priorities and --outputs need flows; add "
+                   "--flows endless or --flows pareto");
+}
+
 static sl_status make_workload(const struct sim_scenario *scenario, struct sim_setup *setup)
 {
     const struct sim_replay_choices *replay = &scenario->replay;
-    if (replay->traces || replay->trace)
+    if (has_trace(scenario))
         return make_replay(scenario, setup);
     if (replay->hostfile || replay->ranks_per_node || replay->model || replay->eager_bytes)
         return sl_fail(SL_ERR_ARG, "--hostfile, --ppn, --model and --eager need a --trace");
     set_times(scenario, setup);
     struct sim_synthetic synthetic = scenario->synthetic;
+    if (has_flows(scenario))
+        return sim_flows_make(&scenario->flows, scenario->script, synthetic.pattern, synthetic.load,
+                              setup);
     synthetic.change_ps = setup->warm_ps;
     return sim_synthetic_make(&synthetic, setup);
 }
@@ -84,7 +112,13 @@ sl_status sim_trial_prepare(struct sim_trial *trial, const struct sim_scenario *
     sl_status status = sim_scenario_wire(scenario, &trial->topology, &trial->setup.routing);
     trial->setup.topology = trial->topology;
     if (status == SL_OK)
+        status = check_flow_options(scenario);
+    if (status == SL_OK)
         status = make_workload(scenario, &trial->setup);
+    if (status == SL_OK)
+        status = sim_links_make(scenario->links, &trial->setup, &trial->links);
+    if (status == SL_OK && has_trace(scenario) && trial->links && trial->links->drops)
+        status = sl_fail(SL_ERR_ARG, "a trace's messages are not sent again; try --links pfc");
     return sim_agree(venue.peers, status);
 }
 
@@ -102,8 +136,15 @@ sl_status sim_trial_run_text(struct sim_trial *trial, struct sim_venue venue, co
     va_start(arguments, format);
     char *options = sl_vformat(format, arguments);
     va_end(arguments);
+    return sim_trial_run_script(trial, venue, (struct sim_flow_script){0}, options);
+}
+
+sl_status sim_trial_run_script(struct sim_trial *trial, struct sim_venue venue,
+                               struct sim_flow_script script, char *options)
+{
     *trial = (struct sim_trial){0};
     struct sim_scenario scenario = sim_scenario_default();
+    scenario.script = script;
     sl_status status = sim_scenario_read(&scenario, options);
     if (status == SL_OK)
         status = sim_trial_run(trial, &scenario, venue);
@@ -117,6 +158,7 @@ void sim_trial_destroy(struct sim_trial *trial)
     if (workload && workload->destroy)
         workload->destroy(workload);
     sim_result_destroy(&trial->result);
+    sim_links_free(trial->links);
     sim_routing_free(trial->setup.routing);
     sim_topology_free(trial->topology);
     free(trial->options);

@@ -13,6 +13,7 @@ struct sim_trial {
     struct sim_scenario scenario;
     char *options; /* What the scenario borrows from, if the trial was made of text. */
     struct sim_topology *topology;
+    struct sim_flow_control *links;
     struct sim_setup setup;
     struct sim_result result;
 };
@@ -33,6 +34,10 @@ sl_status sim_trial_run(struct sim_trial *trial, const struct sim_scenario *scen
 /* The same, for the options of `sluice sim run` with a blank between words. */
 sl_status sim_trial_run_text(struct sim_trial *trial, struct sim_venue venue, const char *format,
                              ...) SL_PRINTF(3);
+
+/* The same, with flows or a controller of the caller's. The trial takes over the text. */
+sl_status sim_trial_run_script(struct sim_trial *trial, struct sim_venue venue,
+                               struct sim_flow_script script, char *options);
 
 /* Also destroys the routing and the workload that the setup has by then. */
 void sim_trial_destroy(struct sim_trial *trial);

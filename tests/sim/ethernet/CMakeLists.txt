@@ -1,0 +1,2 @@
+sluice_unit_test(sim_learning SOURCES learning_test.c LIBRARIES sluice_sim)
+sluice_launch_test(ethernet_test)

@@ -1,0 +1,67 @@
+/* The two learners behind RL-CC, on problems whose answers are known. */
+#include "base/compiler.h"
+#include "sim/base/random.h"
+#include "sim/rlcc/boost.h"
+#include "sim/rlcc/perceptron.h"
+#include "support/unit.h"
+
+static struct sim_decision draw_example(uint64_t *random)
+{
+    struct sim_decision example = {0};
+    for (int i = 0; i < SL_RLCC_FEATURES; i++)
+        example.features[i] = sim_random_below(random, 2 * SL_RLCC_ONE) - SL_RLCC_ONE;
+    return example;
+}
+
+static void the_gradient_is_the_slope_of_the_output(void **state SL_UNUSED)
+{
+    const double step = 1e-7;
+    uint64_t random = 1;
+    struct sim_perceptron perceptron;
+    sim_perceptron_init(&perceptron, &random);
+    struct sim_decision example = draw_example(&random);
+    double gradient[SIM_WEIGHTS] = {0}, steepest = 0;
+    double output = sim_perceptron_output(&perceptron, example.features);
+    sim_perceptron_add_gradient(&perceptron, example.features, 1, gradient);
+    for (int i = 0; i < SIM_WEIGHTS; i++) {
+        struct sim_perceptron moved = perceptron;
+        moved.weights[i] += step;
+        double slope = (sim_perceptron_output(&moved, example.features) - output) / step;
+        assert_true(fabs(slope - gradient[i]) < 1e-5);
+        steepest = fmax(steepest, fabs(slope));
+    }
+    assert_true(steepest > 0.01);
+}
+
+static int32_t staircase(const int32_t *features)
+{
+    return (features[0] > 1000 ? 2000 : -500) + (features[1] > 0 && features[3] > -2000 ? 700 : 0);
+}
+
+static void trees_find_steps_that_they_were_not_shown(void **state SL_UNUSED)
+{
+    enum { COUNT = 2000 };
+    static struct sim_decision examples[COUNT];
+    uint64_t random = 2;
+    for (int i = 0; i < COUNT; i++) {
+        examples[i] = draw_example(&random);
+        examples[i].label = staircase(examples[i].features);
+    }
+    struct sl_tree trees[SL_TREES];
+    assert_true(sim_boost(examples, COUNT, trees) < 1);
+    int right = 0;
+    for (int i = 0; i < COUNT; i++) {
+        struct sim_decision fresh = draw_example(&random);
+        right += sl_trees_decide(trees, fresh.features) == staircase(fresh.features);
+    }
+    assert_in_range(right, COUNT * 99 / 100, COUNT);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_gradient_is_the_slope_of_the_output),
+        cmocka_unit_test(trees_find_steps_that_they_were_not_shown),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
