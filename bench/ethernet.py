@@ -25,7 +25,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 SLOTS = {"incast": [1, 4, 4, 4, 4], "crowd": [1, 4, 4, 4, 4], "beside": [1, 1, 1]}
 SLOTS |= {"within": [1, 1], "stream": [1, 1]}
-ENTRANTS = ["swift", "dctcp", "dcqcn", "mvcm", "none", "tcp", "openmpi"]
+ENTRANTS = ["swift", "dctcp", "dcqcn", "mvcm", "rlcc", "none", "tcp", "openmpi"]
 COLUMNS = ["mbit_s", "fairness", "median_ms", "p99_ms"]
 MARKING_SHARE = 0.95  # No queue here can mark, so a meter does, just below the port's rate.
 

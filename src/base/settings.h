@@ -20,6 +20,7 @@ enum sl_congestion_choice {
     SL_CONGESTION_DCTCP,
     SL_CONGESTION_DCQCN,
     SL_CONGESTION_MVCM,
+    SL_CONGESTION_RLCC,
     SL_CONGESTION_NONE
 };
 

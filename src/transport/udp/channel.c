@@ -38,11 +38,10 @@ int64_t sl_udp_due_ns, sl_udp_sleep_end_ns;
 
 enum sl_controller sl_udp_controller(void)
 {
-    static const enum sl_controller controllers[] = {[SL_CONGESTION_SWIFT] = SL_SWIFT,
-                                                     [SL_CONGESTION_DCTCP] = SL_DCTCP,
-                                                     [SL_CONGESTION_DCQCN] = SL_DCQCN,
-                                                     [SL_CONGESTION_MVCM] = SL_MVCM,
-                                                     [SL_CONGESTION_NONE] = SL_UNCONTROLLED};
+    static const enum sl_controller controllers[] = {
+        [SL_CONGESTION_SWIFT] = SL_SWIFT, [SL_CONGESTION_DCTCP] = SL_DCTCP,
+        [SL_CONGESTION_DCQCN] = SL_DCQCN, [SL_CONGESTION_MVCM] = SL_MVCM,
+        [SL_CONGESTION_RLCC] = SL_RLCC,   [SL_CONGESTION_NONE] = SL_UNCONTROLLED};
     return controllers[sl_settings.congestion];
 }
 

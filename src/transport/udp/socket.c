@@ -39,9 +39,14 @@ static bool set_option(int fd, int level, int name, int value)
     return setsockopt(fd, level, name, &value, sizeof value) == 0;
 }
 
+static bool heeds_delay(void)
+{
+    return sl_udp_controller() == SL_SWIFT || sl_udp_controller() == SL_RLCC;
+}
+
 static bool heeds_marks(void)
 {
-    return sl_udp_controller() != SL_SWIFT && sl_udp_controller() != SL_UNCONTROLLED;
+    return !heeds_delay() && sl_udp_controller() != SL_UNCONTROLLED;
 }
 
 static int traffic_class(uint8_t priority)
@@ -55,7 +60,7 @@ void sl_udp_prepare_to_receive(int fd)
 {
     set_option(fd, SOL_SOCKET, SO_RCVBUF, RECEIVE_BUFFER_BYTES);
     set_option(fd, SOL_UDP, UDP_GRO, true);
-    set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, sl_udp_controller() == SL_SWIFT);
+    set_option(fd, SOL_SOCKET, SO_TIMESTAMPNS, heeds_delay());
     set_option(fd, IPPROTO_IP, IP_RECVTOS, heeds_marks());
     set_option(fd, IPPROTO_IPV6, IPV6_RECVTCLASS, heeds_marks());
 }

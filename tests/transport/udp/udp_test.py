@@ -122,6 +122,9 @@ class Network(OnCluster):
             self.transfer(lambda: None, SLUICE_CONGESTION=controller)
             self.assertGreater(self.cluster.counts()["marked"], before)
 
+    def test_the_learned_controller_works_through_loss(self):
+        self.assertGreater(self.transfer(lambda: self.lose(1), SLUICE_CONGESTION="rlcc"), 0)
+
     def test_priorities_are_marked_and_keep_the_order(self):
         self.cluster.count(low="udp length gt 0 ip dscp cs1", high="udp length gt 0 ip dscp af41")
         self.assert_holds(self.job(2, CASES, "priorities"))
