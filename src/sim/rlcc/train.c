@@ -20,6 +20,7 @@ static const struct sim_bout LESSONS[] = {
     {SIM_INCAST, 32, 0, 1400 * SIM_US},
     {SIM_ALL_TO_ALL, 24, 0, 500 * SIM_US},
 };
+enum { LESSON_COUNT = SL_COUNT_OF(LESSONS) };
 
 /* A flow's decisions in one run. Each label is the network's action, whoever had the say. */
 struct history {
@@ -101,7 +102,7 @@ static double add_gradient(const struct school *school, int flow_count, double *
         int count = history->count - HORIZON;
         for (int i = 0; i < count; i++) {
             const struct sim_decision *step = &history->steps[i];
-            double weight = 1.0 / count / flow_count / SL_COUNT_OF(LESSONS);
+            double weight = 1.0 / count / flow_count / LESSON_COUNT;
             sim_perceptron_add_gradient(&school->training->perceptron, step->features,
                                         weight * slope_of(step), gradient);
             squares +=
@@ -121,7 +122,7 @@ static sl_status train_network(struct school *school, int update_count,
     sim_perceptron_init(&training->perceptron, &school->random);
     for (int update = 0; update < update_count; update++) {
         double gradient[SIM_WEIGHTS] = {0}, squares = 0, done = (double)update / update_count;
-        for (size_t i = 0; i < SL_COUNT_OF(LESSONS); i++) {
+        for (int i = 0; i < LESSON_COUNT; i++) {
             sl_status status = hold_lesson(school, LESSONS[i]);
             if (status != SL_OK)
                 return status;
@@ -157,8 +158,8 @@ static sl_status distil(struct school *school)
     struct sim_decision *examples = NULL;
     sl_status status = SL_OK;
     for (int round = 0; round < IMITATION_ROUNDS && status == SL_OK; round++) {
-        for (size_t i = 0; i < ROUND_LESSONS * SL_COUNT_OF(LESSONS) && status == SL_OK; i++) {
-            struct sim_bout bout = LESSONS[i % SL_COUNT_OF(LESSONS)];
+        for (int i = 0; i < ROUND_LESSONS * LESSON_COUNT && status == SL_OK; i++) {
+            struct sim_bout bout = LESSONS[i % LESSON_COUNT];
             status = hold_lesson(school, bout);
             examples = add_examples(school, bout.flow_count, examples);
         }
