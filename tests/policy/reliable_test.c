@@ -51,16 +51,6 @@ static int64_t stamp(void)
     return stamp_ns = SL_MAX(stamp_ns + 1, now_ns);
 }
 
-static void check_delivery(struct sl_receiver *from SL_UNUSED, const char *payload,
-                           size_t framed_bytes, size_t bytes)
-{
-    assert_true(bytes > 0 && delivered_bytes + bytes <= added_bytes);
-    assert_true(memcmp(payload, source + delivered_bytes, bytes) == 0);
-    assert_null(memchr(is_framed + delivered_bytes, false, framed_bytes));
-    assert_null(memchr(is_framed + delivered_bytes + framed_bytes, true, bytes - framed_bytes));
-    delivered_bytes += bytes;
-}
-
 static void transmit(struct sl_packet_header header, const void *start, size_t start_bytes,
                      const void *rest, size_t rest_bytes)
 {
@@ -82,6 +72,22 @@ static void transmit(struct sl_packet_header header, const void *start, size_t s
             travelling[place] = travelling[place - 1];
         travelling[place] = (struct travelling){due_ns, {header, payload, bytes, mark, due_ns}};
     }
+}
+
+static void check_delivery(struct sl_receiver *from SL_UNUSED, const char *payload,
+                           size_t framed_bytes, size_t bytes)
+{
+    assert_true(bytes > 0 && delivered_bytes + bytes <= added_bytes);
+    assert_true(memcmp(payload, source + delivered_bytes, bytes) == 0);
+    assert_null(memchr(is_framed + delivered_bytes, false, framed_bytes));
+    assert_null(memchr(is_framed + delivered_bytes + framed_bytes, true, bytes - framed_bytes));
+    delivered_bytes += bytes;
+    /* A handler may answer before the packets that came early have been delivered. */
+    if (happens(network.loss_percent))
+        transmit((struct sl_packet_header){.stamp_ns = stamp(),
+                                           .acked = first_offset + delivered_bytes,
+                                           .kind = SL_PACKET_BYE},
+                 "", 0, "", 0);
 }
 
 static void ask(size_t packet_bytes)

@@ -386,9 +386,16 @@ void sl_sender_on_ack(struct sl_sender *sender, const struct sl_packet *packet,
 
 /* Timers */
 
+/* All that was sent has arrived, but the grant counts from a place that is out of date. */
+static bool lacks_last_ack(const struct sl_sender *sender)
+{
+    return sender->unsent && sender->lost_count == 0 &&
+           sender->acked < sender->unsent->header.offset;
+}
+
 static int64_t timeout_at_ns(const struct sl_sender *sender)
 {
-    if (sender->flight_bytes == 0)
+    if (sender->flight_bytes == 0 && !lacks_last_ack(sender))
         return SL_NEVER;
     int64_t timeout_ns = sender->rtt_ns + SL_MAX(4 * sender->rtt_spread_ns, LEAST_TIMEOUT_NS);
     return sender->sent_ns + SL_MIN(timeout_ns << sender->timeouts, LONGEST_TIMEOUT_NS);
