@@ -154,13 +154,19 @@ UNIT_TEST(adaptive_routings_detour_only_when_they_must)
     }
 }
 
+static double hops_gained_under_load(const char *routing)
+{
+    return on_small_dragonfly(routing, "adv:2", 0.45).hops -
+           on_small_dragonfly(routing, "adv:2", 0.2).hops;
+}
+
 UNIT_TEST(short_detours_grow_with_the_load)
 {
     double valiant_hops = on_small_dragonfly("valiant", "adv:1", 0.05).hops;
     assert_true(on_small_dragonfly("acor", "adv:1", 0.05).hops < valiant_hops - 1.5);
-    for (const char *const *name = NAMES("acor", "lian"); *name; name++)
-        assert_true(on_small_dragonfly(*name, "adv:2", 0.45).hops >
-                    on_small_dragonfly(*name, "adv:2", 0.2).hops + 0.3);
+    assert_true(hops_gained_under_load("acor") > 0.5);
+    /* Below half the link's rate, it still skips the first local hop. */
+    assert_true(hops_gained_under_load("lian") > 0.3);
 }
 
 /* Which of a leaf's 8 links up carry the one flow that leaves it. */

@@ -65,7 +65,8 @@ static sl_status make_grid(struct sim_spec *spec, bool is_to_all, double bytes,
     return SL_OK;
 }
 
-/* Samples are evenly spaced from a random start, and carry the bytes of the pairs between them. */
+/* Samples are evenly spaced, and carry the bytes of the pairs between them. Each node starts one
+ * further on, so that all receive alike. */
 static sl_status make_of_nodes(const struct sim_spec *spec, const struct sim_topology *topology,
                                uint64_t seed, double bytes, struct sim_demand *demand)
 {
@@ -78,7 +79,7 @@ static sl_status make_of_nodes(const struct sim_spec *spec, const struct sim_top
     for (int node = 0; node < count && status == SL_OK; node++) {
         if (pattern.first[node] < 0)
             continue;
-        int start = sim_scale(sim_hash(seed, (uint64_t)node), span);
+        int start = (node + span / (2 * samples)) % span;
         for (int64_t i = 0; i < samples; i++)
             add(demand, node, pattern.first[node] + (int)((start + i * span / samples) % span),
                 bytes * span / samples * (1 - pattern.hot_share));
