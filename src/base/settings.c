@@ -53,7 +53,7 @@ const struct sl_setting sl_setting_table[] = {
      .least = INT64_C(64) << 10,
      .most = INT64_C(1) << 44,
      .help = "Memory, counted as for the ceiling, that the budget does not grow past even to end a "
-             "hang. The job fails instead."},
+             "hang. The job fails instead. It does not lower SLUICE_BUDGET."},
     {.name = "SLUICE_CHECK",
      .type = SL_SETTING_SWITCH,
      .override = SL_OVERRIDE_AT_START_ALIKE,

@@ -124,6 +124,7 @@ struct sl_udp_channel *sl_udp_open_channel(int peer, const union sl_address *fro
         .was_used = true,
         .address = &known->address,
         .receiver = {.delivered = known->delivered, .newest_stamp_ns = known->newest_stamp_ns},
+        .cast_in.probe_stamp_ns = known->newest_stamp_ns,
         .in.priority = SL_PRIORITY_NORMAL};
     sl_list_append(&sl_udp_channels, &channel->link);
     int64_t megabits = sl_addresses_megabits();
@@ -205,6 +206,7 @@ void sl_udp_close_channel(struct sl_udp_channel *channel)
     known->sent = sender->end;
     known->delivered = channel->receiver.delivered;
     known->newest_stamp_ns = SL_MAX(channel->receiver.newest_stamp_ns, sender->ack.stamp_ns);
+    known->newest_stamp_ns = SL_MAX(known->newest_stamp_ns, channel->cast_in.probe_stamp_ns);
     known->base_rtt_us = sender->has_rtt && base_rtt_us <= UINT16_MAX ? (uint16_t)base_rtt_us : 0;
     known->packet_bytes = sender->mtu.bytes & 0x3fff;
     drop_output(channel);
