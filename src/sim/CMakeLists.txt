@@ -9,18 +9,18 @@ add_library(sluice_sim STATIC
     engine/result.c engine/run.c engine/state.c
     workload/pattern.c workload/synthetic.c
     ethernet/links.c ethernet/marking.c ethernet/outputs.c ethernet/pfc.c ethernet/targeted.c
-    flows/controller.c flows/figures.c flows/flows.c flows/plan.c flows/sender.c
     rlcc/arena.c rlcc/boost.c rlcc/perceptron.c rlcc/train.c
     experiment/controllers.c experiment/lossless.c experiment/scheduling.c
     scenario/figures.c scenario/scenario.c scenario/trial.c
-    experiment/dragonflies.c experiment/flows.c experiment/mapping.c
+    experiment/dragonflies.c experiment/flow_model.c experiment/mapping.c
     experiment/experiment.c experiment/trees.c)
 target_link_libraries(sluice_sim PUBLIC sluice_policy sluice_report m)
 add_subdirectory(trace)
 add_subdirectory(replay)
 add_subdirectory(page)
 add_subdirectory(topology/site)
-add_subdirectory(flow)
+add_subdirectory(flow_model)
+add_subdirectory(flow_workload)
 add_subdirectory(place)
 
 # `sluice sim` becomes this.

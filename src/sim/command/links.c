@@ -1,7 +1,7 @@
 /* `sluice sim routes` and `sluice sim flow`: what a job does to each link, with no packets. */
 #include "sim/base/array.h"
 #include "sim/command/command.h"
-#include "sim/flow/study.h"
+#include "sim/flow_model/study.h"
 #include "sim/routing/contention.h"
 #include "sim/routing/opensm.h"
 

@@ -1,7 +1,7 @@
 /* A placement's time, learned from those that have been simulated (after Jain, Bhatele et al.). */
 #ifndef SL_SIM_PLACE_PREDICTION_H
 #define SL_SIM_PLACE_PREDICTION_H
-#include "sim/flow/study.h"
+#include "sim/flow_model/study.h"
 
 /* All come from the flow model. The shares are of the busiest link's time, and all but the last are
  * means over the links between switches. */

@@ -4,7 +4,7 @@
  */
 #ifndef SL_SIM_PLACE_PUZZLE_H
 #define SL_SIM_PLACE_PUZZLE_H
-#include "sim/flow/study.h"
+#include "sim/flow_model/study.h"
 
 struct sim_puzzle {
     const struct sim_study *study;

@@ -2,7 +2,7 @@
 #ifndef SL_SIM_SCENARIO_SCENARIO_H
 #define SL_SIM_SCENARIO_SCENARIO_H
 #include "sim/base/options.h"
-#include "sim/flows/flows.h"
+#include "sim/flow_workload/flows.h"
 #include "sim/replay/replay.h"
 #include "sim/workload/synthetic.h"
 

@@ -1,9 +1,9 @@
-#include "sim/flow/study.h"
+#include "sim/flow_model/study.h"
 
 #include "report/json_text.h"
 #include "sim/base/array.h"
 #include "sim/base/random.h"
-#include "sim/flow/exchange.h"
+#include "sim/flow_model/exchange.h"
 #include "sim/topology/site/hostlist.h"
 #include "sim/trace/pairs.h"
 

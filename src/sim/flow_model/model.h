@@ -4,9 +4,9 @@
  * instalments, each by a path that the routing draws. An adaptive routing has a direct and an
  * indirect one drawn, and the instalment takes that with more room left of the capacity which has
  * been released so far. */
-#ifndef SL_SIM_FLOW_MODEL_H
-#define SL_SIM_FLOW_MODEL_H
-#include "sim/flow/demand.h"
+#ifndef SL_SIM_FLOW_MODEL_MODEL_H
+#define SL_SIM_FLOW_MODEL_MODEL_H
+#include "sim/flow_model/demand.h"
 #include "sim/routing/routing.h"
 
 struct sim_flow_loads {

@@ -1,4 +1,4 @@
-#include "sim/flow/exchange.h"
+#include "sim/flow_model/exchange.h"
 
 #include "sim/base/array.h"
 

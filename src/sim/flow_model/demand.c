@@ -1,4 +1,4 @@
-#include "sim/flow/demand.h"
+#include "sim/flow_model/demand.h"
 
 #include "sim/base/array.h"
 #include "sim/base/random.h"

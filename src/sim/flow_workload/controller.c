@@ -1,4 +1,4 @@
-#include "sim/flows/controller.h"
+#include "sim/flow_workload/controller.h"
 
 #include "base/clock.h"
 #include "sim/ethernet/marking.h"

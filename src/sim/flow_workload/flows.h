@@ -1,9 +1,9 @@
 /* A workload of flows: transfers from end to end, with acknowledgements, pacing, retransmission and
  * a congestion controller each. Acknowledgements have priority 0, and data the priorities after. */
-#ifndef SL_SIM_FLOWS_FLOWS_H
-#define SL_SIM_FLOWS_FLOWS_H
+#ifndef SL_SIM_FLOW_WORKLOAD_FLOWS_H
+#define SL_SIM_FLOW_WORKLOAD_FLOWS_H
 #include "sim/engine/run.h"
-#include "sim/flows/controller.h"
+#include "sim/flow_workload/controller.h"
 
 enum { SIM_MOST_FLOWS = 1000000 };
 

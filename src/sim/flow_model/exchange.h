@@ -1,8 +1,8 @@
 /* A demand as packets: all transfers begin at once, and a node sends a packet of each in turn. */
-#ifndef SL_SIM_FLOW_EXCHANGE_H
-#define SL_SIM_FLOW_EXCHANGE_H
+#ifndef SL_SIM_FLOW_MODEL_EXCHANGE_H
+#define SL_SIM_FLOW_MODEL_EXCHANGE_H
 #include "sim/engine/run.h"
-#include "sim/flow/demand.h"
+#include "sim/flow_model/demand.h"
 
 /* For a run with no set end. It keeps nothing of the demand, which is between nodes. */
 struct sim_workload *sim_exchange_make(const struct sim_demand *demand);

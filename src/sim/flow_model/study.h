@@ -1,7 +1,7 @@
 /* A job on a network, as `routes`, `flow` and `place` look at it. */
-#ifndef SL_SIM_FLOW_STUDY_H
-#define SL_SIM_FLOW_STUDY_H
-#include "sim/flow/model.h"
+#ifndef SL_SIM_FLOW_MODEL_STUDY_H
+#define SL_SIM_FLOW_MODEL_STUDY_H
+#include "sim/flow_model/model.h"
 #include "sim/scenario/trial.h"
 #include "sim/topology/site/hosts.h"
 

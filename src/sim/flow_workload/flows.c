@@ -2,7 +2,7 @@
 #include "base/memory.h"
 #include "sim/ethernet/marking.h"
 #include "sim/ethernet/outputs.h"
-#include "sim/flows/state.h"
+#include "sim/flow_workload/state.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The inside of the workload, which only this folder sees. Every process knows all flows. A flow's
  * sender belongs to its source, and its counts are written by one end each. */
-#ifndef SL_SIM_FLOWS_STATE_H
-#define SL_SIM_FLOWS_STATE_H
-#include "sim/flows/flows.h"
+#ifndef SL_SIM_FLOW_WORKLOAD_STATE_H
+#define SL_SIM_FLOW_WORKLOAD_STATE_H
+#include "sim/flow_workload/flows.h"
 
 /* What decides a packet's priority. */
 enum sim_ranking { SIM_EQUAL, SIM_BY_SOURCE, SIM_BY_REMAINING, SIM_BY_SENT, SIM_BY_DEADLINE };

@@ -1,4 +1,4 @@
-#include "sim/flow/model.h"
+#include "sim/flow_model/model.h"
 
 #include "sim/base/array.h"
 #include "sim/base/random.h"

@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "sim/base/random.h"
 #include "sim/ethernet/marking.h"
-#include "sim/flows/state.h"
+#include "sim/flow_workload/state.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* Who sends how much to whom, with no order in time. The ends are ranks, or the nodes that they
  * have been given. */
-#ifndef SL_SIM_FLOW_DEMAND_H
-#define SL_SIM_FLOW_DEMAND_H
+#ifndef SL_SIM_FLOW_MODEL_DEMAND_H
+#define SL_SIM_FLOW_MODEL_DEMAND_H
 #include "sim/topology/topology.h"
 
 enum { SIM_MOST_TRANSFERS = 1 << 25, SIM_MOST_AXES = 6 };

@@ -1,7 +1,7 @@
 /* A flow's congestion controller: one of policy/congestion.h as it stands, or one of those that
  * need a switch's or a card's help, and that no socket could therefore run. */
-#ifndef SL_SIM_FLOWS_CONTROLLER_H
-#define SL_SIM_FLOWS_CONTROLLER_H
+#ifndef SL_SIM_FLOW_WORKLOAD_CONTROLLER_H
+#define SL_SIM_FLOW_WORKLOAD_CONTROLLER_H
 #include "policy/congestion.h"
 #include "sim/base/packet.h"
 

@@ -1,6 +1,6 @@
 /* The flow model against packets. */
 #include "sim/experiment/experiment.h"
-#include "sim/flow/study.h"
+#include "sim/flow_model/study.h"
 
 #include <math.h>
 #include <stdlib.h>

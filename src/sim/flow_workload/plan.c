@@ -3,7 +3,7 @@
 #include "sim/base/array.h"
 #include "sim/base/random.h"
 #include "sim/ethernet/marking.h"
-#include "sim/flows/state.h"
+#include "sim/flow_workload/state.h"
 #include "sim/workload/pattern.h"
 
 #include <limits.h>

@@ -1,5 +1,5 @@
 #include "sim/base/array.h"
-#include "sim/flows/state.h"
+#include "sim/flow_workload/state.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,0 +1,1 @@
+target_sources(sluice_sim PRIVATE controller.c figures.c flows.c plan.c sender.c)
