@@ -120,13 +120,20 @@ static bool push_loan(struct sl_fabric_peer *peer, struct sl_outgoing *message)
     return true;
 }
 
+/* ofi_rxd copies what is read in any case, and a pair whose reads meet lost datagrams can stall
+ * for good (seen with libfabric 1.17). */
+static bool is_worth_lending(const struct sl_body *body)
+{
+    return !body->move && body->bytes > MOST_COPIED_BYTES &&
+           sl_fabric.info->ep_attr->protocol != FI_PROTO_RXD;
+}
+
 bool sl_fabric_push(int rank, struct sl_outgoing *message)
 {
     struct sl_fabric_peer *peer = sl_fabric_peer(rank);
     const struct sl_body *body = &message->body;
     /* Memory that cannot be registered, as beyond the limit on locked pages, is copied. */
-    if (peer->loan_state == SL_LOAN_NONE && message->pushed_bytes == 0 && !body->move &&
-        body->bytes > MOST_COPIED_BYTES &&
+    if (peer->loan_state == SL_LOAN_NONE && message->pushed_bytes == 0 && is_worth_lending(body) &&
         sl_fabric_register(body->start, body->bytes, FI_REMOTE_READ, &peer->lent) == 0)
         peer->loan_state = SL_LOAN_REGISTERED;
     return peer->loan_state == SL_LOAN_NONE ? push_chunks(peer, message) : push_loan(peer, message);

@@ -10,13 +10,15 @@ target_link_libraries(fabric_traffic PRIVATE sluice_transport)
 
 # Providers take the first interface that they find, unless told otherwise.
 set(loopback FI_TCP_IFACE=lo FI_UDP_IFACE=lo FI_NET_IFACE=lo FI_SOCKETS_IFACE=lo)
+# With its default of 128, ofi_rxd overflows a socket's buffer, and waits seconds to resend.
+set(window FI_OFI_RXD_MAX_UNACKED=16)
 
 # fabric_test(NAME PROVIDER RANKS PROGRAM [ARGUMENT]): a job that has libfabric as its transport.
 function(fabric_test name provider ranks program)
     add_test(NAME fabric_${name}
              COMMAND mpiexec --timeout 100 -n ${ranks} $<TARGET_FILE:${program}> ${ARGN})
     set_tests_properties(fabric_${name} PROPERTIES
-                         ENVIRONMENT "SLUICE_TRANSPORT=fabric;FI_PROVIDER=${provider};${loopback}")
+                         ENVIRONMENT "SLUICE_TRANSPORT=fabric;FI_PROVIDER=${provider};${loopback};${window}")
 endfunction()
 
 foreach(provider tcp udp shm)
