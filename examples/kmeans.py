@@ -129,6 +129,7 @@ def save_labels(path: str, labels: Labels) -> None:
 
 def run() -> None:
     parser = argparse.ArgumentParser(prog="kmeans", description=__doc__.splitlines()[0])
+    parser.epilog = "Example: mpiexec -n 4 python -m mpi4py kmeans.py points.npy 8"
     parser.add_argument("points", help="a .npy file with a row for each point")
     parser.add_argument("clusters", type=int)
     parser.add_argument("--labels", help="a .npy file to write each point's cluster to")

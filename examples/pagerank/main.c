@@ -14,7 +14,8 @@ static const char USAGE[] =
     "FILE has an edge on each line, as two page numbers; - is the standard input.\n\n"
     "  --rmat SCALE  make a power-law graph of up to 2^SCALE pages, from 1 to 36\n"
     "  --top COUNT   print so many pages (10)\n"
-    "  --damping D   the chance of following a link, from 0 to 0.99 (0.85)\n";
+    "  --damping D   the chance of following a link, from 0 to 0.99 (0.85)\n\n"
+    "Example: mpiexec -n 4 ./pagerank --rmat 18 --top 5\n";
 
 enum { BAD_USAGE = 2 };
 

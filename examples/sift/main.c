@@ -17,7 +17,8 @@ static const char USAGE[] =
     "Both images are PNGs.\n\n"
     "  --split HOW     share the image by rows or by blocks (blocks)\n"
     "  --halo PIXELS   from 0 to 80; with less, features at the cuts change or are lost (80)\n"
-    "  --contrast C    the least that a feature has, from 0 to 1 (0.03)\n";
+    "  --contrast C    the least that a feature has, from 0 to 1 (0.03)\n\n"
+    "Example: mpiexec -n 4 ./sift photo.png photo.sift features.png\n";
 
 enum { BAD_USAGE = 2 };
 

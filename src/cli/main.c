@@ -20,7 +20,8 @@ static bool asks_for_help(const char *word)
 
 static void print_help(void)
 {
-    puts("Usage: sluice COMMAND [--help]\n");
+    puts("Usage: sluice COMMAND [--help]\n"
+         "Inspects, measures, tunes and simulates MPI jobs. --version prints Sluice's version.\n");
     for (size_t i = 0; i < SL_COUNT_OF(COMMANDS); i++)
         printf("  %-8s%s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     puts("\nExample: sluice bench latency");

@@ -105,7 +105,7 @@ void sim_options_print(const struct sim_option *table, FILE *file)
 {
     for (const struct sim_option *option = table; option->name; option++) {
         int width = fprintf(file, "  --%s %s", option->name, option->value ? option->value : "");
-        if (width >= HELP_COLUMN) {
+        if (width > HELP_COLUMN - 2) {
             fputc('\n', file);
             width = 0;
         }
