@@ -3,12 +3,8 @@ project(Sluice VERSION 0.1.0 DESCRIPTION "A small, fast MPI" LANGUAGES C)
 
 include(cmake/Compiler.cmake)
 include(cmake/Fortran.cmake)
-
-# The build folder has the layout of an installation, so the programs find the libraries in both.
-set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
+include(cmake/Install.cmake)
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # Lowest layer first: each includes only from those before it.
 foreach(layer base report policy boot transport stream mpi abi wrappers launch inspect model generate tune sim cli)
@@ -16,8 +12,11 @@ foreach(layer base report policy boot transport stream mpi abi wrappers launch i
 endforeach()
 add_subdirectory(bench)
 add_subdirectory(examples)
+add_subdirectory(man)
+include(cmake/Package.cmake)
 
-option(BUILD_TESTING "Build the tests" ON)
+pkg_check_modules(CMOCKA QUIET cmocka)
+option(BUILD_TESTING "Build the tests, which need cmocka" ${CMOCKA_FOUND})
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)

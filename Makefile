@@ -6,27 +6,47 @@ BUILD := build/$(PRESET)
 # Many tests mostly wait.
 TEST_JOBS ?= $(shell expr $(JOBS) + 1)
 
-.PHONY: all demo test test-threads install lint clean packages configure
+# `sudo make install` builds as the checkout's owner, who can then still build and clean.
+ifeq ($(shell id -u) $(SUDO_UID),0 $(shell stat -c %u .))
+AS_OWNER := setpriv --reuid $(SUDO_UID) --regid $(SUDO_GID) --init-groups
+endif
+COMPILE := $(AS_OWNER) cmake --build $(BUILD) --parallel $(JOBS)
+
+ifneq ($(filter test% lint,$(MAKECMDGOALS)),)
+DEBIAN_PACKAGES += g++ gfortran libcmocka-dev
+CMAKE_OPTIONS += -DBUILD_TESTING=ON
+endif
+ifneq ($(filter package,$(MAKECMDGOALS)),)
+DEBIAN_PACKAGES += $(if $(wildcard /etc/debian_version),dpkg-dev file)
+endif
+
+.PHONY: all demo test test-threads install package lint clean configure check-prefix
 .NOTPARALLEL:
 
 all: configure
-	cmake --build $(BUILD) --parallel $(JOBS)
+	$(COMPILE)
 
-demo: packages configure
-	cmake --build $(BUILD) --parallel $(JOBS) --target mpiexec halo
+demo: configure
+	$(COMPILE) --target mpiexec halo
 	$(BUILD)/bin/mpiexec -n 4 $(BUILD)/examples/halo
 
-test: packages all
+test: all
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(TEST_JOBS)
 
-test-threads: packages configure
-	cmake --build $(BUILD) --parallel $(JOBS) --target threaded_tests
+test-threads: configure
+	$(COMPILE) --target threaded_tests
 	ctest --test-dir $(BUILD) --output-on-failure --parallel $(JOBS) --label-regex threaded
 
-# Exported, so that the shell takes any prefix as text.
+# Exported, so that the shell takes any prefix as text. The manifest may be root's.
 export PREFIX
-install: all
+install: check-prefix configure
+	$(COMPILE) --target product
+	@rm -f $(BUILD)/install_manifest.txt
 	cmake --install $(BUILD) --prefix "$$PREFIX"
+
+package: configure
+	$(COMPILE) --target product
+	umask 022 && $(AS_OWNER) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
 
 lint: all
 	scripts/lint $(BUILD)
@@ -34,8 +54,10 @@ lint: all
 clean:
 	rm -rf build
 
-packages:
-	@scripts/install-packages
-
+# Each time, to find what has been installed since.
 configure:
-	@test -f $(BUILD)/build.ninja || cmake --preset $(PRESET)
+	@scripts/install-packages $(DEBIAN_PACKAGES)
+	$(AS_OWNER) cmake --preset $(PRESET) $(CMAKE_OPTIONS)
+
+check-prefix:
+	@scripts/check-prefix "$$DESTDIR$$PREFIX"

@@ -3,9 +3,8 @@ add_executable(sluice-bench collectives.c credits.c files.c layers.c main.c meas
                             one_sided.c overlap.c owner_computes.c pair.c sandia.c sparse.c
                             unattended.c)
 target_link_libraries(sluice-bench PRIVATE mpi m)
-set_target_properties(sluice-bench PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec)
-install(TARGETS sluice-bench RUNTIME DESTINATION libexec)
+set_target_properties(sluice-bench PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+sluice_install(sluice-bench libexec)
 
 # For replay.py.
 add_executable(traced traced.c)

@@ -3,6 +3,10 @@
 
 option(SLUICE_FORTRAN "Build the Fortran bindings" ON)
 if(SLUICE_FORTRAN)
+    # It may have been installed since the last look.
+    if(NOT CMAKE_Fortran_COMPILER)
+        unset(CMAKE_Fortran_COMPILER CACHE)
+    endif()
     include(CheckLanguage)
     check_language(Fortran)
 endif()

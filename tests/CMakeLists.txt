@@ -1,5 +1,9 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
+# Unlike gcc, clang must be told that the libraries' objects are not yet machine code.
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION)
+    add_link_options($<$<LINK_LANG_AND_ID:C,Clang>:-flto=thin>)
+endif()
 set(CMAKE_INTERPROCEDURAL_OPTIMIZATION OFF)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES

@@ -1,5 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
-
 set(api ${PROJECT_SOURCE_DIR}/api)
 file(GLOB_RECURSE generator_inputs CONFIGURE_DEPENDS ${api}/*.txt ${api}/*.py ${api}/*.in)
 file(GLOB bindings RELATIVE ${api}/functions CONFIGURE_DEPENDS ${api}/functions/*.txt)
@@ -44,10 +42,9 @@ function(add_abi_library target abi soversion include)
     set(exports ${CMAKE_CURRENT_SOURCE_DIR}/${abi}/exports.map)
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
                                           LINKER:-Bsymbolic-functions)
-    set_target_properties(${target} PROPERTIES SOVERSION ${soversion} LINK_DEPENDS ${exports}
-                                               INSTALL_RPATH "")
+    set_target_properties(${target} PROPERTIES SOVERSION ${soversion} LINK_DEPENDS ${exports})
 
-    install(TARGETS ${target} LIBRARY DESTINATION lib)
+    sluice_install(${target} lib)
     install(FILES ${headers} DESTINATION ${include})
 endfunction()
 
@@ -59,8 +56,8 @@ add_abi_library(mpi_abi standard 1 include/mpi_abi)
 add_library(mpicxx MODULE mpich/libmpicxx.c)
 target_link_libraries(mpicxx PRIVATE mpi)
 target_link_options(mpicxx PRIVATE LINKER:-soname,libmpicxx.so.12,--no-as-needed)
-set_target_properties(mpicxx PROPERTIES SUFFIX .so.12)
-install(TARGETS mpicxx LIBRARY DESTINATION lib)
+set_target_properties(mpicxx PROPERTIES SUFFIX .so.12 INSTALL_RPATH $ORIGIN)
+sluice_install(mpicxx lib)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/sluice.h ${PROJECT_BINARY_DIR}/include/sluice.h

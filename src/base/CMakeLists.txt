@@ -1,4 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 set(api ${PROJECT_SOURCE_DIR}/api)
 file(GLOB call_tables CONFIGURE_DEPENDS ${api}/functions/*.txt ${api}/generator/*.py)
 add_custom_command(

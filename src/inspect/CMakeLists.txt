@@ -6,6 +6,4 @@ target_link_libraries(sluice_inspect PUBLIC sluice_launch sluice_report)
 # mpiexec runs this for a job that has failed, and under other launchers a rank does.
 add_executable(sluice-scribe scribe_main.c)
 target_link_libraries(sluice-scribe PRIVATE sluice_inspect)
-set_target_properties(sluice-scribe PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
-install(TARGETS sluice-scribe RUNTIME DESTINATION libexec)
+sluice_install(sluice-scribe libexec)

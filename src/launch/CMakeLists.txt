@@ -13,14 +13,14 @@ target_include_directories(sluice_swap PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(sluice_swap PRIVATE
     -ffreestanding -fno-stack-protector -fno-sanitize=all -U_FORTIFY_SOURCE)
 target_link_options(sluice_swap PRIVATE -nostdlib -fno-sanitize=all LINKER:-z,defs)
-set_target_properties(sluice_swap PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF INSTALL_RPATH "")
+set_target_properties(sluice_swap PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
 
 add_executable(mpiexec main.c)
 target_link_libraries(mpiexec PRIVATE sluice_launch)
-set_target_properties(mpiexec PROPERTIES INSTALL_RPATH "")
 add_dependencies(mpiexec sluice-scribe sluice_swap)
 add_custom_command(TARGET mpiexec POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink mpiexec $<TARGET_FILE_DIR:mpiexec>/mpirun)
 
-install(TARGETS mpiexec sluice_swap RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
+sluice_install(sluice_swap lib)
+sluice_install(mpiexec bin)
 install(FILES $<TARGET_FILE_DIR:mpiexec>/mpirun DESTINATION bin)

@@ -28,6 +28,4 @@ add_executable(sluice-sim command/experiment.c command/job.c command/main.c comm
                           command/run.c command/sweep.c command/links.c command/place.c
                           command/train.c)
 target_link_libraries(sluice-sim PRIVATE sluice_sim sluice_mpi)
-set_target_properties(sluice-sim PROPERTIES
-                      RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/libexec INSTALL_RPATH "")
-install(TARGETS sluice-sim RUNTIME DESTINATION libexec)
+sluice_install(sluice-sim libexec)

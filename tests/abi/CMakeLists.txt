@@ -4,7 +4,6 @@ endforeach()
 sluice_mpi_test(abi_status SOURCES status_test.c queries_test.c stand_ins_test.c
                 RANKS 2 BOTH_ABIS)
 
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 add_test(NAME abi_generator
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/generator_test.py)
 add_test(NAME abi_exports

@@ -6,7 +6,6 @@ target_link_libraries(actor PRIVATE sluice_boot)
 # sluice_launch_test(NAME): NAME.py, a unittest module that uses launch/launching.py, and perhaps
 # cluster/cluster.py.
 function(sluice_launch_test name)
-    find_package(Python3 QUIET REQUIRED COMPONENTS Interpreter)
     add_test(NAME ${name}
              COMMAND ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py --verbose)
     set(environment PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/launch:${PROJECT_SOURCE_DIR}/tests/cluster

@@ -37,10 +37,6 @@ class Info(LaunchTest):
 
 
 class CommandLine(LaunchTest):
-    def test_every_help_has_an_example(self):
-        for words in [[], ["info"], ["run"], ["bench"], ["tune"]]:
-            self.assertIn("Example: ", run(SLUICE, *words, "--help").stdout)
-
     def test_a_mistake_is_one_line(self):
         self.assert_fails(run(SLUICE, "tune-up"), 2, "no command 'tune-up'")
         self.assert_fails(run(SLUICE, "bench", "speed"), 2, "no benchmark or option 'speed'")

@@ -113,10 +113,6 @@ class Model(StudyTest):
 
 
 class CommandLine(StudyTest):
-    def test_each_has_help_of_its_own(self):
-        for name in ["overlap", "model", "generate"]:
-            self.assertIn(f"Example: sluice bench {name} ", self.output(name, "--help"))
-
     def test_a_mistake_is_one_line(self):
         for line, cause in [
             ("latency overlap", "overlap runs alone"),

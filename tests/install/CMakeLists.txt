@@ -1,4 +1,3 @@
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 if(SLUICE_SANITIZE)
     set(sanitize_option -fsanitize=${SLUICE_SANITIZE})
 endif()
@@ -6,3 +5,8 @@ add_test(NAME install
          COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/install_test.py
                  ${CMAKE_COMMAND} ${PROJECT_BINARY_DIR} ${sanitize_option})
 set_tests_properties(install PROPERTIES TIMEOUT 120)
+
+if(TARGET manual)
+    sluice_launch_test(help_test)
+    sluice_launch_test(package_test)
+endif()

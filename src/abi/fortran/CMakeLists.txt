@@ -24,7 +24,7 @@ set_source_files_properties(entries.c PROPERTIES
 # libmpi keeps addresses in this library, so dlclose must leave it mapped.
 target_link_options(mpifort PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
 set_target_properties(mpifort PROPERTIES SOVERSION 12 INSTALL_RPATH "$ORIGIN" LINKER_LANGUAGE C)
-install(TARGETS mpifort LIBRARY DESTINATION lib)
+sluice_install(mpifort lib)
 install(FILES ${include}/mpif.h DESTINATION include)
 
 if(SLUICE_FORTRAN_MODULES)
