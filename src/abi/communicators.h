@@ -3,8 +3,8 @@
 #define SL_ABI_COMMUNICATORS_H
 #include "abi/values.h"
 #include "constants.h"
-#include "mpi/comm/dist_graph.h"
-#include "mpi/comm/split_type.h"
+#include "mpi/construct/split_type.h"
+#include "mpi/topology/dist_graph.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef SL_ABI_SESSIONS_H
 #define SL_ABI_SESSIONS_H
 #include "abi/handles.h"
-#include "mpi/runtime/session.h"
+#include "mpi/comm/session.h"
 
 static const struct abi_kind abi_session_kind =
     ABI_KIND(sl_sessions, ABI_SESSION_BASE, MPI_SESSION_NULL, NULL, SL_ERR_SESSION, "a session");

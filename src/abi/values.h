@@ -5,7 +5,7 @@
 #include "abi/inline.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/type_calls.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/futex.h"
 #include "mpi/p2p/task.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 #include <sys/prctl.h>
 

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "generate/generator.h"
 #include "mpi/coll/coll.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "mpi/runtime/world.h"
 
 #include <inttypes.h>

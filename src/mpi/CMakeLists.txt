@@ -5,7 +5,7 @@ add_subdirectory(op)
 
 add_library(sluice_mpi STATIC)
 target_link_libraries(sluice_mpi PUBLIC sluice_op sluice_datatype sluice_stream)
-foreach(part info error environment comm p2p wait partitioned direct coll check rma io sparse
-             ordered dynamic fault deadlock runtime tools trace traffic)
+foreach(part phase info environment error comm p2p wait direct coll check fault deadlock construct
+             topology partitioned ordered sparse rma io dynamic traffic tools trace runtime)
     add_subdirectory(${part})
 endforeach()

@@ -2,7 +2,7 @@
 #ifndef SL_TUNE_TEAM_H
 #define SL_TUNE_TEAM_H
 #include "mpi/coll/plan.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 /* A range of ints can be halved no more often than this, in three series. */
 enum { SL_MOST_TEAMS = 3 * 32 };

@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "mpi/coll/coll.h"
 #include "mpi/p2p/request.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "mpi/runtime/world.h"
 #include "stream/flow.h"
 

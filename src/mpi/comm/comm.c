@@ -8,7 +8,6 @@
 #include "mpi/direct/direct.h"
 #include "mpi/fault/health.h"
 #include "mpi/info/info.h"
-#include "mpi/ordered/ordered.h"
 #include "mpi/p2p/attached.h"
 #include "mpi/p2p/priority.h"
 
@@ -25,6 +24,7 @@ struct sl_table sl_comms =
     SL_TABLE("communicators", struct sl_comm, sl_predefined_comms, SL_PREDEFINED_COMMS);
 
 struct sl_comm *sl_parent_comm;
+void (*sl_comm_close_sequence)(struct sl_comm *comm);
 
 static void set_group(struct sl_comm *comm, struct sl_group *group)
 {
@@ -127,7 +127,7 @@ void sl_comm_destroy(struct sl_comm *comm)
     if (comm->board)
         sl_board_close(comm->board);
     if (comm->sequence)
-        sl_sequence_close(comm);
+        sl_comm_close_sequence(comm);
     sl_errors_close(&comm->errors);
     sl_name_free(&comm->name);
     sl_info_release(comm->hints);

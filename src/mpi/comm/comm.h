@@ -49,6 +49,7 @@ struct sl_comm {
     struct sl_errors errors;
     /* While set, its failures are those of the window or file that it is private to. */
     const struct sl_errors *acts_for;
+    const struct sl_name *window_name; /* While it acts for a window. */
     struct sl_attributes attributes;
     struct sl_name name;
     struct sl_info *hints;        /* See hints.h. */
@@ -67,6 +68,9 @@ extern struct sl_table sl_comms;
 
 /* To the processes that spawned this one, until the program lets go of it; or NULL. */
 extern struct sl_comm *sl_parent_comm;
+
+/* Called at the end of a communicator that has a sequence. */
+extern void (*sl_comm_close_sequence)(struct sl_comm *comm);
 
 /* Sets up the predefined communicators, once. Peer numbers are the ranks of the world. */
 void sl_comms_start(int world_rank, int world_size);
@@ -134,7 +138,7 @@ struct sl_comm *sl_comm_congruent(const struct sl_comm *parent, uint64_t context
  * must meet neither its own messages nor those of collectives. */
 struct sl_comm *sl_comm_twin(const struct sl_comm *comm);
 
-/* MPI's local calls. Those that make a communicator are in mpi/comm/create.h. */
+/* MPI's local calls. Those that make a communicator are in mpi/construct/create.h. */
 sl_status sl_comm_rank(struct sl_comm *comm, int *rank);
 sl_status sl_comm_size(struct sl_comm *comm, int *size);
 sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group);

@@ -1,9 +1,9 @@
 #include "mpi/comm/hints.h"
 
 #include "mpi/coll/plan.h"
+#include "mpi/comm/session.h"
 #include "mpi/info/memory_kinds.h"
 #include "mpi/p2p/priority.h"
-#include "mpi/runtime/session.h"
 
 #include <string.h>
 

@@ -5,7 +5,6 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "mpi/deadlock/threads.h"
-#include "mpi/dynamic/port.h"
 #include "mpi/fault/health.h"
 #include "mpi/p2p/stall.h"
 #include "mpi/p2p/task.h"
@@ -19,6 +18,7 @@ enum { MOST_NEEDS_OF_A_CLAUSE = 16 };
 
 uint32_t sl_finalizing_votes;
 uint64_t sl_last_suspected_await;
+int sl_open_port_count;
 
 struct survey {
     struct sl_need_visitor visitor;
@@ -197,7 +197,8 @@ static bool allows(enum sl_purpose purpose, unsigned wait_count, struct sl_stand
     /* A young wait ends an inquiry early, which is cheap; but a report should leave nobody out. */
     bool is_young =
         purpose == SL_TO_DIAGNOSE && waited_ns < sl_settings.deadlock_ms * SL_NS_PER_MS / 2;
-    if (sl_settings.deadlock_ms == 0 || is_young || standing->is_held_back || sl_has_open_port())
+    if (sl_settings.deadlock_ms == 0 || is_young || standing->is_held_back ||
+        sl_open_port_count > 0)
         return false;
     enum sl_other_threads others = sl_look_at_other_threads();
     standing->has_idle_threads = others == SL_IDLE_THREADS;

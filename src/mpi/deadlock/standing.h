@@ -18,6 +18,9 @@ struct sl_standing {
 extern uint32_t sl_finalizing_votes;
 extern uint64_t sl_last_suspected_await;
 
+/* While a port is open, a stranger may yet end any wait. */
+extern int sl_open_port_count;
+
 /* For the purpose and the suspect of an inquiry. Unless `terms` is NULL, the caller frees them. */
 struct sl_standing sl_find_standing(const struct sl_letterhead *inquiry, struct sl_term **terms,
                                     size_t *term_count);

@@ -4,7 +4,7 @@
 #include "base/guest.h"
 #include "base/settings.h"
 #include "mpi/p2p/protocol.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "mpi/wait/await.h"
 
 #include <dirent.h>
@@ -67,7 +67,7 @@ enum sl_other_threads sl_look_at_other_threads(void)
 {
     static uint64_t last_activity;
     static int64_t active_at_ns;
-    if ((!sl_p2p_expects_threads() && sl_visitor_count <= 1) || sl_runtime_is_stopping())
+    if ((!sl_p2p_expects_threads() && sl_visitor_count <= 1) || sl_layers == SL_LAYERS_STOPPING)
         return SL_NO_OTHER_THREADS;
     DIR *threads = opendir("/proc/self/task");
     if (!threads)

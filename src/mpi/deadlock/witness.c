@@ -4,7 +4,7 @@
 #include "mpi/deadlock/standing.h"
 #include "mpi/deadlock/testimony.h"
 #include "mpi/p2p/stall.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 #include <stdlib.h>
 #include <string.h>

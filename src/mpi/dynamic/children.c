@@ -5,7 +5,7 @@
 #include "base/prefix.h"
 #include "boot/spawning.h"
 #include "mpi/dynamic/line.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 #include <errno.h>
 #include <limits.h>

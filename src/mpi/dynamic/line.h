@@ -2,7 +2,7 @@
  * The engine runs within every wait here, and other threads may own it. */
 #ifndef SL_MPI_DYNAMIC_LINE_H
 #define SL_MPI_DYNAMIC_LINE_H
-#include "mpi/comm/meeting.h"
+#include "mpi/construct/meeting.h"
 
 #include <poll.h>
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "mpi/deadlock/standing.h"
 #include "mpi/dynamic/line.h"
 #include "stream/engine.h"
 #include "transport/tcp/handshake.h"
@@ -52,6 +53,7 @@ sl_status sl_open_port(const struct sl_info *info SL_UNUSED, char *name)
     randombytes_buf(port->name.secret, sizeof port->name.secret);
     sl_contact_format(number, port->name.contact, sizeof port->name.contact);
     sl_list_append(&ports, &port->link);
+    sl_open_port_count++;
     sl_port_name_format(&port->name, name);
     return SL_OK;
 }
@@ -87,6 +89,7 @@ static void destroy(struct port *port)
     for (int i = 0; i < port->caller_count; i++)
         close(port->callers[i].fd);
     free(port);
+    sl_open_port_count--;
 }
 
 sl_status sl_close_port(const char *name)
@@ -98,11 +101,6 @@ sl_status sl_close_port(const char *name)
         destroy(port);
     }
     return status;
-}
-
-bool sl_has_open_port(void)
-{
-    return ports.first;
 }
 
 void sl_ports_stop(void)

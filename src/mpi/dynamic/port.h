@@ -12,7 +12,6 @@ enum { SL_PORT_MAGIC = 0x536c5074 };
 /* `name` has room for SL_PORT_NAME_BYTES. */
 sl_status sl_open_port(const struct sl_info *info, char *name);
 sl_status sl_close_port(const char *name);
-bool sl_has_open_port(void);
 void sl_ports_stop(void);
 
 /* Fails with SL_ERR_PORT, for NULL too. */

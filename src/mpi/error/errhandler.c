@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "mpi/comm/comm.h"
 #include "mpi/error/postponed.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "stream/owner.h"
 
 #include <stdio.h>

@@ -5,7 +5,7 @@
 #include "mpi/fault/revoke.h"
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "mpi/wait/request_needs.h"
 #include "stream/summons.h"
 

@@ -1,6 +1,6 @@
 /* Opening, closing and deleting. */
 #include "mpi/coll/coll.h"
-#include "mpi/comm/create.h"
+#include "mpi/construct/create.h"
 #include "mpi/io/file_calls.h"
 #include "mpi/io/shared.h"
 #include "mpi/io/view.h"

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/dup.h"
+#include "mpi/construct/dup.h"
 #include "mpi/p2p/send.h"
 #include "mpi/p2p/task.h"
 
@@ -184,6 +184,14 @@ sl_status sl_ibcast_ordered(const void *buffer, sl_count count, struct sl_dataty
     return SL_OK;
 }
 
+static void close_sequence(struct sl_comm *comm)
+{
+    if (comm->rank == SEQUENCER)
+        sl_agent_remove_duty();
+    sl_list_remove(&sequences, &comm->sequence->link);
+    free(comm->sequence);
+}
+
 sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result)
 {
     struct sl_comm *made = NULL;
@@ -191,6 +199,7 @@ sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result)
     if (status == SL_OK) {
         sl_handlers[SL_HANDLER_ASK_NUMBERS] = on_question;
         sl_handlers[SL_HANDLER_NUMBERS] = on_answer;
+        sl_comm_close_sequence = close_sequence;
         made->sequence = sl_alloc(sizeof *made->sequence);
         *made->sequence = (struct sl_sequence){.comm = made, .use_answer.run = use_answer};
         sl_list_append(&sequences, &made->sequence->link);
@@ -203,12 +212,4 @@ sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result)
     if (status == SL_OK)
         *result = made;
     return status;
-}
-
-void sl_sequence_close(struct sl_comm *comm)
-{
-    if (comm->rank == SEQUENCER)
-        sl_agent_remove_duty();
-    sl_list_remove(&sequences, &comm->sequence->link);
-    free(comm->sequence);
 }

@@ -22,7 +22,4 @@ sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result);
 sl_status sl_ibcast_ordered(const void *buffer, sl_count count, struct sl_datatype *type,
                             struct sl_comm *comm, struct sl_request **request);
 
-/* For the end of a communicator that has a sequence. */
-void sl_sequence_close(struct sl_comm *comm);
-
 #endif

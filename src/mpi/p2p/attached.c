@@ -1,8 +1,8 @@
 #include "mpi/p2p/attached.h"
 
 #include "base/memory.h"
+#include "mpi/comm/session.h"
 #include "mpi/p2p/task.h"
-#include "mpi/runtime/session.h"
 
 #include <stdlib.h>
 

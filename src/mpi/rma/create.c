@@ -233,6 +233,7 @@ static sl_status make(struct sl_win draft, const struct sl_info *info, struct sl
         return status;
     }
     win->comm->acts_for = &win->errors;
+    win->comm->window_name = &win->name;
     *made = win;
     return SL_OK;
 }

@@ -4,7 +4,6 @@
 #include "base/events.h"
 #include "base/settings.h"
 #include "boot/boot.h"
-#include "mpi/check/leaks.h"
 #include "mpi/coll/choice/share.h"
 #include "mpi/coll/watch.h"
 #include "mpi/comm/acquaintance.h"
@@ -19,6 +18,8 @@
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
+#include "mpi/phase/phase.h"
+#include "mpi/runtime/leaks.h"
 #include "mpi/trace/trace.h"
 #include "mpi/traffic/reporting.h"
 #include "mpi/wait/request_needs.h"
@@ -30,10 +31,6 @@
 /* Enough for a grant, the offer that it lets out, and the answer to that. */
 enum { IDLE_ROUNDS = 4 };
 
-_Atomic enum sl_phase sl_phase, sl_world_phase;
-_Atomic uint8_t sl_detours = SL_DETOUR_NOT_RUNNING;
-
-static enum { DOWN, UP, STOPPING, BROKEN } layers;
 static int user_count;
 static pid_t staying_pid; /* Set while the layers are to stay up until this process exits. */
 static bool is_exiting;
@@ -72,7 +69,7 @@ static sl_status start_layers(void)
 
 static sl_status stop_layers(void)
 {
-    layers = STOPPING;
+    sl_layers = SL_LAYERS_STOPPING;
     sl_reporting_finish();
     if (sl_settings.check)
         sl_report_leaks();
@@ -85,7 +82,7 @@ static sl_status stop_layers(void)
     sl_partitioned_stop();
     sl_runs_stop();
     sl_p2p_stop();
-    layers = DOWN;
+    sl_layers = SL_LAYERS_DOWN;
     staying_pid = 0;
     sl_logbook.is_finalized = true;
     return sl_boot_finish();
@@ -93,20 +90,20 @@ static sl_status stop_layers(void)
 
 sl_status sl_runtime_join(enum sl_thread_level level)
 {
-    if (layers == BROKEN)
+    if (sl_layers == SL_LAYERS_BROKEN)
         return sl_fail(SL_ERR_OTHER, "MPI has failed to start, and cannot try again");
-    if (layers == STOPPING)
+    if (sl_layers == SL_LAYERS_STOPPING)
         return sl_fail(SL_ERR_OTHER, "another thread is finalizing MPI");
-    if (layers == DOWN) {
+    if (sl_layers == SL_LAYERS_DOWN) {
         int64_t since_ns = sl_now_ns();
         sl_status status = start_layers();
         if (status == SL_OK && sl_job.is_traced)
             status = sl_trace_start(sl_settings.trace, since_ns);
         if (status != SL_OK) {
-            layers = BROKEN;
+            sl_layers = SL_LAYERS_BROKEN;
             return status;
         }
-        layers = UP;
+        sl_layers = SL_LAYERS_UP;
     }
     if (level == SL_THREAD_MULTIPLE)
         sl_p2p_expect_threads();
@@ -114,11 +111,6 @@ sl_status sl_runtime_join(enum sl_thread_level level)
     sl_phase = SL_RUNNING;
     sl_detours &= ~SL_DETOUR_NOT_RUNNING;
     return SL_OK;
-}
-
-bool sl_runtime_is_stopping(void)
-{
-    return layers == STOPPING;
 }
 
 static void remove_user(void)
@@ -157,7 +149,7 @@ static void settle_traffic(void)
 static sl_status part_from_job(void)
 {
     sl_trace_stop();
-    layers = STOPPING;
+    sl_layers = SL_LAYERS_STOPPING;
     sl_transport_begin_closing();
     if (sl_vote_to_finalize(expects_traffic()))
         settle_traffic();
@@ -230,7 +222,7 @@ sl_status sl_runtime_leave_world(void)
     sl_trace_stop();
     bool uses_sessions = user_count > 1 || staying_pid;
     if (!uses_sessions) {
-        layers = STOPPING;
+        sl_layers = SL_LAYERS_STOPPING;
         sl_transport_begin_closing();
     }
     bool stays = false;
@@ -243,21 +235,7 @@ sl_status sl_runtime_leave_world(void)
             settle_traffic();
     }
     remove_user();
-    layers = UP;
+    sl_layers = SL_LAYERS_UP;
     sl_status last_status = stays ? stay_until_exit() : stop_layers();
     return last_status != SL_OK ? last_status : status;
-}
-
-void sl_insist(sl_status status)
-{
-    if (status == SL_OK)
-        return;
-    sl_warn("%s", sl_failure_text());
-    sl_end_job(EXIT_FAILURE);
-}
-
-void sl_end_job(int exit_code)
-{
-    fflush(NULL);
-    sl_boot_abort(exit_code);
 }

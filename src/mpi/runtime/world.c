@@ -3,6 +3,7 @@
 #include "base/events.h"
 #include "mpi/comm/comm.h"
 #include "mpi/datatype/datatype.h"
+#include "mpi/phase/phase.h"
 #include "mpi/runtime/runtime.h"
 
 #include <pthread.h>

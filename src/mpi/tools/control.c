@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 #include "mpi/datatype/datatype.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 #include <stdio.h>
 #include <string.h>

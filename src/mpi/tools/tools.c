@@ -1,7 +1,7 @@
 #include "mpi/tools/tools.h"
 
 #include "base/settings.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "mpi/tools/control.h"
 #include "mpi/tools/performance.h"
 #include "mpi/tools/registration.h"

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/create.h"
+#include "mpi/construct/create.h"
 #include "mpi/deadlock/deadlock.h"
 #include "mpi/io/file.h"
 #include "mpi/trace/definitions.h"

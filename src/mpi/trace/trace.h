@@ -5,7 +5,7 @@
  * of tracing. api/trace.txt says which functions of this folder the twins call. */
 #ifndef SL_MPI_TRACE_H
 #define SL_MPI_TRACE_H
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 
 /* Collective over the job. Only rank 0's directory counts. `since_ns` is when the call that starts
  * MPI began. */

@@ -5,7 +5,6 @@
 #include "boot/boot.h"
 #include "mpi/comm/comm.h"
 #include "mpi/p2p/request.h"
-#include "mpi/rma/window.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -49,7 +48,7 @@ static void name_comm(const struct sl_comm *comm, char name[SL_WAIT_NAME_BYTES])
     const char *given = comm->name.text;
     if (comm->acts_for && comm->acts_for->kind == SL_WIN_OBJECT) {
         noun = "a window";
-        given = SL_CONTAINER_OF(comm->acts_for, struct sl_win, errors)->name.text;
+        given = comm->window_name->text;
     } else if (comm->acts_for) {
         noun = "a file";
     }

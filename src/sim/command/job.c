@@ -2,7 +2,7 @@
 #include "mpi/coll/coll.h"
 #include "mpi/op/op.h"
 #include "mpi/p2p/p2p.h"
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "sim/command/command.h"
 
 #include <stdlib.h>

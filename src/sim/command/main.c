@@ -1,5 +1,5 @@
 /* The program behind `sluice sim`. It is an MPI program, of one rank unless mpiexec starts it. */
-#include "mpi/runtime/runtime.h"
+#include "mpi/phase/phase.h"
 #include "mpi/runtime/world.h"
 #include "sim/command/command.h"
 #include "stream/owner.h"
