@@ -1,4 +1,4 @@
-add_executable(sluice bench.c info.c main.c report.c run.c sim.c top.c tune.c why.c)
+add_executable(sluice bench.c info.c main.c run.c sim.c top.c tune.c why.c)
 target_link_libraries(sluice PRIVATE sluice_inspect)
 add_dependencies(sluice sluice-scribe sluice_swap)
 sluice_install(sluice bin)

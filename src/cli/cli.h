@@ -20,6 +20,6 @@ const struct sl_command *sl_command_find(const struct sl_command *const *command
                                          const char *name);
 
 extern const struct sl_command sl_info_command, sl_run_command, sl_bench_command, sl_tune_command,
-    sl_why_command, sl_top_command, sl_report_command, sl_sim_command;
+    sl_why_command, sl_top_command, sl_sim_command;
 
 #endif

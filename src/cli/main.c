@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 static const struct sl_command *const COMMANDS[] = {
-    &sl_info_command, &sl_run_command, &sl_why_command,    &sl_bench_command,
-    &sl_tune_command, &sl_top_command, &sl_report_command, &sl_sim_command};
+    &sl_info_command, &sl_run_command, &sl_why_command, &sl_bench_command,
+    &sl_tune_command, &sl_top_command, &sl_sim_command};
 
 static bool asks_for_help(const char *word)
 {

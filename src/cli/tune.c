@@ -14,22 +14,17 @@ static sl_status tune(int count, char **words)
     if (status == SL_OK)
         status = sl_installed_path("libexec/sluice-tune", tuner);
 
-    const char **command = sl_alloc_zeroed((size_t)count + 5, sizeof *command), **end = command;
-    const char *mode = isatty(STDERR_FILENO) ? "terminal" : "plain", *table = NULL;
+    const char **command = sl_alloc_zeroed((size_t)count + 4, sizeof *command), **end = command;
+    const char *mode = isatty(STDERR_FILENO) ? "terminal" : "plain";
     *end++ = mpiexec;
-    for (int i = 0; i < count && status == SL_OK; i++) {
+    for (int i = 0; i < count; i++) {
         if (strcmp(words[i], "--check") == 0)
             mode = "check";
-        else if (strcmp(words[i], "--table") != 0)
-            *end++ = words[i];
-        else if (++i < count && *words[i])
-            table = words[i];
         else
-            status = sl_fail(SL_ERR_ARG, "--table takes the name of a file");
+            *end++ = words[i];
     }
     *end++ = tuner;
-    *end++ = mode;
-    *end = table;
+    *end = mode;
     if (status == SL_OK) {
         execv(mpiexec, (char *const *)command);
         status = sl_fail_errno("cannot run %s", mpiexec);
@@ -41,13 +36,12 @@ static sl_status tune(int count, char **words)
 const struct sl_command sl_tune_command = {
     .name = "tune",
     .summary = "Find the fastest algorithms for collectives here, for later jobs to use",
-    .help = "Usage: sluice tune [--check] [--table FILE] [MPIEXEC_OPTION...]\n\n"
+    .help = "Usage: sluice tune [--check] [MPIEXEC_OPTION...]\n\n"
             "Times every algorithm on the ranks that the options give, and on parts of them, and\n"
-            "adds the winners to the tuning table. Run nothing else meanwhile.\n\n"
-            "  --check       change nothing, but compare the rules in force with the fastest\n"
-            "                algorithm, at lengths that tuning does not measure\n"
-            "  --table FILE  in place of the table that SLUICE_TUNING means, which unless set is\n"
-            "                ~/.config/sluice/tuning.json\n\n"
+            "adds the winners to the table that SLUICE_TUNING names, or else to\n"
+            "~/.config/sluice/tuning.json. Run nothing else meanwhile.\n\n"
+            "  --check  change nothing, but compare the rules in force with the fastest\n"
+            "           algorithm, at lengths that tuning does not measure\n\n"
             "Example: sluice tune -hosts a,b,c,d -ppn 16\n",
     .run = tune,
 };

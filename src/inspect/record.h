@@ -8,7 +8,7 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#define SL_RECORD_FORMAT "sluice failure record"
+#define SL_RECORD_FORMAT "sluice-failure"
 
 /* Raise it only for a change that an older reader would misread: new fields need no new version. */
 enum { SL_RECORD_VERSION = 1 };

@@ -12,7 +12,4 @@ extern const unsigned char sl_traffic_js[];
 /* Returns a new reference. `began_s` is the job's start, in seconds since 1970. */
 json_t *sl_report_document(const struct sl_report *report, int64_t began_s);
 
-/* Reads a document of this release or an earlier one, and gives a new reference. */
-sl_status sl_report_document_load(const char *path, json_t **document);
-
 #endif

@@ -1,4 +1,4 @@
-/* The program behind `sluice tune`: sluice-tune check|terminal|plain [FILE]. */
+/* The program behind `sluice tune`: sluice-tune check|terminal|plain. */
 #include "base/settings.h"
 #include "mpi/coll/coll.h"
 #include "mpi/runtime/world.h"
@@ -33,7 +33,7 @@ static sl_status make_folders_for(const char *path)
 static sl_status open_table(const char *path, struct sl_tuning *old)
 {
     if (!*path)
-        return sl_fail(SL_ERR_ARG, "there is no place for the table: name one with --table");
+        return sl_fail(SL_ERR_ARG, "there is no place for the table: name one in SLUICE_TUNING");
     sl_status status = sl_tuning_read(path, old);
     if (status == SL_ERR_NO_SUCH_FILE)
         status = access(path, F_OK) == 0 ? SL_ERR_ACCESS : make_folders_for(path);
@@ -117,10 +117,8 @@ static void check(void)
 
 int main(int argc, char **argv)
 {
-    if (argc < 2 || argc > 3)
+    if (argc != 2)
         sl_die("this program is run by `sluice tune`");
-    if (argc == 3)
-        setenv("SLUICE_TUNING", argv[2], true);
     char path[PATH_MAX];
     sl_insist(sl_settings_load(environ));
     sl_tuning_path(path);

@@ -18,7 +18,7 @@ class Page(BrowserTest):
         large_page, old_page = self.folder / "large.html", self.folder / "old.html"
         sample = Path(__file__).with_name("traffic_v1.json")
         self.assert_prints(run(BUILD / "tests/bin/report_test", large_page), [])
-        self.assert_prints(run(BUILD / "bin/sluice", "report", sample, old_page), [])
+        self.assert_prints(run(BUILD / "tests/bin/report_test", old_page, sample), [])
         self.assertLess(large_page.stat().st_size, 4 << 20)
         self.assertNotRegex(old_page.read_text(), r"(src|href)=|url\(|@import")
         large, old = self.visit(

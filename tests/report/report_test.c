@@ -145,6 +145,14 @@ static int write_made_up_page(const char *path)
     return status != SL_OK;
 }
 
+static int write_page_of(const char *path, const char *data_path)
+{
+    json_t *document = json_load_file(data_path, 0, NULL);
+    bool is_written = document && sl_page_write(path, sl_traffic_js, document) == SL_OK;
+    json_decref(document);
+    return is_written ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -156,5 +164,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(damaged_digests_do_no_harm),
         cmocka_unit_test(ports_are_read_from_a_made_up_tree),
     };
+    if (argc > 2)
+        return write_page_of(argv[1], argv[2]);
     return argc > 1 ? write_made_up_page(argv[1]) : cmocka_run_group_tests(tests, NULL, NULL);
 }

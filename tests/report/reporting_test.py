@@ -184,25 +184,5 @@ class Reports(LaunchTest):
         self.assertEqual(list(self.folder.iterdir()), [])
 
 
-class StoredData(LaunchTest):
-    def redraw(self, text):
-        return run(SLUICE, "report", self.write("r.json", text), self.folder / "r.html")
-
-    def test_version_1_opens_whole(self):
-        sample = json.loads(SAMPLE.read_text())
-        self.assert_prints(self.redraw(json.dumps(sample, indent=1).replace("\n", "\r\n")), [])
-        page = (self.folder / "r.html").read_text()
-        data = page.split('type="application/json">')[1].split("</script>")[0]
-        self.assertEqual(json.loads(data), sample)
-
-    def test_other_files_are_refused(self):
-        sample = json.loads(SAMPLE.read_text())
-        self.assert_fails(self.redraw(json.dumps(sample | {"version": 2})), 1, "of version 2")
-        self.assert_fails(self.redraw(json.dumps(sample | {"map": 0})), 1, "is damaged")
-        self.assert_fails(self.redraw("[]"), 1, "is not the JSON of a traffic report")
-        self.assert_fails(self.redraw('{\n"format":'), 1, "r.json:2:")
-        self.assertFalse((self.folder / "r.html").exists())
-
-
 if __name__ == "__main__":
     unittest.main()

@@ -84,7 +84,7 @@ class Tables(LaunchTest):
 
     def test_tuning_leaves_a_damaged_table_alone(self):
         path = self.table("{")
-        self.assert_refused(run(SLUICE, "tune", "--table", path, "-n", 2), "line 1")
+        self.assert_refused(run(SLUICE, "tune", "-n", 2, env={"SLUICE_TUNING": path}), "line 1")
         self.assertEqual(Path(path).read_text(), "{")
 
     @unittest.skipIf(os.environ["SANITIZE"], "it takes long")
@@ -92,7 +92,7 @@ class Tables(LaunchTest):
         path = self.table()
         link = self.folder / "link.json"
         link.symlink_to(path)
-        done = run(SLUICE, "tune", "-n", 2, "--table", link)
+        done = run(SLUICE, "tune", "-n", 2, env={"SLUICE_TUNING": str(link)})
         self.assertRegex(done.stdout, r"Wrote \d+ rules to .*, and kept 5\.")
         self.assertIn("] 100%", done.stderr)
         ends = {}
