@@ -20,7 +20,7 @@ enum { PATIENCE_MS = 15000, GLANCE_MS = 1 };
 
 bool sl_records_are_wanted(void)
 {
-    return sl_find_word(sl_settings.records, (const char *const[]){"none", "off", NULL}) < 0;
+    return !sl_names_no_file(sl_settings.records);
 }
 
 /* Returns an errno. In a session of its own, it outlives a launcher's killing of the rank. */

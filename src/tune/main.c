@@ -60,7 +60,8 @@ static sl_status save_table(const char *path, struct sl_tuning *tuning, const st
     }
     if (tuning->count > SL_TUNING_MOST_RULES)
         return sl_fail(SL_ERR_ARG, "%s would have more than %d rules", path, SL_TUNING_MOST_RULES);
-    sl_status status = sl_tuning_write(path, tuning);
+    sl_status status = sl_tuning_write(
+        path, &(struct sl_tuning){tuning->rules, tuning->count, old->other_members});
     if (status == SL_OK)
         printf("Wrote %zu rules to %s, and kept %zu.\n", new_count, path,
                tuning->count - new_count);
@@ -102,8 +103,8 @@ static void tune(const char *path, bool is_on_terminal)
     }
     if (SL_COMM_WORLD->rank == 0)
         sl_insist(save_table(path, &tuning, &old));
-    free(old.rules);
-    free(tuning.rules);
+    sl_tuning_clear(&old);
+    sl_tuning_clear(&tuning);
 }
 
 static void check(void)

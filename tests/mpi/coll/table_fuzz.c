@@ -19,6 +19,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length)
             rule->bytes.least > rule->bytes.most)
             abort();
     }
-    free(tuning.rules);
+    sl_tuning_clear(&tuning);
     return 0;
 }

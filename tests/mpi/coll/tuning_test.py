@@ -50,7 +50,8 @@ class Tables(LaunchTest):
     def test_the_users_own_table_is_found_unless_it_is_turned_off(self):
         self.table(name="sluice/tuning.json")
         self.assert_prints(self.job(), FLAT)
-        self.assert_prints(self.job(SLUICE_TUNING="None"), BY_HALVES)
+        for word in ["None", "off"]:
+            self.assert_prints(self.job(SLUICE_TUNING=word), BY_HALVES)
 
     def test_a_setting_beats_the_table_and_reproducibility_beats_both(self):
         self.assert_prints(self.job(SLUICE_ALGORITHM="bcast=flat, AllReduce = FLAT,"), FLAT)
@@ -89,12 +90,14 @@ class Tables(LaunchTest):
 
     @unittest.skipIf(os.environ["SANITIZE"], "it takes long")
     def test_tuning_covers_every_length_and_keeps_other_rules(self):
-        path = self.table()
+        notes = {"by": 'Zoë "z"', "racks": [1, {"a": None}]}
+        path = self.table(json.dumps(json.loads(TABLE) | {"notes": notes}))
         link = self.folder / "link.json"
         link.symlink_to(path)
         done = run(SLUICE, "tune", "-n", 2, env={"SLUICE_TUNING": str(link)})
         self.assertRegex(done.stdout, r"Wrote \d+ rules to .*, and kept 5\.")
         self.assertIn("] 100%", done.stderr)
+        self.assertEqual(json.loads(Path(path).read_text())["notes"], notes)
         ends = {}
         for rule in json.loads(Path(path).read_text())["rules"][:-5]:
             self.assertEqual((rule["hosts"], rule["ranks_per_host"]), ([1, 1], [2, 2]))

@@ -132,7 +132,6 @@ sl_status sl_choices_adopt(void)
         sl_forced_by_setting = summary.forced;
         sl_settings.reproducible = summary.is_reproducible;
     }
-    free(tuning.rules);
-    tuning = (struct sl_tuning){0};
+    sl_tuning_clear(&tuning);
     return status;
 }

@@ -21,6 +21,13 @@ void sl_tuning_add(struct sl_tuning *tuning, enum sl_collective collective, stru
     tuning->rules[tuning->count++] = (struct sl_tuned_rule){rule, collective};
 }
 
+void sl_tuning_clear(struct sl_tuning *tuning)
+{
+    free(tuning->rules);
+    free(tuning->other_members);
+    *tuning = (struct sl_tuning){0};
+}
+
 void sl_tuning_use(const struct sl_tuning *tuning)
 {
     size_t counts[SL_COLLECTIVE_COUNT] = {0};
@@ -40,17 +47,17 @@ void sl_tuning_use(const struct sl_tuning *tuning)
 
 bool sl_tuning_path(char path[PATH_MAX])
 {
-    enum { AUTO, NONE };
-    int word = sl_find_word(sl_settings.tuning, (const char *const[]){"auto", "none", NULL});
+    bool is_auto = sl_find_word(sl_settings.tuning, (const char *const[]){"auto", NULL}) == 0;
+    bool is_named = !is_auto && !sl_names_no_file(sl_settings.tuning);
     const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     *path = '\0';
-    if (word < 0)
+    if (is_named)
         snprintf(path, PATH_MAX, "%s", sl_settings.tuning);
-    else if (word == AUTO && config && *config == '/')
+    else if (is_auto && config && *config == '/')
         snprintf(path, PATH_MAX, "%s/sluice/tuning.json", config);
-    else if (word == AUTO && home && *home)
+    else if (is_auto && home && *home)
         snprintf(path, PATH_MAX, "%s/.config/sluice/tuning.json", home);
-    return word < 0;
+    return is_named;
 }
 
 static sl_status read_stream(FILE *file, struct sl_tuning *tuning)
@@ -99,7 +106,10 @@ static void print_range(FILE *file, const char *name, struct sl_range range)
 static void print_table(FILE *file, const void *data)
 {
     const struct sl_tuning *tuning = data;
-    fprintf(file, "{\n\"version\": %d,\n\"rules\": [\n", SL_TUNING_VERSION);
+    fprintf(file, "{\n\"version\": %d,\n", SL_TUNING_VERSION);
+    if (tuning->other_members)
+        fprintf(file, "%s,\n", tuning->other_members);
+    fputs("\"rules\": [\n", file);
     for (size_t i = 0; i < tuning->count; i++) {
         const struct sl_rule *rule = &tuning->rules[i].rule;
         fprintf(file, "{\"collective\": \"%s\"", sl_collective_names[tuning->rules[i].collective]);

@@ -12,11 +12,14 @@ struct sl_tuned_rule {
     enum sl_collective collective;
 };
 
-/* It starts zeroed. Release `rules` with free. */
+/* It starts zeroed. */
 struct sl_tuning {
     struct sl_tuned_rule *rules;
     size_t count;
+    char *other_members; /* Of the file, such as a user's notes: JSON with no braces, or NULL. */
 };
+
+void sl_tuning_clear(struct sl_tuning *tuning);
 
 void sl_tuning_add(struct sl_tuning *tuning, enum sl_collective collective, struct sl_rule rule);
 

@@ -155,10 +155,12 @@ sl_status sl_tuning_parse(const char *text, size_t length, struct sl_tuning *tun
     *tuning = (struct sl_tuning){0};
     sl_status status = table ? read_table(table, cursor, tuning)
                              : sl_fail(SL_ERR_ARG, "line %d: %s", error.line, error.text);
+    json_object_del(table, "version");
+    json_object_del(table, "rules");
+    if (status != SL_OK)
+        sl_tuning_clear(tuning);
+    else if (json_object_size(table) > 0)
+        tuning->other_members = json_dumps(table, JSON_EMBED);
     json_decref(table);
-    if (status != SL_OK) {
-        free(tuning->rules);
-        *tuning = (struct sl_tuning){0};
-    }
     return status;
 }
