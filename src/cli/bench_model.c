@@ -1,14 +1,13 @@
 /* `sluice bench model`. bench/overlap.c measures, and src/model fits. */
+#include "base/draft.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "cli/study.h"
 #include "model/file.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define SIZES "8,32,128,256,512,1K,2K,3K,4K,8K,12K,16K,24K,32K,48K,64K,128K,256K,512K,1M,2M,4M,8M"
 
@@ -110,26 +109,6 @@ static sl_status measure(const struct sl_study *study, struct sl_model *model)
     return SL_OK;
 }
 
-/* Shows before the work that its result can be kept, and leaves an older model as it is. */
-static sl_status try_writing(const char *path)
-{
-    bool is_new = access(path, F_OK) != 0;
-    int fd = open(path, O_WRONLY | O_CLOEXEC | (is_new ? O_CREAT | O_EXCL : 0), 0666);
-    if (fd < 0)
-        return sl_fail_errno("cannot write %s", path);
-    close(fd);
-    if (is_new)
-        unlink(path);
-    return SL_OK;
-}
-
-static sl_status save(const json_t *document, const char *path)
-{
-    FILE *file = fopen(path, "we");
-    bool is_written = file && sl_study_write_json(document, file);
-    return file && fclose(file) == 0 && is_written ? SL_OK : sl_fail_errno("cannot write %s", path);
-}
-
 static sl_status obtain(struct sl_study *study, struct sl_model *model)
 {
     if (study->load)
@@ -139,7 +118,7 @@ static sl_status obtain(struct sl_study *study, struct sl_model *model)
                    : sl_model_read(study->load, model);
     sl_status status = plan(study, model);
     if (status == SL_OK && study->save)
-        status = try_writing(study->save);
+        status = sl_draft_try(study->save);
     return status == SL_OK ? measure(study, model) : status;
 }
 
@@ -154,10 +133,10 @@ static sl_status make_model(int count, char **words)
         return status;
     json_t *document = sl_model_to_json(&model);
     if (study.wants_json)
-        sl_study_write_json(document, stdout);
+        sl_study_print_json(stdout, document);
     else
         print_model(&model);
-    status = study.save ? save(document, study.save) : SL_OK;
+    status = study.save ? sl_draft_write(study.save, sl_study_print_json, document) : SL_OK;
     json_decref(document);
     return status;
 }

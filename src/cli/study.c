@@ -110,10 +110,10 @@ static json_t *make_document(const struct sl_study *study, const double *medians
                      rows);
 }
 
-bool sl_study_write_json(const json_t *document, FILE *file)
+void sl_study_print_json(FILE *file, const void *document)
 {
-    return json_dumpf(document, file, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS)) == 0 &&
-           fputc('\n', file) != EOF;
+    json_dumpf(document, file, JSON_INDENT(2) | JSON_REAL_PRECISION(DIGITS));
+    fputc('\n', file);
 }
 
 /* The heading, where there is no row. Returns its length. */
@@ -156,7 +156,7 @@ sl_status sl_study_report(const struct sl_study *study, const char *program,
         return status;
     json_t *document = make_document(study, medians, table->figures, table->make_row);
     if (study->wants_json)
-        sl_study_write_json(document, stdout);
+        sl_study_print_json(stdout, document);
     else
         print_table(json_object_get(document, "rows"), table->columns, table->column_count);
     json_decref(document);

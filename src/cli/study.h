@@ -76,7 +76,7 @@ struct sl_study_table {
 sl_status sl_study_report(const struct sl_study *study, const char *program,
                           const char *const *arguments, const struct sl_study_table *table);
 
-/* Returns false if it cannot be written. */
-bool sl_study_write_json(const json_t *document, FILE *file);
+/* The document is a json_t. The caller looks for errors, as sl_draft_write does. */
+void sl_study_print_json(FILE *file, const void *document);
 
 #endif

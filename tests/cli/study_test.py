@@ -110,6 +110,13 @@ class Model(StudyTest):
         self.assertEqual((done.returncode, path.read_text()), (1, "older"))
         self.assertIn("--no-such-option", done.stderr)
         self.assert_fails(bench("model", "--save", path / "below"), 1, "Not a directory")
+        full_disk = ["sh", "-c", 'trap "" XFSZ; ulimit -f 1; exec "$@"', "sh"]
+        done = run(
+            *full_disk, BUILD / "bin/sluice", "bench", "model", "--load", VERSION_1, "--save", path
+        )
+        self.assertIn("File too large", done.stderr)
+        self.assertEqual((done.returncode, path.read_text()), (1, "older"))
+        self.assertEqual(list(self.folder.iterdir()), [path])
 
 
 class CommandLine(StudyTest):
