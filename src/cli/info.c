@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #ifdef SL_HAVE_FABRIC
-#define TRANSPORTS "shm tcp fabric"
+#define TRANSPORTS "shm tcp udp fabric"
 #else
-#define TRANSPORTS "shm tcp"
+#define TRANSPORTS "shm tcp udp"
 #endif
 
 static void print_setting(const struct sl_setting *setting)

@@ -20,7 +20,7 @@ class Info(LaunchTest):
     def test_shows_the_values_that_a_job_would_have(self):
         output = run(SLUICE, "info", env={"SLUICE_BUDGET": "2048 kb"}).stdout
         self.assertRegex(output, r"\ASluice \d+\.\d+\.\d+\n")
-        self.assertRegex(output, "\nTransports: shm tcp( fabric)?\n")
+        self.assertRegex(output, "\nTransports: shm tcp udp( fabric)?\n")
         for line in ["SLUICE_BUDGET=2M", "SLUICE_CREDITS=on-demand"]:
             self.assertIn(line, output.splitlines())
 
