@@ -8,6 +8,7 @@
 #include "mpi/deadlock/deadlock.h"
 #include "mpi/io/file.h"
 #include "mpi/trace/definitions.h"
+#include "mpi/trace/format.h"
 #include "mpi/trace/objects.h"
 #include "mpi/trace/requests.h"
 #include "mpi/trace/trace.h"
@@ -22,7 +23,6 @@
 #include <unistd.h>
 
 #define NAME "traces"
-#define FORMAT_VERSION "1"
 
 static struct {
     bool has_begun; /* A process records one trace, though MPI may start again. */
@@ -107,7 +107,7 @@ static void open_archive(void)
         return;
     sl_recorder_prepare(trace.archive);
     sl_otf2.Archive_SetCreator(trace.archive, "Sluice");
-    sl_otf2.Archive_SetProperty(trace.archive, "SLUICE::TRACE_VERSION", FORMAT_VERSION, true);
+    sl_otf2.Archive_SetProperty(trace.archive, SL_TRACE_VERSION_PROPERTY, SL_TRACE_VERSION, true);
 }
 
 /* OTF2 has only rank 0 make the events' directory, but hosts may not share a file system. */

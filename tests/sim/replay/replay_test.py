@@ -203,6 +203,14 @@ class Archives(ReplayTest):
         self.assertGreater(job["run_time_ns"], 80e6)
         self.assertGreater(job["computing_ns"], 20e6)
 
+    def test_a_later_version_is_refused_and_none_is_needed(self):
+        anchor = self.folder / self.record("transfers") / "traces.otf2"
+        whole = anchor.read_bytes()
+        anchor.write_bytes(whole.replace(b"TRACE_VERSION\x001", b"TRACE_VERSION\x002"))
+        self.assert_fails(self.sim("transfers"), 1, "version 2 is for a later release")
+        anchor.write_bytes(whole.replace(b"SLUICE::", b"OTHERS::"))
+        self.assertEqual(self.job("transfers")["ranks"], 4)
+
     def test_damage_is_named(self):
         whole = self.folder / self.record("transfers")
         # OTF2 does not free what it has allocated for a file that it then cannot read.

@@ -1,7 +1,10 @@
 /* Reads an archive one rank at a time, so that few files are open and few records are kept. */
 #include "sim/trace/otf2/archive.h"
 
+#include "mpi/trace/format.h"
+
 #include <inttypes.h>
+#include <string.h>
 
 static OTF2_ErrorCode note_failure(void *data, SL_UNUSED const char *file, SL_UNUSED uint64_t line,
                                    SL_UNUSED const char *function, OTF2_ErrorCode code,
@@ -19,6 +22,19 @@ static sl_status outcome(const struct sim_archive *archive, bool has_worked)
     return archive->status != SL_OK ? archive->status
            : has_worked             ? SL_OK
                                     : sl_fail(SL_ERR_OTHER, "it is damaged");
+}
+
+/* Another tool's trace has no such property, and OTF2 reports that as an error. */
+static sl_status check_version(struct sim_archive *archive, OTF2_Reader *reader)
+{
+    char *version = NULL;
+    OTF2_Reader_GetProperty(reader, SL_TRACE_VERSION_PROPERTY, &version);
+    archive->status = SL_OK;
+    if (version && strcmp(version, SL_TRACE_VERSION) != 0)
+        archive->status =
+            sl_fail(SL_ERR_OTHER, "version %.16s is for a later release of Sluice", version);
+    free(version);
+    return archive->status;
 }
 
 static sl_status read_definitions(struct sim_archive *archive, OTF2_Reader *reader)
@@ -123,6 +139,8 @@ sl_status sim_otf2_read(struct sim_builder *builder, const char *anchor_path)
     if (reader)
         OTF2_Reader_SetSerialCollectiveCallbacks(reader);
     sl_status status = sim_fail_at(outcome(&archive, reader != NULL), "the .otf2 file");
+    if (status == SL_OK)
+        status = check_version(&archive, reader);
     if (status == SL_OK)
         status = sim_fail_at(read_definitions(&archive, reader), "the definitions");
     if (status == SL_OK)
