@@ -1,6 +1,7 @@
 #include "inspect/folder.h"
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -47,17 +48,6 @@ static sl_status find_folder(const char *setting, char folder[FOLDER_BYTES])
     else
         return sl_fail(SL_ERR_OTHER, "HOME is not set");
     return length < FOLDER_BYTES ? SL_OK : sl_fail(SL_ERR_OTHER, "the folder's name is too long");
-}
-
-/* Only the last failure counts: a parent that exists may still refuse to be made. */
-static bool make_folders(char *folder)
-{
-    for (char *slash = folder; (slash = strchr(slash + 1, '/'));) {
-        *slash = '\0';
-        mkdir(folder, S_IRWXU);
-        *slash = '/';
-    }
-    return mkdir(folder, S_IRWXU) == 0 || errno == EEXIST;
 }
 
 static int compare_newest_first(const void *a, const void *b)
@@ -132,10 +122,10 @@ sl_status sl_folder_add(const char *setting, uint64_t job_id, const json_t *reco
 {
     char folder[FOLDER_BYTES];
     sl_status status = find_folder(setting, folder);
+    if (status == SL_OK)
+        status = sl_make_folders(folder, S_IRWXU);
     if (status != SL_OK)
         return status;
-    if (!make_folders(folder))
-        return sl_fail_errno("cannot make the folder %.160s", folder);
     snprintf(path, PATH_MAX, "%s/" NAME_FORMAT, folder, job_id);
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
     if (fd < 0 && errno == EEXIST)

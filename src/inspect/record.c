@@ -1,5 +1,6 @@
 #include "inspect/record.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "inspect/describe.h"
 #include "inspect/fields.h"
@@ -237,8 +238,7 @@ static sl_status check(const json_t *record)
 
 sl_status sl_record_read(FILE *file, json_t **record)
 {
-    /* An editor may have put a byte order mark first. */
-    if (fscanf(file, "\xef\xbb\xbf") == EOF && ferror(file))
+    if (fscanf(file, SL_BYTE_ORDER_MARK) == EOF && ferror(file))
         return sl_fail_errno("cannot be read");
     json_error_t error;
     json_t *read = json_loadf(file, 0, &error);

@@ -1,5 +1,6 @@
 #include "launch/hostfile.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "launch/buffer.h"
@@ -14,7 +15,6 @@
 
 #define BLANKS " \t"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { UNSAID = -1 };
 
@@ -142,8 +142,8 @@ sl_status sl_hosts_parse_lines(const char *bytes, size_t length, const char *ori
     int number = 0;
     for (; *line && status == SL_OK; number++) {
         /* Files that were joined with cat have a mark each. */
-        if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-            line += strlen(BYTE_ORDER_MARK);
+        if (strncmp(line, SL_BYTE_ORDER_MARK, strlen(SL_BYTE_ORDER_MARK)) == 0)
+            line += strlen(SL_BYTE_ORDER_MARK);
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (*end != '\0') + (strncmp(end, "\r\n", 2) == 0);
         line[strcspn(line, "#\r\n")] = '\0';

@@ -1,5 +1,7 @@
 #include "model/file.h"
 
+#include "base/files.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -218,7 +220,7 @@ sl_status sl_model_read(const char *path, struct sl_model *model)
     if (!file)
         return sl_fail_errno("cannot open %s", path);
     int mark_bytes = 0;
-    (void)!fscanf(file, "\xef\xbb\xbf%n", &mark_bytes);
+    (void)!fscanf(file, SL_BYTE_ORDER_MARK "%n", &mark_bytes);
     json_error_t error;
     json_t *document = json_loadf(file, JSON_REJECT_DUPLICATES, &error);
     sl_status status = document ? sl_model_from_json(document, model)

@@ -1,4 +1,5 @@
 /* The program behind `sluice tune`: sluice-tune check|terminal|plain. */
+#include "base/files.h"
 #include "base/settings.h"
 #include "mpi/coll/coll.h"
 #include "mpi/runtime/world.h"
@@ -6,7 +7,7 @@
 #include "tune/progress.h"
 #include "tune/search.h"
 
-#include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,13 +21,7 @@ static sl_status make_folders_for(const char *path)
 {
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s", path);
-    for (char *slash = strchr(folder + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(folder, 0777) != 0 && errno != EEXIST)
-            return sl_fail_errno("cannot make the folder %s", folder);
-        *slash = '/';
-    }
-    return SL_OK;
+    return sl_make_folders(dirname(folder), ACCESSPERMS);
 }
 
 /* Shows before the work, and not after it, that its result can be kept. */

@@ -37,11 +37,6 @@ static bool allocates(const struct sl_win *win)
     return win->flavor == SL_WIN_ALLOCATED || win->flavor == SL_WIN_SHARED;
 }
 
-static bool talks_by_shared_memory(int peer)
-{
-    return sl_regions_reach(peer) && sl_host.rank_of[peer] != SL_NOT_SHARED;
-}
-
 /* What a member asks for must be possible. All come to the same verdict. */
 static sl_status check_cards(const struct sl_win *win, const struct card *cards)
 {
@@ -83,7 +78,7 @@ static void find_neighbours(const struct sl_win *win, struct neighbours *near)
 {
     near->count = 0;
     for (int rank = 0; rank < win->comm->size; rank++)
-        if (win->flavor == SL_WIN_SHARED || talks_by_shared_memory(win->targets[rank].peer))
+        if (win->flavor == SL_WIN_SHARED || sl_talks_by_shared_memory(win->targets[rank].peer))
             near->ranks[near->count++] = rank;
 }
 
@@ -132,7 +127,7 @@ static void settle_neighbours(struct sl_win *win, const struct neighbours *near)
         bool is_mappable = allocates(win) || target->place != SL_NO_PLACE || target->bytes == 0;
         if (allocates(win) && (target->bytes > 0 || !near->has_gaps))
             target->base = start + near->offsets[i];
-        if (talks_by_shared_memory(target->peer)) {
+        if (sl_talks_by_shared_memory(target->peer)) {
             target->control = &win->controls[i];
             target->is_direct =
                 win->flavor != SL_WIN_DYNAMIC && (is_mappable || target == sl_win_self(win));

@@ -18,12 +18,6 @@ static bool deserves_shortcut(const struct sl_sparse_exchange *exchange, struct 
            part.count * exchange->folder.value_bytes >= LEAST_BYTES;
 }
 
-static bool shares_memory(const struct sl_comm *comm, int rank)
-{
-    int peer = sl_group_peer(comm->group, rank);
-    return sl_regions_reach(peer) && sl_host.rank_of[peer] != SL_NOT_SHARED;
-}
-
 /* The parts that go the other way through the same layer. */
 static const struct sl_stage *mirror_of(const struct sl_sparse_exchange *exchange, int number)
 {
@@ -72,8 +66,9 @@ static void open_step(struct sl_sparse_exchange *exchange, int number)
         struct sl_part part = in->each[i];
         if (!deserves_shortcut(exchange, part, mirror_of(exchange, number + 1)->out.each[i]))
             continue;
-        own[i] = shares_memory(team->comm, part.rank) ? place_for(exchange, number + 1, part)
-                                                      : SL_NO_PLACE;
+        own[i] = sl_talks_by_shared_memory(sl_group_peer(team->comm->group, part.rank))
+                     ? place_for(exchange, number + 1, part)
+                     : SL_NO_PLACE;
         sl_team_send(team, &batch, &own[i], sizeof *own, part.rank);
     }
     sl_team_wait(team, &batch);

@@ -1,6 +1,7 @@
 /* The life of a trace. The ranks agree after each stage that can fail, so all go on or none does.
  * The anchor file, by which tools open a trace, is written last and only if all else was. */
 #include "base/draft.h"
+#include "base/files.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "mpi/coll/coll.h"
@@ -48,19 +49,6 @@ static sl_status agree(sl_status own)
     return status == SL_OK ? sl_failure_recall(&failure) : status;
 }
 
-static sl_status make_directories(char *path)
-{
-    for (char *end = path; *end;) {
-        end = strchrnul(end + 1, '/');
-        char ending = *end;
-        *end = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return sl_fail_errno("cannot make the directory '%s'", path);
-        *end = ending;
-    }
-    return SL_OK;
-}
-
 static sl_status require_absent(const char *name)
 {
     char *path = sl_format("%s/%s", trace.directory, name);
@@ -79,7 +67,7 @@ static sl_status choose_directory(const char *setting)
 {
     char *path = sl_job.is_spawned ? sl_format("%s/spawned-%016" PRIx64, setting, sl_job.id)
                                    : sl_copy_text(setting);
-    sl_status status = make_directories(path);
+    sl_status status = sl_make_folders(path, ACCESSPERMS);
     if (status == SL_OK && !realpath(path, trace.directory))
         status = sl_fail_errno("cannot use '%s'", path);
     free(path);
@@ -91,7 +79,7 @@ static sl_status choose_directory(const char *setting)
 
 static sl_status claim_directory(void)
 {
-    sl_status status = make_directories(trace.directory);
+    sl_status status = sl_make_folders(trace.directory, ACCESSPERMS);
     static const char *const names[] = {NAME ".otf2", NAME ".def", NAME};
     for (size_t i = 0; i < SL_COUNT_OF(names) && status == SL_OK; i++)
         status = require_absent(names[i]);
@@ -118,7 +106,7 @@ static sl_status open_event_files(void)
     if (sl_otf2_failure())
         return SL_OK;
     char *path = sl_format("%s/" NAME, trace.directory);
-    sl_status status = make_directories(path);
+    sl_status status = sl_make_folders(path, ACCESSPERMS);
     free(path);
     sl_otf2.Archive_OpenEvtFiles(trace.archive);
     return status;

@@ -1,5 +1,6 @@
 #include "sim/base/lines.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 static sl_status refuse_length(const char *origin)
@@ -76,7 +76,7 @@ char *sim_lines_next(struct sim_lines *lines)
     lines->next = end + (*end != '\0') + (strncmp(end, "\r\n", 2) == 0);
     lines->number++;
     *end = '\0';
-    blank_out(line, BYTE_ORDER_MARK);
+    blank_out(line, SL_BYTE_ORDER_MARK);
     blank_out(line, NO_BREAK_SPACE);
     /* Besides tabs, this keeps a terminal's escapes out of messages and names. */
     for (char *letter = line; letter < end; letter++)

@@ -1,6 +1,7 @@
 /* GOAL, the text that LogGOPSim replays. docs/simulator-replay.md has the grammar.
  *
  * The first failure is kept, and ends the text, so callers need not look at each result. */
+#include "base/files.h"
 #include "base/text.h"
 #include "sim/trace/building.h"
 
@@ -10,7 +11,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { SHOWN_BYTES = 32 };
@@ -97,8 +97,8 @@ static size_t blank_length(struct parser *parser, const char *text)
             fail(parser, parser->line, "a comment has no end");
         return text[length] ? length + 2 : 0;
     }
-    if (begins(text, BYTE_ORDER_MARK))
-        return strlen(BYTE_ORDER_MARK);
+    if (begins(text, SL_BYTE_ORDER_MARK))
+        return strlen(SL_BYTE_ORDER_MARK);
     if (begins(text, NO_BREAK_SPACE))
         return strlen(NO_BREAK_SPACE);
     return isspace((unsigned char)*text) || *text == ';';

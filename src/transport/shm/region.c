@@ -20,6 +20,11 @@ bool sl_regions_reach(int peer)
     return peer < sl_job.size && sl_job.host_of[peer] == sl_job.host_of[sl_job.rank];
 }
 
+bool sl_talks_by_shared_memory(int peer)
+{
+    return sl_regions_reach(peer) && sl_host.rank_of[peer] != SL_NOT_SHARED;
+}
+
 bool sl_region_could_hold(int64_t bytes)
 {
     struct sysinfo host;

@@ -21,6 +21,9 @@ struct sl_region {
 /* True if the peer can map this rank's regions, whatever carries their messages. */
 bool sl_regions_reach(int peer);
 
+/* The same, and no setting has its messages go over a network. */
+bool sl_talks_by_shared_memory(int peer);
+
 /* False for a size that the kernel would refuse to malloc. It never refuses a file's pages. */
 bool sl_region_could_hold(int64_t bytes);
 

@@ -1,11 +1,10 @@
 /* From a tuning table's text to its rules. */
+#include "base/files.h"
 #include "mpi/coll/choice/table.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum { THE_MEMBER = -1 };
 
@@ -146,8 +145,8 @@ static sl_status read_table(const json_t *table, struct cursor text, struct sl_t
 
 sl_status sl_tuning_parse(const char *text, size_t length, struct sl_tuning *tuning)
 {
-    size_t mark_bytes = strlen(BYTE_ORDER_MARK);
-    bool has_mark = length >= mark_bytes && memcmp(text, BYTE_ORDER_MARK, mark_bytes) == 0;
+    size_t mark_bytes = strlen(SL_BYTE_ORDER_MARK);
+    bool has_mark = length >= mark_bytes && memcmp(text, SL_BYTE_ORDER_MARK, mark_bytes) == 0;
     struct cursor cursor = {has_mark ? text + mark_bytes : text, text + length};
     json_error_t error;
     json_t *table =
