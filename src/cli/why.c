@@ -46,9 +46,10 @@ static sl_status explain_newest(const char *folder, int rank)
 
 static sl_status explain_job(const struct sl_live_job *job, int rank)
 {
-    struct sl_draft draft = {.is_live = true, .rank_of_interest = rank};
-    sl_status status = sl_live_read(job, &(struct sl_logbook_reader){sl_draft_take, &draft, false});
-    json_t *record = sl_draft_finish(&draft, NULL);
+    struct sl_record_draft draft = {.is_live = true, .rank_of_interest = rank};
+    sl_status status =
+        sl_live_read(job, &(struct sl_logbook_reader){sl_record_draft_take, &draft, false});
+    json_t *record = sl_record_draft_finish(&draft, NULL);
     if (status == SL_OK && record)
         return explain(record, true, rank);
     if (status == SL_OK)

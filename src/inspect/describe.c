@@ -26,13 +26,13 @@ static bool has_failed(const struct sl_logbook *logbook)
     return logbook->failure.cause > SL_NO_FAILURE && logbook->failure.cause < SL_CAUSE_COUNT;
 }
 
-struct sl_view sl_view_of(const struct sl_logbook *logbook, bool live)
+struct sl_sighting sl_view_of(const struct sl_logbook *logbook, bool live)
 {
     const struct sl_reading *reading = &logbook->reading;
     if (has_failed(logbook) && !live)
-        return (struct sl_view){logbook, &logbook->frozen, logbook->failure.at_ns};
-    return (struct sl_view){logbook, &logbook->now,
-                            reading->ended_ns ? reading->ended_ns : reading->at_ns};
+        return (struct sl_sighting){logbook, &logbook->frozen, logbook->failure.at_ns};
+    return (struct sl_sighting){logbook, &logbook->now,
+                                reading->ended_ns ? reading->ended_ns : reading->at_ns};
 }
 
 static json_t *describe_site(const struct sl_logbook *logbook, uint64_t site)
@@ -54,7 +54,7 @@ static json_t *describe_peer(const struct sl_logbook *logbook, int peer)
     return peer >= 0 && peer < logbook->size ? json_integer(peer) : NULL;
 }
 
-static json_t *describe_wait(struct sl_view view, const struct sl_wait_note *note)
+static json_t *describe_wait(struct sl_sighting view, const struct sl_wait_note *note)
 {
     char words[4 * SL_WAIT_NAME_BYTES] = "";
     FILE *out = fmemopen(words, sizeof words, "w");
@@ -73,7 +73,7 @@ static json_t *describe_wait(struct sl_view view, const struct sl_wait_note *not
                      sl_view_age_s(view, note->since_ns));
 }
 
-static const char *state_of(struct sl_view view)
+static const char *state_of(struct sl_sighting view)
 {
     const struct sl_logbook *logbook = view.logbook;
     if (view.moment == &logbook->frozen)
@@ -85,7 +85,7 @@ static const char *state_of(struct sl_view view)
     return logbook->reading.state == 'T' || logbook->reading.state == 't' ? "stopped" : "running";
 }
 
-json_t *sl_describe_rank(struct sl_view view)
+json_t *sl_describe_rank(struct sl_sighting view)
 {
     const struct sl_logbook *logbook = view.logbook;
     const struct sl_moment *moment = view.moment;
@@ -157,7 +157,7 @@ static struct failure untimely_end(const struct sl_logbook *logbook)
 }
 
 /* An error is raised once its call is over, and its text starts with the call's name. */
-static json_t *operation_of(struct sl_view view, const char *text)
+static json_t *operation_of(struct sl_sighting view, const char *text)
 {
     const char *call = sl_call_name(view.moment->call.number);
     if (!call && view.moment->waits.count > 0)
@@ -174,7 +174,7 @@ json_t *sl_describe_failure(const struct sl_logbook *logbook, bool end_counts)
                                                  : (struct failure){0};
     if (!failure.cause)
         return NULL;
-    struct sl_view view = sl_view_of(logbook, false);
+    struct sl_sighting view = sl_view_of(logbook, false);
     json_int_t unix_ns = logbook->reading.at_unix_ns - (logbook->reading.at_ns - view.at_ns);
     json_t *described = json_pack(
         "{si so so* ss so so* sI}", "rank", logbook->rank, "operation",

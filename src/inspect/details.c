@@ -34,7 +34,7 @@ static json_t *describe_counters(const struct sl_moment *moment)
     return counters;
 }
 
-static json_t *describe_events(struct sl_view view)
+static json_t *describe_events(struct sl_sighting view)
 {
     json_t *events = json_array();
     uint64_t count = view.moment->event_count;
@@ -128,7 +128,7 @@ static json_t *describe_settings(const struct sl_logbook *logbook)
     return settings;
 }
 
-void sl_describe_details(struct sl_view view, json_t *rank)
+void sl_describe_details(struct sl_sighting view, json_t *rank)
 {
     const struct sl_snapshot *snapshot = &view.moment->snapshot;
     json_object_set_new(rank, "counters", describe_counters(view.moment));

@@ -11,7 +11,7 @@
 /* Details take some 10 KB a rank. Each kind of rank has this many, and the first to fail too. */
 enum { MOST_DETAILED_RANKS = 64 };
 
-static bool deserves_details(struct sl_draft *draft, int rank, const json_t *failure)
+static bool deserves_details(struct sl_record_draft *draft, int rank, const json_t *failure)
 {
     if (draft->is_live)
         return rank == draft->rank_of_interest;
@@ -23,10 +23,10 @@ static bool deserves_details(struct sl_draft *draft, int rank, const json_t *fai
     return draft->detailed_counts[failure != NULL]++ < MOST_DETAILED_RANKS || is_earliest;
 }
 
-void sl_draft_take(void *context, const struct sl_logbook *logbook)
+void sl_record_draft_take(void *context, const struct sl_logbook *logbook)
 {
-    struct sl_draft *draft = context;
-    struct sl_view view = sl_view_of(logbook, draft->is_live);
+    struct sl_record_draft *draft = context;
+    struct sl_sighting view = sl_view_of(logbook, draft->is_live);
     json_t *rank = sl_describe_rank(view);
     json_t *failure = sl_describe_failure(logbook, draft->ending != SL_ENDING_SIGNALLED);
     if (failure)
@@ -154,7 +154,7 @@ static json_t *lost_host(const json_t *record, const struct sl_inbox *inbox, int
                      "lost_peer", "peer", lost);
 }
 
-static json_t *launchers_failure(const json_t *record, const struct sl_draft *draft,
+static json_t *launchers_failure(const json_t *record, const struct sl_record_draft *draft,
                                  const struct sl_inbox *inbox)
 {
     int silent = 0;
@@ -181,7 +181,7 @@ static void tell_of_lost_host(json_t *failure, const struct sl_inbox *inbox)
             json_sprintf("%s; mpiexec has lost its host too", sl_text_field(failure, "text")));
 }
 
-static json_t *start_record(const struct sl_draft *draft)
+static json_t *start_record(const struct sl_record_draft *draft)
 {
     char now[sizeof "2000-01-01T00:00:00Z"];
     strftime(now, sizeof now, "%FT%TZ", gmtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
@@ -192,7 +192,7 @@ static json_t *start_record(const struct sl_draft *draft)
                      "failure", "ranks", sort_ranks(draft->ranks));
 }
 
-json_t *sl_draft_finish(struct sl_draft *draft, const struct sl_inbox *inbox)
+json_t *sl_record_draft_finish(struct sl_record_draft *draft, const struct sl_inbox *inbox)
 {
     if (!draft->ranks)
         return NULL;

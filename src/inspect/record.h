@@ -14,7 +14,7 @@
 enum { SL_RECORD_VERSION = 1 };
 
 /* A record in the making. Set the first group of members, and zero the rest. */
-struct sl_draft {
+struct sl_record_draft {
     bool is_live;
     int rank_of_interest; /* In a live job, the only one whose details are kept. */
     enum sl_ending ending;
@@ -29,10 +29,10 @@ struct sl_draft {
 
 /* For sl_logbook_reader, with the draft as its context. Of a rank that comes twice, the first
  * counts. */
-void sl_draft_take(void *context, const struct sl_logbook *logbook);
+void sl_record_draft_take(void *context, const struct sl_logbook *logbook);
 
 /* Ends the draft. Returns NULL if it has no rank, or is not live and shows no failure. */
-json_t *sl_draft_finish(struct sl_draft *draft, const struct sl_inbox *inbox);
+json_t *sl_record_draft_finish(struct sl_record_draft *draft, const struct sl_inbox *inbox);
 
 /* Reads a record, and checks its format and version, and that its ranks are in rising order. Any
  * other field may be anything. */

@@ -11,15 +11,16 @@
 /* For a reader of standard error that has stalled. */
 enum { PATIENCE_MS = 500 };
 
-static json_t *make_record(struct sl_draft *draft, uint64_t nearby_job)
+static json_t *make_record(struct sl_record_draft *draft, uint64_t nearby_job)
 {
-    struct sl_inbox inbox = {.reader = &(struct sl_logbook_reader){sl_draft_take, draft, false}};
+    struct sl_inbox inbox = {.reader =
+                                 &(struct sl_logbook_reader){sl_record_draft_take, draft, false}};
     struct sl_link input = {.fd = STDIN_FILENO, .write_fd = -1};
     while (sl_link_read(&input))
         sl_inbox_take(&inbox, &input);
     if (nearby_job)
         sl_nearby_read(nearby_job, &inbox);
-    json_t *record = sl_draft_finish(draft, &inbox);
+    json_t *record = sl_record_draft_finish(draft, &inbox);
     sl_inbox_release(&inbox);
     return record;
 }
@@ -48,8 +49,9 @@ int main(int argc, char **argv)
     uint64_t nearby_job = strtoull(argv[SL_SCRIBE_JOB], NULL, 10);
     if (nearby_job && sl_folder_has_record(argv[SL_SCRIBE_FOLDER], nearby_job))
         return EXIT_SUCCESS;
-    struct sl_draft draft = {.ending = (enum sl_ending)strtol(argv[SL_SCRIBE_ENDING], NULL, 10),
-                             .verdict = argv[SL_SCRIBE_VERDICT]};
+    struct sl_record_draft draft = {.ending =
+                                        (enum sl_ending)strtol(argv[SL_SCRIBE_ENDING], NULL, 10),
+                                    .verdict = argv[SL_SCRIBE_VERDICT]};
     json_t *record = make_record(&draft, nearby_job);
     if (record)
         save(argv[SL_SCRIBE_FOLDER], draft.job_id, record);

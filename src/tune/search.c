@@ -68,9 +68,9 @@ static sl_count find_change(const struct survey *survey, int index, enum sl_meth
 }
 
 /* The counts that are nearer to this one than to its half or its double. */
-static struct sl_range around(int count)
+static struct sl_bounds around(int count)
 {
-    return (struct sl_range){(int64_t)(count * M_SQRT1_2) + 1, (int64_t)(count * M_SQRT2)};
+    return (struct sl_bounds){(int64_t)(count * M_SQRT1_2) + 1, (int64_t)(count * M_SQRT2)};
 }
 
 /* Finds the best of `methods` at each length, and adds rules where that is one of `wanted`. */

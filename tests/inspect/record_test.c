@@ -24,9 +24,9 @@ static struct sl_logbook *waiting_rank(int rank, int size, int peer)
     return &logbook;
 }
 
-static void assert_folded(struct sl_draft *draft, const char *expected)
+static void assert_folded(struct sl_record_draft *draft, const char *expected)
 {
-    json_t *record = sl_draft_finish(draft, NULL);
+    json_t *record = sl_record_draft_finish(draft, NULL);
     char text[SL_KIB] = "";
     FILE *out = fmemopen(text, sizeof text, "w");
     sl_explain_ranks(out, record);
@@ -37,10 +37,10 @@ static void assert_folded(struct sl_draft *draft, const char *expected)
 
 UNIT_TEST(like_ranks_are_folded_by_peer_and_then_by_distance)
 {
-    struct sl_draft draft = {.is_live = true, .rank_of_interest = SL_NO_RANK};
+    struct sl_record_draft draft = {.is_live = true, .rank_of_interest = SL_NO_RANK};
     for (int rank = MANY_RANKS - 3; rank >= 0; rank--) {
         int peer = rank == 0 ? -1 : rank < 100 ? rank % 2 * 2000 : rank == 200 ? 7 : rank + 64;
-        sl_draft_take(&draft, waiting_rank(rank, MANY_RANKS, peer % MANY_RANKS));
+        sl_record_draft_take(&draft, waiting_rank(rank, MANY_RANKS, peer % MANY_RANKS));
     }
     assert_folded(&draft,
                   "  rank 0: outside MPI\n"
@@ -54,21 +54,22 @@ UNIT_TEST(like_ranks_are_folded_by_peer_and_then_by_distance)
                   "  ranks 4094-4095: not heard from: out of reach, or not yet in MPI_Init\n");
 }
 
-static void add_failure(struct sl_draft *draft, int rank, enum sl_cause cause, int64_t at_ms)
+static void add_failure(struct sl_record_draft *draft, int rank, enum sl_cause cause, int64_t at_ms)
 {
     waiting_rank(rank, MANY_RANKS, -1)->failure =
         (struct sl_logged_failure){at_ms * 1000000, (int32_t)cause, 99, .text = "cut: \xc3"};
-    sl_draft_take(draft, &logbook);
+    sl_record_draft_take(draft, &logbook);
 }
 
 UNIT_TEST(the_first_failure_is_no_loss_of_a_rank_that_has_failed)
 {
-    struct sl_draft draft = {0};
+    struct sl_record_draft draft = {0};
     for (int rank = 0; rank < 98; rank++)
         add_failure(&draft, rank, SL_CAUSE_LOST_PEER, 1);
     add_failure(&draft, 98, SL_CAUSE_ABORT, 3);
     add_failure(&draft, 99, SL_CAUSE_ERROR, 2);
-    json_t *record = sl_draft_finish(&draft, NULL), *failure = json_object_get(record, "failure");
+    json_t *record = sl_record_draft_finish(&draft, NULL),
+           *failure = json_object_get(record, "failure");
     assert_int_equal(sl_number_field(failure, "rank"), 99);
     assert_string_equal(sl_text_field(failure, "text"), "cut: ?");
     assert_non_null(json_object_get(sl_record_rank(record, 99), "events"));
@@ -79,15 +80,15 @@ UNIT_TEST(the_first_failure_is_no_loss_of_a_rank_that_has_failed)
 /* Each rank waits for its peer, or if that is negative in MPI_Finalize. Lower ranks hear first. */
 static json_int_t rank_named_for_deadlock(int size, const int *peers)
 {
-    struct sl_draft draft = {0};
+    struct sl_record_draft draft = {0};
     for (int rank = 0; rank < size; rank++) {
         waiting_rank(rank, size, peers[rank]);
         logbook.frozen = logbook.now;
         logbook.failure =
             (struct sl_logged_failure){rank * 1000000LL, SL_CAUSE_DEADLOCK, .peer = peers[rank]};
-        sl_draft_take(&draft, &logbook);
+        sl_record_draft_take(&draft, &logbook);
     }
-    json_t *record = sl_draft_finish(&draft, NULL);
+    json_t *record = sl_record_draft_finish(&draft, NULL);
     json_int_t named = sl_number_field(json_object_get(record, "failure"), "rank");
     json_decref(record);
     return named;

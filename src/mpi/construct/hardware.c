@@ -24,18 +24,18 @@ static const struct {
     [SL_HARDWARE_THREAD] = {HWLOC_OBJ_PU, PROVIDER "PU", {"hwthread"}},
 };
 
-const char *sl_resource_name(enum sl_resource resource)
+const char *sl_resource_name(enum sl_hardware_resource resource)
 {
     return resources[resource].name;
 }
 
-bool sl_parse_resource(const char *text, enum sl_resource *resource)
+bool sl_parse_resource(const char *text, enum sl_hardware_resource *resource)
 {
     while (isspace((unsigned char)*text))
         text++;
     if (strncasecmp(text, PROVIDER, strlen(PROVIDER)) == 0)
         text += strlen(PROVIDER);
-    for (enum sl_resource each = 0; each < SL_RESOURCE_COUNT; each++) {
+    for (enum sl_hardware_resource each = 0; each < SL_RESOURCE_COUNT; each++) {
         const char *const name[] = {resources[each].name + strlen(PROVIDER), NULL};
         if (sl_find_word(text, name) >= 0 || sl_find_word(text, resources[each].synonyms) >= 0) {
             *resource = each;
@@ -45,7 +45,7 @@ bool sl_parse_resource(const char *text, enum sl_resource *resource)
     return false;
 }
 
-static void survey(const struct sl_hwloc *hwloc, enum sl_resource resource,
+static void survey(const struct sl_hwloc *hwloc, enum sl_hardware_resource resource,
                    hwloc_const_cpuset_t cpus, struct sl_location *location)
 {
     int count = 0, instance = SL_NO_INSTANCE;
@@ -66,7 +66,7 @@ sl_status sl_locate(struct sl_location *location)
     hwloc_cpuset_t cpus = hwloc->bitmap_alloc();
     /* The whole process's binding would include the agent's CPUs. */
     if (cpus && hwloc->get_cpubind(hwloc->topology, cpus, HWLOC_CPUBIND_THREAD) == 0) {
-        for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+        for (enum sl_hardware_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
             survey(hwloc, resource, cpus, location);
     } else {
         status = sl_fail_errno("cannot learn to which CPUs this process is bound");
@@ -82,7 +82,7 @@ sl_status sl_get_hw_resource_info(struct sl_info **info)
     if (status != SL_OK)
         return status;
     *info = sl_info_new();
-    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+    for (enum sl_hardware_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
         if (location.counts[resource] > 0)
             sl_info_put_bool(*info, resources[resource].name,
                              location.instances[resource] != SL_NO_INSTANCE);

@@ -4,7 +4,7 @@
 #include "mpi/info/info.h"
 
 /* Where two of these cut a host alike, the earlier is the better name for the cut. */
-enum sl_resource {
+enum sl_hardware_resource {
     SL_MACHINE,
     SL_PACKAGE,
     SL_NUMA_NODE,
@@ -18,10 +18,10 @@ enum sl_resource {
 };
 
 /* As in "hwloc://NUMANode". */
-const char *sl_resource_name(enum sl_resource resource);
+const char *sl_resource_name(enum sl_hardware_resource resource);
 
 /* Reads such a name, or a common synonym, in any case and with or without "hwloc://". */
-bool sl_parse_resource(const char *text, enum sl_resource *resource);
+bool sl_parse_resource(const char *text, enum sl_hardware_resource *resource);
 
 enum { SL_NO_INSTANCE = -1 };
 

@@ -21,7 +21,7 @@ typedef int place[SL_RESOURCE_COUNT];
 /* With whom this rank wants to be. It claims an instance only of what it may be split by. */
 struct wish {
     struct sl_location location;
-    enum sl_resource resource;
+    enum sl_hardware_resource resource;
     struct sl_group *process_set; /* If set, it stands in for the host. */
 };
 
@@ -49,7 +49,7 @@ static sl_status make_wish(const struct sl_comm *comm, enum sl_split_type type,
                            const struct sl_info *info, struct wish *wish)
 {
     *wish = (struct wish){.resource = SL_MACHINE};
-    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
+    for (enum sl_hardware_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++)
         wish->location.instances[resource] = SL_NO_INSTANCE;
     if (type == SL_SPLIT_SHARED)
         wish->location.instances[SL_MACHINE] = 0;
@@ -67,7 +67,8 @@ static sl_status make_wish(const struct sl_comm *comm, enum sl_split_type type,
     return resource ? wish_for_resource(resource, wish) : SL_OK;
 }
 
-static bool is_with(const struct wish *wish, enum sl_resource resource, const place other, int peer)
+static bool is_with(const struct wish *wish, enum sl_hardware_resource resource, const place other,
+                    int peer)
 {
     if (other[resource] != wish->location.instances[resource])
         return false;
@@ -76,8 +77,8 @@ static bool is_with(const struct wish *wish, enum sl_resource resource, const pl
 }
 
 /* The first rank that is with this one, or the first that is not. SL_UNDEFINED if there is none. */
-static int first_rank(bool with, const struct wish *wish, enum sl_resource resource, place *places,
-                      const struct sl_group *group)
+static int first_rank(bool with, const struct wish *wish, enum sl_hardware_resource resource,
+                      place *places, const struct sl_group *group)
 {
     for (int rank = 0; rank < group->size; rank++)
         if (is_with(wish, resource, places[rank], sl_group_peer(group, rank)) == with)
@@ -90,7 +91,7 @@ static bool choose_resource(struct wish *wish, place *places, const struct sl_gr
 {
     const int *counts = wish->location.counts;
     bool is_chosen = false;
-    for (enum sl_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
+    for (enum sl_hardware_resource resource = 0; resource < SL_RESOURCE_COUNT; resource++) {
         if (counts[resource] == 0 || (is_chosen && counts[resource] >= counts[wish->resource]) ||
             first_rank(false, wish, resource, places, group) == SL_UNDEFINED)
             continue;

@@ -26,7 +26,7 @@ static struct sl_station new_station(const struct sl_sparse_exchange *exchange,
     return (struct sl_station){
         .values = values,
         .arrivals.then = exchange->departures.then,
-        .landings = sl_alloc_zeroed((size_t)stage->out.count, sizeof(struct sl_landing))};
+        .landings = sl_alloc_zeroed((size_t)stage->out.count, sizeof(struct sl_shortcut))};
 }
 
 static void free_station(struct sl_station *station, const struct sl_stage *stage)

@@ -15,7 +15,7 @@ struct sl_sparse_values {
 };
 
 /* Where in its receiver's array a part goes, if this rank can write there. See shortcut.h. */
-struct sl_landing {
+struct sl_shortcut {
     char *start;
     struct sl_region *region;
 };
@@ -25,7 +25,7 @@ struct sl_station {
     char *values;
     struct sl_region *region; /* That holds the values, unless they are from malloc. */
     struct sl_batch arrivals;
-    struct sl_landing *landings; /* For each part that leaves. */
+    struct sl_shortcut *landings; /* For each part that leaves. */
 };
 
 struct sl_sparse_exchange {

@@ -42,7 +42,7 @@ static int64_t place_for(struct sl_sparse_exchange *exchange, int number, struct
     return sl_place_of(station->values + part.start * bytes, part.count * bytes);
 }
 
-static void map_landing(struct sl_landing *landing, int64_t place, size_t bytes)
+static void map_landing(struct sl_shortcut *landing, int64_t place, size_t bytes)
 {
     if (place != SL_NO_PLACE && (landing->region = sl_region_map(place, bytes, 1)))
         landing->start = sl_region_start(landing->region) + (place - landing->region->place);

@@ -267,7 +267,7 @@ static bool allreduce_goes_direct(enum sl_method forced)
 
 UNIT_TEST(a_method_that_cannot_be_used_leaves_the_direct_path_open)
 {
-    const struct sl_range any = {0, INT64_MAX};
+    const struct sl_bounds any = {0, INT64_MAX};
     static struct sl_rule rules[2];
     assert_true(allreduce_goes_direct(SL_NODE_AWARE));
     assert_false(allreduce_goes_direct(SL_RING));

@@ -43,7 +43,7 @@ sl_count sl_call_bytes(const struct sl_call *call)
     }
 }
 
-static bool is_within(struct sl_range range, int64_t value)
+static bool is_within(struct sl_bounds range, int64_t value)
 {
     return value >= range.least && value <= range.most;
 }

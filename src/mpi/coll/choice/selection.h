@@ -9,13 +9,13 @@
 enum sl_crowding { SL_CROWDED_OR_NOT, SL_CROWDED, SL_NOT_CROWDED };
 
 /* Both ends are included. */
-struct sl_range {
+struct sl_bounds {
     int64_t least, most;
 };
 
 /* The bytes are those of one block, on average, or of the whole where there are no blocks. */
 struct sl_rule {
-    struct sl_range hosts, ranks_per_host, bytes;
+    struct sl_bounds hosts, ranks_per_host, bytes;
     enum sl_crowding crowding;
     enum sl_method method; /* SL_NO_METHOD ends a list. */
 };

@@ -93,7 +93,7 @@ sl_status sl_tuning_read(const char *path, struct sl_tuning *tuning)
                                      end, sl_failure_text());
 }
 
-static void print_range(FILE *file, const char *name, struct sl_range range)
+static void print_range(FILE *file, const char *name, struct sl_bounds range)
 {
     fprintf(file, ", \"%s\": [%" PRId64 ", ", name, range.least);
     if (range.most == INT64_MAX)

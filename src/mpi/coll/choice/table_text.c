@@ -60,11 +60,11 @@ static int line_of(struct cursor text, const char *member, long index, const cha
     return line;
 }
 
-static sl_status read_range(const json_t *value, const char *key, struct sl_range *range)
+static sl_status read_range(const json_t *value, const char *key, struct sl_bounds *range)
 {
     const json_t *least = json_array_get(value, 0), *most = json_array_get(value, 1);
-    *range = (struct sl_range){json_integer_value(least),
-                               json_is_null(most) ? INT64_MAX : json_integer_value(most)};
+    *range = (struct sl_bounds){json_integer_value(least),
+                                json_is_null(most) ? INT64_MAX : json_integer_value(most)};
     if (json_array_size(value) != 2 || !json_is_integer(least) ||
         !(json_is_integer(most) || json_is_null(most)) || range->least < 0 ||
         range->least > range->most)
@@ -89,10 +89,10 @@ static sl_status read_member(const char *key, const json_t *value, struct sl_tun
         return json_is_boolean(value) ? SL_OK
                                       : sl_fail(SL_ERR_ARG, "crowded must be true or false");
     }
-    struct sl_range *range = strcmp(key, "hosts") == 0            ? &rule->hosts
-                             : strcmp(key, "ranks_per_host") == 0 ? &rule->ranks_per_host
-                             : strcmp(key, "bytes") == 0          ? &rule->bytes
-                                                                  : NULL;
+    struct sl_bounds *range = strcmp(key, "hosts") == 0            ? &rule->hosts
+                              : strcmp(key, "ranks_per_host") == 0 ? &rule->ranks_per_host
+                              : strcmp(key, "bytes") == 0          ? &rule->bytes
+                                                                   : NULL;
     return range ? read_range(value, key, range)
                  : sl_fail(SL_ERR_ARG,
                            "a rule has no \"%.32s\", but collective, hosts, ranks_per_host, "
@@ -103,7 +103,7 @@ static sl_status read_member(const char *key, const json_t *value, struct sl_tun
 /* On failure, `*key` is the member at fault. */
 static sl_status read_rule(json_t *object, struct sl_tuning *tuning, const char **key)
 {
-    const struct sl_range any = {0, INT64_MAX};
+    const struct sl_bounds any = {0, INT64_MAX};
     struct sl_tuned_rule tuned = {.rule = {any, any, any, SL_CROWDED_OR_NOT, SL_NO_METHOD}};
     sl_status status = SL_OK;
     for (const char *const *needed = (const char *const[]){"collective", "algorithm", NULL};
