@@ -7,7 +7,7 @@ add_library(sluice_sim STATIC
     routing/opensm.c
     engine/calendar.c engine/deadlock.c engine/device.c engine/parallel.c engine/post.c
     engine/result.c engine/run.c engine/state.c
-    workload/pattern.c workload/synthetic.c
+    workload/pattern.c workload/seating.c workload/synthetic.c
     ethernet/links.c ethernet/marking.c ethernet/outputs.c ethernet/pfc.c ethernet/targeted.c
     rlcc/arena.c rlcc/boost.c rlcc/perceptron.c rlcc/train.c
     experiment/controllers.c experiment/lossless.c experiment/scheduling.c
@@ -26,6 +26,6 @@ add_subdirectory(place)
 # `sluice sim` becomes this.
 add_executable(sluice-sim command/experiment.c command/job.c command/main.c command/output.c
                           command/run.c command/sweep.c command/links.c command/place.c
-                          command/train.c)
+                          command/needless.c command/train.c)
 target_link_libraries(sluice-sim PRIVATE sluice_sim sluice_mpi)
 sluice_install(sluice-sim libexec)

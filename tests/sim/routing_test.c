@@ -154,6 +154,27 @@ UNIT_TEST(adaptive_routings_detour_only_when_they_must)
     }
 }
 
+/* Were detours by the minimal path's own port never taken, it could carry only a third. */
+UNIT_TEST(ugal_carries_what_valiant_does_past_saturation)
+{
+    struct sim_trial trial;
+    run_trial(&trial, "--topology dragonfly:3 --routing ugal --traffic adv:1 --load 0.6 "
+                      "--warm-up 20us --duration 5us");
+    assert_within(sim_accepted_loads(&trial.result).mean, 0.5, 0.05);
+    sim_trial_destroy(&trial);
+}
+
+/* The longest packet is then twelve times the mean. */
+UNIT_TEST(thresholds_count_mean_packets)
+{
+    for (const char *const *name = NAMES("ugal", "qcn-switch"); *name; name++) {
+        char routing[SIM_NAME_BYTES];
+        snprintf(routing, sizeof routing, "%s --lengths exponential", *name);
+        assert_within(on_small_dragonfly(routing, "adv:1", 0.2).latency_ns,
+                      on_small_dragonfly(*name, "adv:1", 0.2).latency_ns, 0.5);
+    }
+}
+
 static double hops_gained_under_load(const char *routing)
 {
     return on_small_dragonfly(routing, "adv:2", 0.45).hops -
@@ -200,6 +221,8 @@ int main(void)
         cmocka_unit_test(topologies_have_their_sizes),
         cmocka_unit_test(no_routing_deadlocks),
         cmocka_unit_test(adaptive_routings_detour_only_when_they_must),
+        cmocka_unit_test(ugal_carries_what_valiant_does_past_saturation),
+        cmocka_unit_test(thresholds_count_mean_packets),
         cmocka_unit_test(short_detours_grow_with_the_load),
         cmocka_unit_test(a_flowlet_ends_after_its_gap),
     };

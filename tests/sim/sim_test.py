@@ -48,9 +48,7 @@ class Run(SimTest):
         )
 
     def test_the_timeline_shows_a_change_of_traffic(self):
-        words = (
-            "--topology mesh:4 --traffic shift:0 --then complement --arrivals paced --timeline 8"
-        )
+        words = "--topology mesh:4 --traffic shift:0 --then complement --load 0.4 --timeline 8"
         hops = [interval["mean_hops"] for interval in self.figures(words)["timeline"]]
         self.assertEqual(hops[:3], [0, 0, 0])
         self.assertAlmostEqual(hops[-1], 2, delta=0.2)
@@ -75,6 +73,13 @@ class Run(SimTest):
             ("--topology mesh:4 --latency 50", "with its unit"),
             ("--topology mesh:4 --rate 12.5GB/s", "gigabits"),
             ("--topology mesh:4 --buffer 100", "cannot hold a packet of 256"),
+            ("--topology mesh:4 --global-latency 1us", "--global-latency needs a dragonfly"),
+            ("--topology mesh:4 --local-rate 10", "--local-rate needs a --trace"),
+            ("--topology mesh:4 --PPN=2", "--ppn needs a --trace"),
+            ("--topology mesh:4 --trace t --load 0.1", "--load has no effect with --trace"),
+            ("--topology mesh:4 --trace t --traffic io", "--traffic has no effect with --trace"),
+            ("--topology mesh:4 --trace t --flows burst", "--flows has no effect with --trace"),
+            ("--topology mesh:4 --trace t --warm-up 1us", "--warm-up has no effect with --trace"),
             ("--topolgy mesh:4", "did you mean --topology?"),
             ("--topology --json", "--topology needs a value"),
         ]:
@@ -88,8 +93,8 @@ class Ranks(SimTest):
     def test_give_the_same_result(self):
         for words, ranks in [
             ("--topology dragonfly:2 --routing piggyback --traffic adv:1 --load 0.6", 2),
-            ("--topology dragonfly:2 --routing qcn-switch --load 1 --arrivals slotted", 3),
-            ("--topology pgft:m=4x4,w=2x2 --routing flowlet --lengths exponential --load 0.9", 3),
+            ("--topology dragonfly:2 --routing qcn-switch --load 1", 3),
+            ("--topology pgft:m=4x4,w=2x2 --routing flowlet --load 0.9", 3),
             ("--topology torus:4x4 --queues input --load 1 --timeline 4", 4),
             ("--topology switch:2", 2),
         ]:

@@ -10,7 +10,9 @@ struct sim_packet {
     int64_t born_ps;             /* Its latency counts from here, which may be before it is sent. */
     int32_t source, destination; /* A switch may be the source. */
     int32_t bytes;
-    uint32_t flow; /* With the two ends, names a stream that hashed routings keep on one path. */
+    /* With the two ends, names a stream that hashed routings keep on one path. Wherever there are
+     * ranks, it is the sender's. */
+    uint32_t flow;
     uint8_t priority;
     bool is_overhead; /* As an acknowledgement: it takes up links, but is no load delivered. */
 

@@ -15,6 +15,14 @@ extern const struct sim_command sim_run_command, sim_experiment_command;
 extern const struct sim_command sim_routes_command, sim_flow_command, sim_place_command;
 extern const struct sim_command sim_sweep_command, sim_train_command;
 
+/* These take the words that the scenario was read from, and fail for an option among them that it
+ * has no use for: of the second, any in the table unless there is a trace. */
+sl_status sim_refuse_needless(const struct sim_scenario *scenario, int count, char **words);
+sl_status sim_refuse_without_trace(const struct sim_scenario *scenario,
+                                   const struct sim_option *table, int count, char **words);
+/* Whether --load has an effect. */
+bool sim_has_load(const struct sim_scenario *scenario);
+
 /* What a command that has a page may be asked for. */
 struct sim_outputs {
     bool is_json;
@@ -39,6 +47,7 @@ void sim_print_figures(json_t *object);
 /* Progress appears on standard error once a command has taken a second. Erase it before printing.
  */
 void sim_progress_show(double fraction, int64_t now_ps);
+void sim_progress_begin_part(double from, double to);
 void sim_progress_erase(void);
 
 /* The ranks of this MPI job. */

@@ -2,6 +2,7 @@
 #include "sim/base/array.h"
 #include "sim/command/command.h"
 #include "sim/flow_model/study.h"
+#include "sim/page/page.h"
 #include "sim/routing/contention.h"
 #include "sim/routing/opensm.h"
 
@@ -10,21 +11,21 @@
 
 enum { FORMAT_VERSION = 1 };
 
-struct outputs {
+struct settings {
     int link_count;
-    bool is_json;
     const char *tables;
+    struct sim_outputs outputs;
 };
 
-#define AT(member) offsetof(struct outputs, member)
+#define AT(member) offsetof(struct settings, member)
 
-static const struct sim_option OUTPUT_OPTIONS[] = {
-    {"links", "N", SIM_WHOLE, AT(link_count), 1, INT_MAX, "5", "list so many of the worst links"},
-    {"json", NULL, SIM_FLAG, AT(is_json), .help = "print the figures as JSON"},
+static const struct sim_option OPTIONS[] = {
+    {"worst", "N", SIM_WHOLE, AT(link_count), 1, INT_MAX, "5", "list so many of the worst links"},
     {0}};
 
-static const struct sim_option TABLE_OPTIONS[] = {
+static const struct sim_option ROUTES_OPTIONS[] = {
     {"opensm", "FILE", SIM_TEXT, AT(tables), .help = "write tables for opensm -R file -U FILE"},
+    {"json", NULL, SIM_FLAG, AT(outputs.is_json), .help = "print the figures as JSON"},
     {0}};
 
 static int by_score(const void *a, const void *b, void *scores)
@@ -54,15 +55,17 @@ static json_t *merge(json_t *object, json_t *more)
 
 static struct sim_contention *count_contention(const struct sim_study *study)
 {
-    struct sim_demand seated =
-        sim_demand_seat(&study->demand, study->nodes, study->topology->node_count);
-    struct sim_pair *pairs = SIM_ZEROED(struct sim_pair, seated.transfer_count + 1);
-    for (int i = 0; i < seated.transfer_count; i++)
-        pairs[i] = (struct sim_pair){seated.transfers[i].from, seated.transfers[i].to};
+    struct sim_pair *pairs = SIM_ZEROED(struct sim_pair, study->demand.transfer_count + 1);
+    size_t count = 0;
+    for (int i = 0; i < study->demand.transfer_count; i++) {
+        struct sim_transfer transfer = study->demand.transfers[i];
+        pairs[count] = (struct sim_pair){study->nodes[transfer.from], study->nodes[transfer.to],
+                                         (uint32_t)transfer.from};
+        count += pairs[count].source != pairs[count].destination;
+    }
     struct sim_contention *contention =
-        sim_contention_count(study->routing, pairs, (size_t)seated.transfer_count);
+        sim_contention_count(study->routing, pairs, count, study->venue.show_progress);
     free(pairs);
-    sim_demand_destroy(&seated);
     return contention;
 }
 
@@ -94,26 +97,38 @@ static json_t *route_figures(const struct sim_study *study, int link_count)
                      most_flows, "used_links", used, "links_at_risk", at_risk, "links", links);
 }
 
-static json_t *flow_figures(const struct sim_study *study, int link_count)
+static json_t *flow_figures(const struct sim_topology *topology, const struct sim_flow_loads *loads,
+                            int link_count)
 {
-    const struct sim_topology *topology = study->topology;
-    struct sim_flow_loads loads = sim_study_model(study, study->nodes);
     double *shares = SIM_ZEROED(double, topology->port_count), sum = 0;
-    for (int port = 0; port < topology->port_count && loads.time_ps > 0; port++)
-        sum += shares[port] = sim_busy_ps(topology, loads.link_bytes, port) / loads.time_ps;
+    for (int port = 0; port < topology->port_count; port++)
+        sum += shares[port] = sim_flow_share(topology, loads, port);
     int used = 0, *ports = rank_ports(topology, shares, &used);
     json_t *links = json_array();
     for (int i = 0; i < SL_MIN(used, link_count); i++)
         json_array_append_new(links, merge(json_pack("{s:f, s:f}", "load", shares[ports[i]],
-                                                     "bytes", loads.link_bytes[ports[i]]),
+                                                     "bytes", loads->link_bytes[ports[i]]),
                                            sim_link_figures(topology, ports[i])));
     free(ports);
     free(shares);
+    return json_pack("{s:f, s:f, s:f, s:i, s:f, s:o}", "network_bytes", loads->bytes,
+                     "least_time_ns", loads->time_ps / SIM_NS, "mean_hops",
+                     used ? loads->hop_bytes / loads->bytes : 0, "used_links", used,
+                     "mean_link_load", sum / SL_MAX(used, 1), "links", links);
+}
+
+static sl_status show_flow(const struct sim_study *study, const struct settings *settings)
+{
+    struct sim_flow_loads loads = sim_study_model(study, study->nodes);
+    json_t *figures = merge(sim_study_figures(study),
+                            flow_figures(study->topology, &loads, settings->link_count));
+    sim_outputs_print(&settings->outputs, "flow", FORMAT_VERSION, figures);
+    sl_status status = SL_OK;
+    if (sim_outputs_has_page(&settings->outputs, study->venue))
+        status = sim_flow_page_write(settings->outputs.page, figures, study->topology, &loads);
+    json_decref(figures);
     free(loads.link_bytes);
-    return json_pack("{s:f, s:f, s:f, s:i, s:f, s:o}", "network_bytes", loads.bytes,
-                     "least_time_ns", loads.time_ps / SIM_NS, "mean_hops",
-                     used ? loads.hop_bytes / loads.bytes : 0, "used_links", used, "mean_link_load",
-                     sum / SL_MAX(used, 1), "links", links);
+    return status;
 }
 
 static sl_status write_tables(const struct sim_study *study, const char *path)
@@ -124,32 +139,40 @@ static sl_status write_tables(const struct sim_study *study, const char *path)
     return status;
 }
 
+static sl_status show_routes(const struct sim_study *study, const struct settings *settings)
+{
+    sl_status status = settings->tables ? write_tables(study, settings->tables) : SL_OK;
+    if (status != SL_OK)
+        return status;
+    json_t *figures = merge(sim_study_figures(study), route_figures(study, settings->link_count));
+    sim_outputs_print(&settings->outputs, "routes", FORMAT_VERSION, figures);
+    json_decref(figures);
+    return SL_OK;
+}
+
 static sl_status run(bool is_routes, int count, char **words, struct sim_venue venue)
 {
     struct sim_study study = sim_study_default(venue);
     study.scenario.cabling.most_ports = SIM_MOST_PORTS;
-    struct outputs outputs = {0};
-    struct sim_option_group groups[] = {{sim_network_options, &study.scenario},
-                                        {sim_study_options, &study},
-                                        {OUTPUT_OPTIONS, &outputs},
-                                        {is_routes ? TABLE_OPTIONS : NULL, &outputs},
-                                        {0}};
+    struct settings settings = {0};
+    struct sim_option_group groups[] = {
+        {sim_network_options, &study.scenario},
+        {sim_study_options, &study},
+        {sim_seating_options, &study.scenario.replay.seating},
+        {OPTIONS, &settings},
+        is_routes ? (struct sim_option_group){ROUTES_OPTIONS, &settings}
+                  : (struct sim_option_group){sim_output_options, &settings.outputs},
+        {0}};
     sim_options_preset(groups);
     sl_status status = sim_options_read(groups, count, words);
     if (status == SL_OK)
+        status = sim_refuse_needless(&study.scenario, count, words);
+    if (status == SL_OK)
+        status = sim_outputs_check(&settings.outputs, venue);
+    if (status == SL_OK)
         status = sim_study_open(&study);
-    if (status == SL_OK && outputs.tables)
-        status = write_tables(&study, outputs.tables);
-    if (status == SL_OK) {
-        json_t *figures =
-            merge(sim_study_figures(&study),
-                  (is_routes ? route_figures : flow_figures)(&study, outputs.link_count));
-        if (outputs.is_json)
-            sim_print_json(is_routes ? "routes" : "flow", FORMAT_VERSION, figures);
-        else
-            sim_print_figures(figures);
-        json_decref(figures);
-    }
+    if (status == SL_OK)
+        status = (is_routes ? show_routes : show_flow)(&study, &settings);
     sim_study_destroy(&study);
     return status;
 }
@@ -158,7 +181,8 @@ static void print_options(void)
 {
     sim_options_print(sim_network_options, stdout);
     sim_options_print(sim_study_options, stdout);
-    sim_options_print(OUTPUT_OPTIONS, stdout);
+    sim_options_print(sim_seating_options, stdout);
+    sim_options_print(OPTIONS, stdout);
 }
 
 static void print_routes_help(void)
@@ -167,7 +191,7 @@ static void print_routes_help(void)
          "Counts the flows on each link. A link's risk of congestion is the number of their\n"
          "sources or of their destinations, whichever is less; 1 is none.\n");
     print_options();
-    sim_options_print(TABLE_OPTIONS, stdout);
+    sim_options_print(ROUTES_OPTIONS, stdout);
     puts("\nExample: sluice sim routes --topology ibnetdiscover:fabric.txt --opensm lfts.dump");
 }
 
@@ -176,6 +200,7 @@ static void print_flow_help(void)
     puts("Usage: sluice sim flow --topology NAME:SIZES [OPTION...]\n\n"
          "Estimates the bytes on each link, without packets. A load of 1 is the busiest link's.\n");
     print_options();
+    sim_options_print(sim_output_options, stdout);
     puts("\nExample: sluice sim flow --topology pgft:m=48x48x48 --traffic stencil:48x48x48");
 }
 

@@ -58,8 +58,8 @@ int main(int argc, char **argv)
     bool speaks = peers.rank == 0;
     if (!speaks && !freopen("/dev/null", "w", stdout))
         sl_insist(sl_fail_errno("cannot open /dev/null"));
-    sl_status status =
-        run(argc - 1, argv + 1, (struct sim_venue){&peers, speaks ? sim_progress_show : NULL});
+    struct sim_venue venue = {&peers, speaks ? sim_progress_show : NULL, sim_progress_begin_part};
+    sl_status status = run(argc - 1, argv + 1, venue);
     if (fflush(stdout) != 0 && status == SL_OK)
         status = sl_fail_errno("cannot write the output");
     sim_progress_erase();

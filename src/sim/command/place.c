@@ -2,6 +2,7 @@
 #include "base/draft.h"
 #include "sim/command/command.h"
 #include "sim/place/search.h"
+#include "sim/topology/site/hosts.h"
 
 #include <math.h>
 
@@ -21,18 +22,14 @@ static const struct sim_option OPTIONS[] = {
     {"json", NULL, SIM_FLAG, AT(is_json), .help = "print the figures as JSON"},
     {0}};
 
-static const struct sim_option PACKET_OPTIONS[] = {
-    {"packet", "BYTES", SIM_BYTES, offsetof(struct sim_scenario, packet_bytes), 1, SL_MIB, "256",
-     "the length of a packet; long ones are quick to simulate"},
-    {0}};
-
 static void print_help(void)
 {
     puts("Usage: sluice sim place --topology NAME:SIZES [OPTION...]\n\n"
          "Searches for the order of a job's ranks on its nodes in which it ends soonest.\n");
     sim_options_print(sim_network_options, stdout);
+    sim_options_print(sim_timing_options, stdout);
     sim_options_print(sim_study_options, stdout);
-    sim_options_print(PACKET_OPTIONS, stdout);
+    sim_options_print(sim_seating_options, stdout);
     sim_options_print(OPTIONS, stdout);
     puts("\nExample: sluice sim place --topology slurm:topology.conf,taper=2 --trace run.otf2 \\\n"
          "             --nodes \"$SLURM_JOB_NODELIST\" --ppn 8 --output hosts");
@@ -76,6 +73,17 @@ static void print_search(const struct sim_search *search, bool is_json)
     json_decref(figures);
 }
 
+static sl_status write_hostfile(const struct sim_study *study, const char *path, const int *nodes)
+{
+    struct sim_hosts hosts;
+    sl_status status =
+        sim_hosts_make(&hosts, study->topology, study->scenario.replay.seating.names);
+    if (status == SL_OK)
+        status = sim_hosts_write(&hosts, path, nodes, study->demand.end_count);
+    sim_hosts_destroy(&hosts);
+    return status;
+}
+
 static sl_status place(const struct sim_study *study, const struct settings *settings)
 {
     bool writes = settings->output && study->venue.peers->rank == 0;
@@ -86,8 +94,7 @@ static sl_status place(const struct sim_study *study, const struct settings *set
     struct sim_search search = sim_search_begin(study, settings->sample_count);
     status = sim_search_run(&search, settings->sample_count);
     if (status == SL_OK && writes)
-        status = sim_hosts_write(&study->hosts, settings->output, sim_search_best(&search)->nodes,
-                                 study->demand.end_count);
+        status = write_hostfile(study, settings->output, sim_search_best(&search)->nodes);
     if (status == SL_OK)
         print_search(&search, settings->is_json);
     sim_search_destroy(&search);
@@ -100,11 +107,14 @@ static sl_status run(int count, char **words, struct sim_venue venue)
     struct settings settings = {.sample_count = SIM_DEFAULT_SAMPLES};
     struct sim_option_group groups[] = {{sim_network_options, &study.scenario},
                                         {sim_study_options, &study},
-                                        {PACKET_OPTIONS, &study.scenario},
+                                        {sim_timing_options, &study.scenario},
+                                        {sim_seating_options, &study.scenario.replay.seating},
                                         {OPTIONS, &settings},
                                         {0}};
-    study.needs_hosts = true;
+    study.scenario.replay.seating.needs_names = true;
     sl_status status = sim_options_read(groups, count, words);
+    if (status == SL_OK)
+        status = sim_refuse_needless(&study.scenario, count, words);
     if (status == SL_OK && !study.traffic && !study.scenario.replay.traces)
         status = sl_fail(SL_ERR_ARG, "name a job, with --trace or as in --traffic stencil:8x8");
     if (status == SL_OK)

@@ -9,8 +9,10 @@ static void print_help(void)
     puts("Usage: sluice sim run --topology NAME:SIZES [OPTION...]\n\n"
          "Simulates a network packet by packet. A wrong name lists the right ones.\n");
     sim_options_print(sim_network_options, stdout);
+    sim_options_print(sim_timing_options, stdout);
     sim_options_print(sim_packet_options, stdout);
     sim_options_print(sim_replay_options, stdout);
+    sim_options_print(sim_seating_options, stdout);
     sim_options_print(sim_output_options, stdout);
     puts("\nExample: sluice sim run --topology dragonfly:p=4,a=8,h=4 --routing ugal --traffic "
          "adv:1");
@@ -33,11 +35,19 @@ static sl_status run(int count, char **words, struct sim_venue venue)
     struct sim_scenario scenario = sim_scenario_default();
     struct sim_outputs outputs = {0};
     struct sim_option_group groups[] = {{sim_network_options, &scenario},
+                                        {sim_timing_options, &scenario},
                                         {sim_packet_options, &scenario},
                                         {sim_replay_options, &scenario.replay},
+                                        {sim_seating_options, &scenario.replay.seating},
                                         {sim_output_options, &outputs},
                                         {0}};
     sl_status status = sim_options_read(groups, count, words);
+    if (status == SL_OK)
+        status = sim_refuse_needless(&scenario, count, words);
+    if (status == SL_OK)
+        status = sim_refuse_without_trace(&scenario, sim_replay_options, count, words);
+    if (status == SL_OK)
+        status = sim_refuse_without_trace(&scenario, sim_seating_options, count, words);
     if (status == SL_OK)
         status = sim_outputs_check(&outputs, venue);
     if (status != SL_OK)

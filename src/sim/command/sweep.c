@@ -13,10 +13,11 @@ struct sweep {
     SIM_ARRAY(double) loads;
 };
 
+/* These hide the options of a run that have the same names. */
 static const struct sim_option OPTIONS[] = {
-    {"routings", "NAMES", SIM_TEXT, offsetof(struct sweep, routing_list),
-     .help = "as min,valiant,ugal [that of --routing]"},
-    {"loads", "FRACTIONS", SIM_TEXT, offsetof(struct sweep, load_list),
+    {"routing", "NAMES", SIM_TEXT, offsetof(struct sweep, routing_list),
+     .help = "as min,valiant,ugal [the topology's plainest]"},
+    {"load", "FRACTIONS", SIM_TEXT, offsetof(struct sweep, load_list),
      .help = "as 0.1,0.25,0.5 [0.1 to 1, by tenths]"},
     {0}};
 
@@ -24,10 +25,10 @@ static void print_help(void)
 {
     puts("Usage: sluice sim sweep --topology NAME:SIZES [OPTION...]\n\n"
          "Runs each routing at each load. It also takes the options that `sluice sim run` has for\n"
-         "the network and for synthetic traffic.\n");
+         "the network and for synthetic traffic and flows.\n");
     sim_options_print(OPTIONS, stdout);
     sim_options_print(sim_output_options, stdout);
-    puts("\nExample: sluice sim sweep --topology dragonfly:p=2,a=4,h=2 --routings min,ugal "
+    puts("\nExample: sluice sim sweep --topology dragonfly:p=2,a=4,h=2 --routing min,ugal "
          "--report sweep.html");
 }
 
@@ -53,7 +54,7 @@ static sl_status list_loads(struct sweep *sweep, const char *list)
     char *copy = sl_copy_text(list);
     sl_status status = SL_OK;
     for (char *rest = copy; rest && status == SL_OK;)
-        status = sim_quantity_read(SIM_NUMBER, "each of --loads", strsep(&rest, ","), 1e-6, 1,
+        status = sim_quantity_read(SIM_NUMBER, "each value of --load", strsep(&rest, ","), 1e-6, 1,
                                    &SIM_APPEND(sweep->loads));
     free(copy);
     if (status == SL_OK)
@@ -64,7 +65,8 @@ static sl_status list_loads(struct sweep *sweep, const char *list)
 static void copy_members(json_t *to, const json_t *from, const char *const *keys)
 {
     for (; *keys; keys++)
-        json_object_set(to, *keys, json_object_get(from, *keys));
+        if (json_object_get(from, *keys))
+            json_object_set(to, *keys, json_object_get(from, *keys));
 }
 
 static sl_status add_point(json_t *figures, json_t *points, const struct sim_scenario *scenario,
@@ -77,6 +79,8 @@ static sl_status add_point(json_t *figures, json_t *points, const struct sim_sce
                                       "mean_latency_ns",
                                       "p99_latency_ns",
                                       "mean_hops",
+                                      "mean_completion_ns",
+                                      "p99_completion_ns",
                                       NULL};
     struct sim_trial trial;
     sl_status status = sim_trial_run(&trial, scenario, venue);
@@ -105,25 +109,17 @@ static sl_status check_routings(const struct sweep *sweep, struct sim_scenario s
     return status;
 }
 
-static size_t runs_done, run_count;
-
-static void show_progress(double fraction, int64_t now_ps)
-{
-    sim_progress_show(((double)runs_done + SL_MAX(fraction, 0)) / (double)run_count, now_ps);
-}
-
 static sl_status run_all(const struct sweep *sweep, struct sim_scenario scenario,
                          const struct sim_outputs *outputs, struct sim_venue venue)
 {
     json_t *figures = json_object(), *points = json_array();
     sl_status status = check_routings(sweep, scenario, venue);
-    if (venue.show_progress)
-        venue.show_progress = show_progress;
-    run_count = SL_MAX(sweep->routings.count, 1) * sweep->loads.count;
-    for (runs_done = 0; runs_done < run_count && status == SL_OK; runs_done++) {
+    size_t count = SL_MAX(sweep->routings.count, 1) * sweep->loads.count;
+    for (size_t i = 0; i < count && status == SL_OK; i++) {
+        sim_begin_step(venue, 0, 1, (int)i, (int)count);
         if (sweep->routings.count)
-            scenario.routing = sweep->routings.items[runs_done / sweep->loads.count];
-        scenario.synthetic.load = sweep->loads.items[runs_done % sweep->loads.count];
+            scenario.routing = sweep->routings.items[i / sweep->loads.count];
+        scenario.synthetic.load = sweep->loads.items[i % sweep->loads.count];
         status = add_point(figures, points, &scenario, venue);
     }
     json_object_set_new(figures, "points", points);
@@ -140,15 +136,19 @@ static sl_status run(int count, char **words, struct sim_venue venue)
     struct sim_scenario scenario = sim_scenario_default();
     struct sweep sweep = {.load_list = "0.1,0.2,0.3,0.4,0.5,0.6,0.7,0.8,0.9,1"};
     struct sim_outputs outputs = {0};
-    struct sim_option_group groups[] = {{sim_network_options, &scenario},
+    struct sim_option_group groups[] = {{OPTIONS, &sweep},
+                                        {sim_network_options, &scenario},
+                                        {sim_timing_options, &scenario},
                                         {sim_packet_options, &scenario},
-                                        {OPTIONS, &sweep},
                                         {sim_output_options, &outputs},
                                         {0}};
-    scenario.synthetic.load = 0;
     sl_status status = sim_options_read(groups, count, words);
-    if (status == SL_OK && scenario.synthetic.load > 0)
-        status = sl_fail(SL_ERR_ARG, "a sweep takes --loads, not --load");
+    if (status == SL_OK && !sim_has_load(&scenario))
+        status = sl_fail(SL_ERR_ARG, "these flows have no load to sweep; try --flows pareto");
+    if (status == SL_OK && scenario.interval_count)
+        status = sl_fail(SL_ERR_ARG, "--timeline has no effect on a sweep");
+    if (status == SL_OK)
+        status = sim_refuse_needless(&scenario, count, words);
     if (status == SL_OK)
         status = list_loads(&sweep, sweep.load_list);
     if (status == SL_OK)

@@ -17,7 +17,8 @@ SL_INLINE bool is_in_node(const struct sim_network *network)
 
 SL_INLINE bool is_measuring(const struct sim_network *network)
 {
-    return network->now_ps >= network->setup.warm_ps;
+    return (network->now_ps >= network->setup.warm_ps) &
+           (network->now_ps < network->setup.drain_ps);
 }
 
 SL_INLINE bool needs_credit(const struct sim_network *network, const struct sim_port *output)

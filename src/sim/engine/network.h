@@ -34,10 +34,15 @@ int64_t sim_port_backlog(const struct sim_network *network, int port);
 
 /* The bytes of the longest packet. */
 int sim_packet_limit(const struct sim_network *network);
+/* Those of a usual one, in which routings count their thresholds. */
+int sim_mean_packet(const struct sim_network *network);
 
 /* Tells the routing at the other end of the port's link. That takes its latency, and no bandwidth.
  */
 void sim_signal_routing(struct sim_network *network, int port, const struct sim_packet *signal);
+
+/* For a part's `finish`, if stale timers have outlasted the work: figures were taken until then. */
+void sim_end_figures(struct sim_network *network, int64_t at_ps);
 
 /* Adds the numbers of all processes, each of which must call this. Only for a part's `finish`. */
 void sim_sum(struct sim_network *network, int64_t *numbers, size_t count);

@@ -20,11 +20,11 @@ static void pass_time(struct sim_network *network, int64_t until_ps)
 {
     struct sim_counts *counts = &network->result.counts;
     int64_t from_ps = SL_MAX(network->result.end_ps, network->setup.warm_ps);
-    until_ps = SL_MIN(until_ps, network->setup.end_ps);
+    network->result.end_ps = SL_MIN(until_ps, network->setup.end_ps);
+    until_ps = SL_MIN(network->result.end_ps, network->setup.drain_ps);
     if (until_ps > from_ps)
         counts->packet_ns += (counts->injected - counts->delivered - counts->dropped) *
                              (until_ps / SIM_NS - from_ps / SIM_NS);
-    network->result.end_ps = until_ps;
 }
 
 static void show_progress(const struct sim_network *network)
@@ -92,12 +92,18 @@ static void sum_structs(struct sim_network *network, void *structs, int count, s
     sim_sum(network, structs, (size_t)count * struct_bytes / sizeof(int64_t));
 }
 
+void sim_end_figures(struct sim_network *network, int64_t at_ps)
+{
+    network->result.measured_ps = SL_MAX(0, at_ps - network->setup.warm_ps);
+}
+
 static sl_status take_stock(struct sim_network *network)
 {
     struct sim_result *result = &network->result;
     struct sim_counts *counts = &result->counts;
     counts->in_flight += count_in_flight(network);
-    result->measured_ps = SL_MAX(0, result->end_ps - network->setup.warm_ps);
+    sim_end_figures(network, network->setup.drain_ps == SIM_NEVER ? result->end_ps
+                                                                  : network->setup.drain_ps);
     for (int port = 0; port < result->topology->port_count; port++)
         result->links[port].bytes = network->ports[port].measured_bytes;
     for (int node = 0; node < network->node_count; node++)

@@ -16,10 +16,11 @@ enum sim_queueing {
 };
 
 struct sim_switches {
-    int64_t delay_ps;   /* From a packet's first byte coming to its first byte leaving. */
-    int packet_bytes;   /* Of the longest packet. */
-    int buffer_bytes;   /* Of each lane of an input. 0 is twice what keeps its link busy. */
-    int priority_count; /* A link has a lane for each virtual channel of each. 0 means 1. */
+    int64_t delay_ps;      /* From a packet's first byte coming to its first byte leaving. */
+    int packet_bytes;      /* Of the longest packet. */
+    int mean_packet_bytes; /* 0 for the same. */
+    int buffer_bytes;      /* Of each lane of an input. 0 is twice what keeps its link busy. */
+    int priority_count;    /* A link has a lane for each virtual channel of each. 0 means 1. */
     enum sim_queueing queueing;
     bool stores_packets; /* The delay starts at a packet's last byte. */
 
@@ -39,6 +40,7 @@ struct sim_setup {
     /* Figures are taken from the first until the second. With an end of SIM_NEVER the run lasts
      * until nothing is left to happen, or sim_stop. */
     int64_t warm_ps, end_ps;
+    int64_t drain_ps; /* If not 0, figures end here, and the run goes on. */
     /* The result's timeline, from time 0. It may have no intervals. */
     int64_t interval_ps;
     int interval_count;

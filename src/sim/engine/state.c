@@ -35,7 +35,7 @@ static void init_port(struct sim_network *network, int port, const double *faste
     bool is_to_switch = link->to_device >= network->node_count;
     double ps_per_byte = sim_ps_per_byte(link->gbps);
     double pipe = (2.0 * link->latency_ps + (double)switches->delay_ps) / ps_per_byte +
-                  switches->packet_bytes * (switches->stores_packets ? 2 : 1);
+                  switches->mean_packet_bytes * (switches->stores_packets ? 2 : 1);
     double ample = fmax(2 * pipe, LEAST_BUFFER_PACKETS * (double)switches->packet_bytes);
     network->ports[port] = (struct sim_port){
         .ps_per_byte = (float)ps_per_byte,
@@ -147,6 +147,10 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
     struct sim_network *network = sl_alloc_zeroed(1, sizeof *network);
     network->place.network = network;
     network->setup = *setup;
+    if (!setup->switches.mean_packet_bytes)
+        network->setup.switches.mean_packet_bytes = setup->switches.packet_bytes;
+    if (!setup->drain_ps)
+        network->setup.drain_ps = SIM_NEVER;
     network->node_count = topology->node_count;
     network->vc_count = setup->routing->vc_count;
     network->lane_count = lanes;
@@ -215,6 +219,11 @@ void sim_stop(struct sim_network *network)
 int sim_packet_limit(const struct sim_network *network)
 {
     return network->setup.switches.packet_bytes;
+}
+
+int sim_mean_packet(const struct sim_network *network)
+{
+    return network->setup.switches.mean_packet_bytes;
 }
 
 int64_t sim_port_backlog(const struct sim_network *network, int port)

@@ -47,12 +47,13 @@ static const struct comparison {
 static void compare(struct sim_lab *lab, const struct comparison *row)
 {
     /* In one process, for the times to be comparable. */
-    struct sim_study study = sim_study_default((struct sim_venue){NULL, lab->venue.show_progress});
+    struct sim_study study =
+        sim_study_default((struct sim_venue){.show_progress = lab->venue.show_progress});
     study.scenario.topology = row->topology;
     study.scenario.routing = row->routing;
     study.scenario.seed = lab->seed;
     study.traffic = row->traffic;
-    study.node_list = row->nodes;
+    study.scenario.replay.seating.node_list = row->nodes;
     study.bytes = row->kib * SL_KIB;
     struct sim_result result = {0};
     lab->status = sim_study_open(&study);

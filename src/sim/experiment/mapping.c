@@ -110,11 +110,12 @@ static void try_search(struct sim_lab *lab, struct sim_search *search)
 
 static void try_mapping(struct sim_lab *lab)
 {
-    struct sim_study study = sim_study_default(lab->venue);
+    struct sim_study study =
+        sim_study_default((struct sim_venue){lab->venue.peers, lab->venue.show_progress, NULL});
     study.scenario.topology = TREE;
     study.scenario.seed = lab->seed;
     study.traffic = JOB;
-    study.node_list = NODES;
+    study.scenario.replay.seating.node_list = NODES;
     if ((lab->status = sim_study_open(&study)) == SL_OK) {
         struct sim_search search = sim_search_begin(&study, SIM_DEFAULT_SAMPLES);
         try_search(lab, &search);

@@ -35,7 +35,7 @@ static struct worst judge(struct sim_lab *lab, const char *tree, const char *io_
     if (lab->status != SL_OK ||
         (lab->status = sim_scenario_wire(&scenario, &topology, &routing)) != SL_OK)
         return worst;
-    struct sim_contention *ports = sim_contention_count(routing, flows.pairs, flows.count);
+    struct sim_contention *ports = sim_contention_count(routing, flows.pairs, flows.count, NULL);
     for (int port = 0; port < topology->port_count; port++)
         worst = (struct worst){SL_MAX(worst.flows, ports[port].flows),
                                SL_MAX(worst.risk, sim_risk(ports[port]))};
@@ -51,7 +51,7 @@ static int most_flows_of_shifts(struct sim_lab *lab, const char *routing)
     for (int shift = 1; shift < NODES; shift++) {
         struct flows flows = {.count = NODES};
         for (int node = 0; node < NODES; node++)
-            flows.pairs[node] = (struct sim_pair){node, (node + shift) % NODES};
+            flows.pairs[node] = (struct sim_pair){node, (node + shift) % NODES, 0};
         int count = judge(lab, FULL_TREE, NULL, routing, flows).flows;
         most = SL_MAX(most, count);
     }
@@ -84,7 +84,7 @@ static struct flows flows_to_io(const int *io_nodes, bool is_to_all)
         for (int other = 0; other < IO_NODES && node != io_nodes[leaf]; other++)
             if (other == matching ||
                 (is_to_all && other / (IO_NODES / 2) == matching / (IO_NODES / 2)))
-                flows.pairs[flows.count++] = (struct sim_pair){node, io_nodes[other]};
+                flows.pairs[flows.count++] = (struct sim_pair){node, io_nodes[other], 0};
     }
     return flows;
 }

@@ -1,1 +1,1 @@
-target_sources(sluice_sim PRIVATE demand.c exchange.c model.c study.c)
+target_sources(sluice_sim PRIVATE demand.c dragonfly.c exchange.c model.c study.c tree.c)

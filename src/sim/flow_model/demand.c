@@ -103,14 +103,47 @@ sl_status sim_demand_make(const char *text, const struct sim_topology *topology,
     return status;
 }
 
-struct sim_demand sim_demand_seat(const struct sim_demand *ranks, const int *nodes, int node_count)
+/* For each node, the first one that has the same switch. */
+static int *find_delegates(const struct sim_topology *topology)
 {
-    struct sim_demand seated = {.end_count = node_count};
-    for (int i = 0; i < ranks->transfer_count; i++) {
-        const struct sim_transfer *transfer = &ranks->transfers[i];
-        add(&seated, nodes[transfer->from], nodes[transfer->to], transfer->bytes);
+    int *delegates = SIM_ZEROED(int, topology->device_count);
+    for (int node = topology->node_count - 1; node >= 0; node--)
+        delegates[topology->links[topology->first_port[node]].to_device] = node;
+    for (int node = 0; node < topology->node_count; node++)
+        delegates[node] = delegates[topology->links[topology->first_port[node]].to_device];
+    return delegates;
+}
+
+struct sim_demand sim_demand_between_switches(const struct sim_demand *ranks, const int *nodes,
+                                              const struct sim_topology *topology)
+{
+    struct sim_demand pairs = {.end_count = topology->node_count};
+    int *delegates = find_delegates(topology);
+    /* A list of transfers for each destination, and a source's latest pair. All count from 1. */
+    int *lists = SIM_ZEROED(int, pairs.end_count), *latest = SIM_ZEROED(int, pairs.end_count);
+    int *next = SIM_ZEROED(int, ranks->transfer_count + 1);
+    for (int i = 1; i <= ranks->transfer_count; i++) {
+        int *list = &lists[delegates[nodes[ranks->transfers[i - 1].to]]];
+        next[i] = *list;
+        *list = i;
     }
-    return seated;
+    for (int to = 0; to < pairs.end_count; to++) {
+        for (int i = lists[to], earlier = pairs.transfer_count; i > 0; i = next[i]) {
+            struct sim_transfer transfer = ranks->transfers[i - 1];
+            int from = delegates[nodes[transfer.from]];
+            if (latest[from] > earlier) {
+                pairs.transfers[latest[from] - 1].bytes += transfer.bytes;
+            } else if (from != to && transfer.bytes > 0) {
+                add(&pairs, from, to, transfer.bytes);
+                latest[from] = pairs.transfer_count;
+            }
+        }
+    }
+    free(next);
+    free(latest);
+    free(lists);
+    free(delegates);
+    return pairs;
 }
 
 void sim_demand_destroy(struct sim_demand *demand)

@@ -1,5 +1,4 @@
-/* Who sends how much to whom, with no order in time. The ends are ranks, or the nodes that they
- * have been given. */
+/* Who sends how much to whom, with no order in time. */
 #ifndef SL_SIM_FLOW_MODEL_DEMAND_H
 #define SL_SIM_FLOW_MODEL_DEMAND_H
 #include "sim/topology/topology.h"
@@ -25,8 +24,10 @@ struct sim_demand {
 sl_status sim_demand_make(const char *text, const struct sim_topology *topology, uint64_t seed,
                           double bytes, struct sim_demand *demand);
 
-/* The demand between nodes, without what stays within one. `nodes` is by rank. */
-struct sim_demand sim_demand_seat(const struct sim_demand *ranks, const int *nodes, int node_count);
+/* The sums between any two switches, in the order of their destinations. A switch's first node
+ * stands for it. `nodes` is by rank. */
+struct sim_demand sim_demand_between_switches(const struct sim_demand *ranks, const int *nodes,
+                                              const struct sim_topology *topology);
 
 void sim_demand_destroy(struct sim_demand *demand);
 

@@ -8,6 +8,7 @@
 /* A node's unfinished transfers form a ring. */
 struct stream {
     int to, next;
+    uint32_t flow;
     int64_t bytes;
 };
 
@@ -28,7 +29,8 @@ static void send_next(struct exchange *exchange, struct sim_network *network, in
     sim_send(network, &(struct sim_packet){.born_ps = sim_now(network),
                                            .source = node,
                                            .destination = stream->to,
-                                           .bytes = bytes});
+                                           .bytes = bytes,
+                                           .flow = stream->flow});
     exchange->sent_bytes += bytes;
     stream->bytes -= bytes;
     if (stream->bytes > 0)
@@ -69,17 +71,20 @@ static void destroy(struct sim_workload *workload)
     free(exchange);
 }
 
-struct sim_workload *sim_exchange_make(const struct sim_demand *demand)
+struct sim_workload *sim_exchange_make(const struct sim_demand *demand, const int *nodes,
+                                       int node_count)
 {
     struct stream *streams = SIM_ZEROED(struct stream, demand->transfer_count + 1);
-    int *latest = SIM_ZEROED(int, demand->end_count);
-    for (int node = 0; node < demand->end_count; node++)
+    int *latest = SIM_ZEROED(int, node_count);
+    for (int node = 0; node < node_count; node++)
         latest[node] = -1;
     for (int i = 0; i < demand->transfer_count; i++) {
         const struct sim_transfer *transfer = &demand->transfers[i];
-        int *last = &latest[transfer->from];
-        streams[i] = (struct stream){transfer->to, *last < 0 ? i : streams[*last].next,
-                                     (int64_t)ceil(transfer->bytes)};
+        if (nodes[transfer->from] == nodes[transfer->to])
+            continue;
+        int *last = &latest[nodes[transfer->from]];
+        streams[i] = (struct stream){nodes[transfer->to], *last < 0 ? i : streams[*last].next,
+                                     (uint32_t)transfer->from, (int64_t)ceil(transfer->bytes)};
         if (*last >= 0)
             streams[*last].next = i;
         *last = i;

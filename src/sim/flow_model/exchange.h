@@ -4,7 +4,8 @@
 #include "sim/engine/run.h"
 #include "sim/flow_model/demand.h"
 
-/* For a run with no set end. It keeps nothing of the demand, which is between nodes. */
-struct sim_workload *sim_exchange_make(const struct sim_demand *demand);
+/* For a run with no set end. `nodes` is by rank. It keeps neither them nor the demand. */
+struct sim_workload *sim_exchange_make(const struct sim_demand *demand, const int *nodes,
+                                       int node_count);
 
 #endif

@@ -3,25 +3,22 @@
 #define SL_SIM_FLOW_MODEL_STUDY_H
 #include "sim/flow_model/model.h"
 #include "sim/scenario/trial.h"
-#include "sim/topology/site/hosts.h"
 
 struct sim_study {
     /* What a user says. The texts are borrowed. */
-    struct sim_scenario scenario;
-    const char *traffic, *node_list, *names, *hostfile;
-    int bytes, ranks_per_node;
-    bool needs_hosts; /* Only nodes that a hostfile can name may have ranks. */
+    struct sim_scenario scenario; /* Its replay's seating is for a pattern too. */
+    const char *traffic;
+    int bytes;
     struct sim_venue venue;
 
     struct sim_topology *topology;
     struct sim_routing *routing; /* It never sees a run. */
-    struct sim_hosts hosts;
-    struct sim_trace *trace;  /* NULL for a pattern. */
-    struct sim_demand demand; /* Between ranks. */
-    int *nodes;               /* By rank. */
+    struct sim_trace *trace;     /* NULL for a pattern. */
+    struct sim_demand demand;    /* Between ranks. */
+    int *nodes;                  /* By rank. */
 };
 
-/* Their offsets are in the study. The network's own options go with its scenario. */
+/* Their offsets are in the study. Those of the network and of the seating go with its scenario. */
 extern const struct sim_option sim_study_options[];
 
 struct sim_study sim_study_default(struct sim_venue venue);

@@ -17,15 +17,19 @@ static bool is_chosen(const struct sim_flows *flows, struct sim_flow_choice choi
            (!choice.most_bytes || bytes <= choice.most_bytes);
 }
 
-/* A burst is timed until its last flow is done. */
-static double counted_ns(const struct sim_flows *flows)
+int64_t sim_flows_counted_until_ps(const struct sim_flows *flows)
 {
+    if (flows->until_ps != SIM_NEVER)
+        return flows->until_ps;
     int64_t last_ps = 0;
     for (int i = 0; i < flows->count; i++)
         last_ps = SL_MAX(last_ps, flows->counts[i].finished_ps);
-    return (double)((flows->until_ps == SIM_NEVER ? last_ps : flows->until_ps) -
-                    flows->setup->warm_ps) /
-           SIM_NS;
+    return last_ps;
+}
+
+static double counted_ns(const struct sim_flows *flows)
+{
+    return (double)(sim_flows_counted_until_ps(flows) - flows->setup->warm_ps) / SIM_NS;
 }
 
 static struct sim_flow_figures sum_up_packets(const struct sim_flows *flows,
@@ -125,6 +129,10 @@ void sim_flows_report(const struct sim_workload *workload, json_t *figures)
 {
     const struct sim_flows *flows = (const struct sim_flows *)workload;
     struct sim_flow_figures sum = sim_flows_sum_up(workload, (struct sim_flow_choice){0});
+    if (flows->pattern)
+        json_object_set_new(figures, "traffic", json_string(flows->pattern));
+    if (flows->offered_load > 0)
+        json_object_set_new(figures, "offered_load", json_real(flows->offered_load));
     json_object_update_new(
         figures, json_pack("{s:i, s:s, s:f, s:f, s:f, s:f, s:f, s:f}", "flows", flows->count,
                            "congestion", flows->controller->name, "goodput_gbps", sum.goodput_gbps,

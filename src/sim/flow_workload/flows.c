@@ -82,6 +82,7 @@ static sl_status finish(struct sim_workload *workload, struct sim_network *netwo
                 "the network is in deadlock: a flow from node %d to node %d stays paused",
                 flow->source, flow->destination);
     }
+    sim_end_figures(network, sim_flows_counted_until_ps(flows));
     return SL_OK;
 }
 
@@ -192,7 +193,9 @@ sl_status sim_flows_make(const struct sim_flow_options *options, struct sim_flow
         status = sl_fail(SL_ERR_ARG,
                          "these flows have no deadlines; an example is --flows pareto:deadline=4");
     flows->counts = sl_alloc_zeroed((size_t)flows->count + 1, sizeof *flows->counts);
-    if (all_have_lengths(flows))
+    if (all_have_lengths(flows)) {
+        setup->drain_ps = flows->until_ps;
         setup->end_ps = SIM_NEVER;
+    }
     return status;
 }

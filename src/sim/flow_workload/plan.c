@@ -135,6 +135,7 @@ static void plan_pareto(struct order *order)
 {
     int mean_bytes = read_size(order, "mean");
     double shape = 1.1;
+    order->flows->offered_load = order->load;
     sim_spec_read(order->spec, "shape", SIM_NUMBER, 1.01, 1000, &shape);
     check_count(order, mean_bytes);
     double least_bytes = mean_bytes * (shape - 1) / (shape - pow(PARETO_RANGE, 1 - shape));
@@ -161,6 +162,7 @@ sl_status sim_flows_plan(struct sim_flows *flows, const char *pattern, double lo
     sim_spec_open(&spec, flows->options.flows);
     struct order order = {flows, setup, &spec, .load = load, .random = sim_hash(setup->seed, 2)};
     const struct planner *planner = SIM_FIND_ROW("kind of flows", spec.name, PLANNERS);
+    flows->pattern = pattern;
     sl_status status = SL_ERR_ARG;
     if (planner &&
         sim_pattern_make(pattern, setup->topology, setup->seed, &order.pattern) == SL_OK) {

@@ -31,7 +31,9 @@ struct sim_flows {
     struct sim_workload workload;
     const struct sim_setup *setup;
     struct sim_flow_options options;
-    int64_t until_ps; /* When figures are no longer taken. */
+    const char *pattern; /* NULL for a script. */
+    double offered_load; /* 0 unless the flows arrive at random. */
+    int64_t until_ps;    /* When figures are no longer taken. */
 
     const struct sim_controller *controller;
     int first_window_bytes; /* 0 for what an idle path holds. */
@@ -74,7 +76,8 @@ void sim_sender_on_news(struct sim_flows *flows, struct sim_network *network,
                         const struct sim_packet *packet);
 void sim_sender_free(struct sim_sender *sender);
 
-/* figures.c */
+/* figures.c. A burst is counted until its last flow is done. */
+int64_t sim_flows_counted_until_ps(const struct sim_flows *flows);
 void sim_flows_report(const struct sim_workload *workload, json_t *figures);
 
 #endif

@@ -1,4 +1,4 @@
-// The pages of `sluice sim run` and `sluice sim sweep`, drawn from what page.c writes.
+// The pages of `sluice sim run`, `flow` and `sweep`, drawn from what page.c writes.
 
 const textColumn = (title, text) => ({ title, text, isText: true });
 const hopsText = hops => hops.toFixed(2);
@@ -36,31 +36,30 @@ function jobs({ jobs: rows }) {
 function linkMap(map, title, { member, ...view }) {
     const { names, column_devices, row_ports } = map, rows = map[member];
     const more = count => (count > 1 ? ` and the next ${count - 1}` : "");
+    const firstPort = row => row * row_ports + 1;
     const isInBlocks = column_devices * row_ports > 1;
     return heatMap({
         ...view, title, rows, sideWidth: 32, height: Math.min(Math.max(14 * rows.length, 28), 320),
-        across: indexAxis(names.length, column => names[column]), down: indexAxis(rows.length, row => String(row * row_ports)),
+        across: indexAxis(names.length, column => names[column]), down: indexAxis(rows.length, row => String(firstPort(row))),
         caption: `ports down${isInBlocks ? "; a cell shows the highest of its links" : ""}`,
-        cell: (row, column) => `${names[column]}${more(column_devices)}, port ${row * row_ports}${more(row_ports)}`,
+        cell: (row, column) => `${names[column]}${more(column_devices)}, port ${firstPort(row)}${more(row_ports)}`,
     });
 }
 
-function linkMaps({ switches, nodes, run }) {
+const loadView = most => ({ label: "Load", member: "loads", text: shareText, most });
+
+function linkMaps({ switches, nodes }, note, views) {
     const holder = styled(element("div.columns"), { "grid-template-columns": "100%" });
-    const views = [{ label: "Load", member: "loads", text: shareText, most: run.busiest_link_load },
-                   { label: "Longest queue", member: "queue_bytes", text: sizeText, tone: "warm" }];
     const draw = view => holder.replaceChildren(linkMap(switches, "Out of switches", view), linkMap(nodes, "Out of nodes", view));
-    return section("Links", "A link's load is the share of the time in which it was sending.",
-                   element("div.controls", choices(views, draw)), holder);
+    return section("Links", note, element("div.controls", choices(views, draw)), holder);
 }
 
-function busiestLinks({ links }) {
+function busiestLinks({ links }, ...moreColumns) {
     return section("Busiest links", "", table({
         rows: links,
         columns: [
             textColumn("From", link => link.from), { title: "Port", text: link => String(link.port) },
-            textColumn("To", link => link.to), { title: "Sent", text: link => sizeText(link.bytes) },
-            { title: "Longest queue", text: link => sizeText(link.queue_bytes) },
+            textColumn("To", link => link.to), { title: "Sent", text: link => sizeText(link.bytes) }, ...moreColumns,
             { title: "Load", text: link => shareText(link.load) }, { title: "", bar: link => link.load },
         ],
     }));
@@ -68,10 +67,27 @@ function busiestLinks({ links }) {
 
 function drawRun(data) {
     const { run } = data, traffic = run.traffic && `${run.traffic} traffic`;
-    return [heading("A run on", run, `${run.routing} routing`, traffic), runTiles(run), jobs(run), linkMaps(data), busiestLinks(data)];
+    const views = [loadView(run.busiest_link_load), { label: "Longest queue", member: "queue_bytes", text: sizeText, tone: "warm" }];
+    return [heading("A run on", run, `${run.routing} routing`, traffic), runTiles(run), jobs(run),
+            linkMaps(data, "A link's load is the share of the time in which it was sending.", views),
+            busiestLinks(data, { title: "Longest queue", text: link => sizeText(link.queue_bytes) })];
+}
+
+// ---- The flow model. ----
+
+function drawFlow(data) {
+    const { flow } = data;
+    const tiles = element("div.tiles",
+        tile("Least time", timeText(flow.least_time_ns), "that the busiest link needs"),
+        tile("Mean hops", hopsText(flow.mean_hops), `${sizeText(flow.network_bytes)} sent`),
+        tile("Mean load", shareText(flow.mean_link_load), `of ${plural(flow.used_links, "link")} in use`));
+    return [heading("Link loads on", flow, `${flow.routing} routing`, flow.traffic, plural(flow.ranks, "rank")), tiles,
+            linkMaps(data, "A link's load is its time over that of the busiest.", [loadView(1)]), busiestLinks(data)];
 }
 
 // ---- A sweep. ----
+
+const hasFlows = points => "mean_completion_ns" in points[0];
 
 function sweepCurves({ points }) {
     const end = greatest(points.map(point => point.offered_load));
@@ -90,9 +106,11 @@ function sweepCurves({ points }) {
     const lightest = points.filter(point => point.offered_load === points[0].offered_load);
     const latency = (title, member) =>
         chart(title, member, { text: timeText, units: TIMES, most: 4 * greatest(lightest.map(point => point[member])) });
+    const flows = hasFlows(points) ? [chart("Mean time of a flow", "mean_completion_ns", { text: timeText, units: TIMES }),
+                                      chart("Time of 99% of the flows", "p99_completion_ns", { text: timeText, units: TIMES })] : [];
     return section("Curves", "A routing is saturated where it accepts less than is offered.", element("div.columns",
         chart("Accepted load", "accepted_load", { text: shareText }), latency("Mean latency", "mean_latency_ns"),
-        chart("Mean hops", "mean_hops", { text: hopsText }), latency("Latency of 99% of the packets", "p99_latency_ns")));
+        chart("Mean hops", "mean_hops", { text: hopsText }), latency("Latency of 99% of the packets", "p99_latency_ns"), ...flows));
 }
 
 function sweepTable({ points }) {
@@ -101,10 +119,11 @@ function sweepTable({ points }) {
         rows: points, shown: 30,
         columns: [textColumn("Routing", point => point.routing), column("Offered", "offered_load", shareText),
                   column("Accepted", "accepted_load", shareText), column("Mean latency", "mean_latency_ns", timeText),
-                  column("99%", "p99_latency_ns", timeText), column("Hops", "mean_hops", hopsText)],
+                  column("99%", "p99_latency_ns", timeText), column("Hops", "mean_hops", hopsText),
+                  ...(hasFlows(points) ? [column("Time of a flow", "mean_completion_ns", timeText)] : [])],
     }));
 }
 
 const drawSweep = sweep => [heading("A sweep on", sweep, `${sweep.traffic} traffic`), sweepCurves(sweep), sweepTable(sweep)];
 
-drawPage(data => (data.sweep ? drawSweep(data.sweep) : drawRun(data)));
+drawPage(data => (data.sweep ? drawSweep(data.sweep) : data.flow ? drawFlow(data) : drawRun(data)));

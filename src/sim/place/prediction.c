@@ -41,7 +41,7 @@ void sim_find_features(const struct sim_study *study, struct sim_candidate *cand
     for (int port = 0; port < topology->port_count; port++) {
         if (loads.link_bytes[port] == 0)
             continue;
-        double share = sim_busy_ps(topology, loads.link_bytes, port) / loads.time_ps;
+        double share = sim_flow_share(topology, &loads, port);
         if (sim_joins_switches(topology, port))
             shares[count++] = share;
         else

@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* About this much of a search's time goes into drawing its candidates. */
+#define DRAWING 0.3
+
 /* Those that improve a candidate come last, to start from the best of the others. */
 static const struct family {
     const char *name;
@@ -77,6 +80,8 @@ static void draw_family(struct sim_search *search, const struct sim_puzzle *puzz
     int *nodes = sl_alloc(placement_bytes(search)), known = search->count;
     int *orders[] = {order_by(search, SIM_HOP_BYTES), order_by(search, SIM_LOG_BUSIEST)};
     for (int i = 0; i < count; i++) {
+        sim_begin_step(search->study->venue, DRAWING * (family - 1) / (SIM_FAMILY_COUNT - 1),
+                       DRAWING * family / (SIM_FAMILY_COUNT - 1), i, count);
         if (FAMILIES[family].improves)
             memcpy(nodes, search->candidates[orders[i % 2][i / 2 % known]].nodes,
                    placement_bytes(search));
@@ -93,6 +98,7 @@ struct sim_search sim_search_begin(const struct sim_study *study, int sample_cou
     struct sim_search search = {.study = study};
     struct sim_puzzle puzzle;
     sim_puzzle_make(&puzzle, study);
+    sim_begin_step(study->venue, 0, 0, 0, 1);
     add(&search, 0, study->nodes);
     for (int family = 1; family < SIM_FAMILY_COUNT; family++)
         if (FAMILIES[family].place != sim_place_tiles || study->demand.axis_count > 1)
@@ -130,17 +136,23 @@ static int most_promising(struct sim_search *search)
     return best;
 }
 
+static sl_status take_sample(struct sim_search *search, int candidate, int sample_count)
+{
+    sim_begin_step(search->study->venue, DRAWING, 1, search->simulated_count, sample_count);
+    return sim_search_simulate(search, candidate);
+}
+
 /* Half of the samples span the good and the bad, for the trees to learn from. */
 sl_status sim_search_run(struct sim_search *search, int sample_count)
 {
     sample_count = SL_MIN(sample_count, search->count);
     int *order = order_by(search, SIM_LOG_BUSIEST), lessons = sample_count / 2;
-    sl_status status = sim_search_simulate(search, 0);
+    sl_status status = take_sample(search, 0, sample_count);
     for (int i = 0; i < lessons && status == SL_OK; i++)
-        status = sim_search_simulate(search, order[i * search->count / lessons]);
+        status = take_sample(search, order[i * search->count / lessons], sample_count);
     free(order);
     while (search->simulated_count < sample_count && status == SL_OK)
-        status = sim_search_simulate(search, most_promising(search));
+        status = take_sample(search, most_promising(search), sample_count);
     return status;
 }
 

@@ -31,16 +31,17 @@ static double cost_of(const struct annealer *annealer, double busy_ps)
     return annealer->weighs_peaks ? square * square : busy_ps;
 }
 
-/* Negative bytes take it off again: a pair of nodes always draws the same path. */
+/* Negative bytes take it off again: a transfer between the same nodes draws the same path. */
 static void add_transfer(struct annealer *annealer, int from_rank, int to_rank, double bytes)
 {
     const struct sim_study *study = annealer->puzzle->study;
     int from = annealer->puzzle->seats[annealer->seats[from_rank]];
     int to = annealer->puzzle->seats[annealer->seats[to_rank]];
     uint64_t random = sim_hash((uint64_t)from, (uint64_t)to);
-    int length = from == to ? 0
-                            : sim_routing_walk(study->routing, from, to, 0, &random, annealer->path,
-                                               sim_path_room(study->topology));
+    int length = from == to
+                     ? 0
+                     : sim_routing_walk(study->routing, from, to, (uint32_t)from_rank, &random,
+                                        annealer->path, sim_path_room(study->topology));
     for (const int *port = annealer->path; port < annealer->path + length; port++) {
         double *busy_ps = &annealer->busy_ps[*port], old_ps = *busy_ps;
         SIM_APPEND(annealer->changes) = (struct change){*port, old_ps};

@@ -45,8 +45,4 @@ void sim_player_close(struct sim_player *player);
 sl_status sim_player_finish(struct sim_workload *workload, struct sim_network *network);
 void sim_player_report(const struct sim_workload *workload, json_t *figures);
 
-/* seating.c: fills in each rank's node. */
-sl_status sim_seat_ranks(const struct sim_replay_choices *choices,
-                         const struct sim_topology *topology, int *nodes);
-
 #endif

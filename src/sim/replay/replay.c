@@ -8,9 +8,6 @@
 const struct sim_option sim_replay_options[] = {
     {"trace", "PATHS", SIM_TEXT, AT(traces),
      .help = "replay OTF2 folders or GOAL files, with commas between jobs"},
-    {"hostfile", "FILE", SIM_TEXT, AT(hostfile), .help = "the nodes of their ranks, as node7:2"},
-    {"ppn", "N", SIM_WHOLE, AT(ranks_per_node), 1, SIM_MOST_RANKS,
-     .help = "or so many ranks on each node in turn [1]"},
     {"model", "FILE", SIM_TEXT, AT(model),
      .help = "what a message costs a host, from sluice bench model [nothing]"},
     {"eager", "BYTES", SIM_BYTES, AT(eager_bytes), 1, INT_MAX,
@@ -37,7 +34,7 @@ static void destroy(struct sim_workload *workload)
     free(player);
 }
 
-static sl_status read_files(struct sim_player *player, const struct sim_topology *topology)
+static sl_status read_files(struct sim_player *player, const struct sim_setup *setup)
 {
     struct sim_replay_choices *choices = &player->choices;
     sl_status status = choices->model ? sl_model_read(choices->model, &player->model) : SL_OK;
@@ -48,7 +45,9 @@ static sl_status read_files(struct sim_player *player, const struct sim_topology
     if (status == SL_OK && !choices->nodes) {
         choices->nodes = player->own_nodes =
             sl_alloc_zeroed((size_t)choices->trace->rank_count, sizeof(int));
-        status = sim_seat_ranks(choices, topology, player->own_nodes);
+        status = sim_seat_ranks(&choices->seating, setup->topology, setup->seed,
+                                choices->trace->jobs.items, choices->trace->jobs.count,
+                                player->own_nodes);
     }
     return status;
 }
@@ -61,7 +60,7 @@ sl_status sim_replay_make(const struct sim_replay_choices *choices, struct sim_s
                                              .report = sim_player_report,
                                              .destroy = destroy};
     player->choices = *choices;
-    sl_status status = read_files(player, setup->topology);
+    sl_status status = read_files(player, setup);
     if (status != SL_OK) {
         destroy(&player->workload);
         return status;

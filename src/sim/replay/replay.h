@@ -3,17 +3,17 @@
 #define SL_SIM_REPLAY_REPLAY_H
 #include "sim/base/options.h"
 #include "sim/engine/run.h"
-#include "sim/trace/trace.h"
+#include "sim/workload/seating.h"
 
 /* All that it points to is borrowed. */
 struct sim_replay_choices {
-    const char *traces, *hostfile, *model; /* Paths. The last two may be NULL. */
-    int ranks_per_node;                    /* 0 if it was not given. */
-    int eager_bytes;                       /* 0 for the library's own limits. */
+    const char *traces, *model; /* Paths. The second may be NULL. */
+    struct sim_seating seating;
+    int eager_bytes; /* 0 for the library's own limits. */
     double local_gbps;
     int64_t local_latency_ps;
 
-    /* If not NULL, these stand in for the first two files. */
+    /* If not NULL, these stand in for `traces` and `seating`. */
     const struct sim_trace *trace;
     const int *nodes; /* By rank. */
 };

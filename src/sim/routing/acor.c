@@ -7,7 +7,7 @@
 #include "sim/engine/network.h"
 #include "sim/routing/dragonfly.h"
 
-enum { LEVEL_COUNT = 3, MOST_ATTEMPTS = 4, WINDOW_PACKETS = 64 };
+enum { LEVEL_COUNT = 3, MOST_ATTEMPTS = 4, WINDOW_PACKETS = 64, BACKED_UP_PACKETS = 2 };
 enum { BY_SWITCH, BY_PACKET };
 
 static const enum sim_shape SHAPES[LEVEL_COUNT] = {SIM_G, SIM_GL, SIM_LGL};
@@ -23,7 +23,6 @@ struct switch_state {
 struct acor {
     struct sim_guide guide;
     int variant;
-    double room_packets;
     struct switch_state switches[];
 };
 
@@ -58,7 +57,7 @@ static struct sim_detour draw(struct sim_guide *guide, const struct sim_trip *tr
         int via = sim_draw_near_via(trip, SHAPES[level]);
         int slot = sim_slot_towards(trip->fly, trip->from, via);
         if (attempt + 1 == MOST_ATTEMPTS ||
-            sim_backlog_packets(trip->fly, trip->place, slot) < acor->room_packets)
+            sim_backlog_packets(trip->fly, trip->place, slot) < BACKED_UP_PACKETS)
             return (struct sim_detour){.via = via};
         count_failure(state, trip);
     }
@@ -68,9 +67,7 @@ struct sim_guide *sim_acor_guide(struct sim_spec *spec, const struct sim_dragonf
 {
     struct acor *acor =
         sl_alloc_zeroed(1, sizeof *acor + (size_t)sim_switch_count(fly) * sizeof *acor->switches);
-    acor->guide.draw = draw;
-    acor->room_packets = 2;
+    acor->guide = (struct sim_guide){draw, SIM_LGL, .stays_near = true};
     sim_spec_word(spec, "level", (const char *const[]){"switch", "packet", NULL}, &acor->variant);
-    sim_spec_read(spec, "room", SIM_NUMBER, 0, 1e6, &acor->room_packets);
     return &acor->guide;
 }

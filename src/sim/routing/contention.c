@@ -17,18 +17,21 @@ static int by_destination(const void *a, const void *b)
 
 /* With the pairs sorted by one end, a port need only remember the latest such end that it saw. */
 static void count_ends(struct sim_routing *routing, struct sim_pair *pairs, size_t pair_count,
-                       bool counts_sources, struct sim_contention *ports)
+                       bool counts_sources, sim_progress_shower *show_progress,
+                       struct sim_contention *ports)
 {
     const struct sim_topology *topology = routing->topology;
-    int room = 2 * (topology->device_count - topology->node_count) + 1;
+    int room = sim_path_room(topology);
     int *path = sl_alloc_zeroed((size_t)room, sizeof *path);
     int *latest = sl_alloc_zeroed((size_t)topology->port_count, sizeof *latest);
     qsort(pairs, pair_count, sizeof *pairs, counts_sources ? by_source : by_destination);
     for (const struct sim_pair *pair = pairs; pair < pairs + pair_count; pair++) {
+        sim_count_progress(show_progress, (size_t)(pair - pairs) + !counts_sources * pair_count,
+                           2 * pair_count);
         uint64_t random =
             sim_hash(routing->seed, (uint64_t)pair->source << 32 | (uint64_t)pair->destination);
-        int length =
-            sim_routing_walk(routing, pair->source, pair->destination, 0, &random, path, room);
+        int length = sim_routing_walk(routing, pair->source, pair->destination, pair->flow, &random,
+                                      path, room);
         int end = 1 + (counts_sources ? pair->source : pair->destination);
         for (int i = 0; i < length; i++) {
             struct sim_contention *port = &ports[path[i]];
@@ -42,11 +45,11 @@ static void count_ends(struct sim_routing *routing, struct sim_pair *pairs, size
 }
 
 struct sim_contention *sim_contention_count(struct sim_routing *routing, struct sim_pair *pairs,
-                                            size_t pair_count)
+                                            size_t pair_count, sim_progress_shower *show_progress)
 {
     struct sim_contention *ports =
         sl_alloc_zeroed((size_t)routing->topology->port_count, sizeof *ports);
-    count_ends(routing, pairs, pair_count, true, ports);
-    count_ends(routing, pairs, pair_count, false, ports);
+    count_ends(routing, pairs, pair_count, true, show_progress, ports);
+    count_ends(routing, pairs, pair_count, false, show_progress, ports);
     return ports;
 }

@@ -5,6 +5,7 @@
 
 struct sim_pair {
     int source, destination;
+    uint32_t flow;
 };
 
 /* Of the flows that leave by one port. */
@@ -19,8 +20,8 @@ static inline int sim_risk(struct sim_contention contention)
     return SL_MIN(contention.sources, contention.destinations);
 }
 
-/* Returns an array by port, to be freed. Reorders the pairs. */
+/* Returns an array by port, to be freed. Reorders the pairs. `show_progress` may be NULL. */
 struct sim_contention *sim_contention_count(struct sim_routing *routing, struct sim_pair *pairs,
-                                            size_t pair_count);
+                                            size_t pair_count, sim_progress_shower *show_progress);
 
 #endif

@@ -10,7 +10,7 @@
 /* A packet's phase is its virtual channel on local links, and half that on global ones. The phase
  * rises with each global link and at the intermediate, so no waits can form a cycle. */
 enum { AT_SOURCE, PAST_ONE_GLOBAL, PAST_VIA, PAST_TWO_GLOBALS, PHASE_COUNT };
-enum { NO_VIA = -1 };
+enum { NO_VIA = -1, MOST_REDRAWS = 4 };
 
 SL_HOT int sim_slot_towards(const struct sim_dragonfly *fly, int from, int to)
 {
@@ -56,7 +56,7 @@ double sim_backlog_packets(const struct sim_dragonfly *fly, const struct sim_pla
         return 0;
     return (double)sim_port_backlog(place->network,
                                     fly->topology.first_port[place->device] + slot) /
-           sim_packet_limit(place->network);
+           sim_mean_packet(place->network);
 }
 
 int64_t sim_packet_time(const struct sim_dragonfly *fly, const struct sim_place *place)
@@ -64,7 +64,7 @@ int64_t sim_packet_time(const struct sim_dragonfly *fly, const struct sim_place 
     if (!place->network)
         return 0;
     return sim_port_time(place->network, fly->topology.first_port[place->device],
-                         sim_packet_limit(place->network));
+                         sim_mean_packet(place->network));
 }
 
 static int choose_via(struct sim_fly_routing *routing, const struct sim_trip *trip)
@@ -72,7 +72,7 @@ static int choose_via(struct sim_fly_routing *routing, const struct sim_trip *tr
     if (!routing->guide)
         return NO_VIA;
     struct sim_detour detour = routing->guide->draw(routing->guide, trip);
-    return !routing->prefers || routing->prefers(routing, trip, detour) ? detour.via : NO_VIA;
+    return !routing->prefers || routing->prefers(routing, trip, &detour) ? detour.via : NO_VIA;
 }
 
 int sim_fly_step(struct sim_routing *routing, const struct sim_place *place,
@@ -100,31 +100,43 @@ int sim_fly_step(struct sim_routing *routing, const struct sim_place *place,
     return slot;
 }
 
-bool sim_ugal_prefers(struct sim_fly_routing *routing, const struct sim_trip *trip,
-                      struct sim_detour detour)
+/* A detour that leaves by the minimal path's port has the same backlog and more hops, so it would
+ * never be taken, and one packet in `a` would go to the minimal global link however full that is.
+ */
+static int part_ways(struct sim_guide *guide, const struct sim_trip *trip, int minimal_slot,
+                     int *via)
 {
-    const struct sim_dragonfly *fly = trip->fly;
-    double minimal =
-        sim_backlog_packets(fly, trip->place, sim_slot_towards(fly, trip->from, trip->to)) *
-        hops_between(fly, trip->from, trip->to);
-    double threshold = routing->threshold_packets * (1 - detour.eagerness);
-    if (minimal <= threshold)
-        return false;
-    int hops = hops_between(fly, trip->from, detour.via) + hops_between(fly, detour.via, trip->to);
-    return minimal >
-           sim_backlog_packets(fly, trip->place, sim_slot_towards(fly, trip->from, detour.via)) *
-                   hops +
-               threshold;
+    struct sim_trip again = *trip;
+    again.bytes = 0;
+    int slot = sim_slot_towards(trip->fly, trip->from, *via);
+    for (int i = 0; i < MOST_REDRAWS && slot == minimal_slot; i++) {
+        *via = guide->draw(guide, &again).via;
+        slot = sim_slot_towards(trip->fly, trip->from, *via);
+    }
+    return slot;
 }
 
-struct fixed_guide {
-    struct sim_guide guide;
-    enum sim_shape shape;
-};
+bool sim_ugal_prefers(struct sim_fly_routing *routing, const struct sim_trip *trip,
+                      struct sim_detour *detour)
+{
+    const struct sim_dragonfly *fly = trip->fly;
+    int slot = sim_slot_towards(fly, trip->from, trip->to);
+    double minimal =
+        sim_backlog_packets(fly, trip->place, slot) * hops_between(fly, trip->from, trip->to);
+    double threshold = routing->threshold_packets * (1 - detour->eagerness);
+    if (minimal <= threshold)
+        return false;
+    slot = minimal > routing->threshold_packets
+               ? part_ways(routing->guide, trip, slot, &detour->via)
+               : sim_slot_towards(fly, trip->from, detour->via);
+    int hops =
+        hops_between(fly, trip->from, detour->via) + hops_between(fly, detour->via, trip->to);
+    return minimal > sim_backlog_packets(fly, trip->place, slot) * hops + threshold;
+}
 
 static struct sim_detour draw_fixed(struct sim_guide *guide, const struct sim_trip *trip)
 {
-    return (struct sim_detour){.via = sim_draw_via(trip, ((struct fixed_guide *)guide)->shape)};
+    return (struct sim_detour){.via = sim_draw_via(trip, guide->shape)};
 }
 
 /* The shapes, and then these. */
@@ -138,9 +150,9 @@ static struct sim_guide *make_guide(int which, struct sim_spec *spec,
         return sim_acor_guide(spec, fly);
     if (which == LIAN)
         return sim_lian_guide(spec, fly);
-    struct fixed_guide *fixed = sl_alloc(sizeof *fixed);
-    *fixed = (struct fixed_guide){{draw_fixed}, which};
-    return &fixed->guide;
+    struct sim_guide *fixed = sl_alloc(sizeof *fixed);
+    *fixed = (struct sim_guide){.draw = draw_fixed, .shape = which};
+    return fixed;
 }
 
 static void release(struct sim_routing *routing)

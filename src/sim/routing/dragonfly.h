@@ -26,6 +26,9 @@ struct sim_detour {
 /* Chooses intermediates. Its own struct begins with this one, and is freed with free. */
 struct sim_guide {
     struct sim_detour (*draw)(struct sim_guide *guide, const struct sim_trip *trip);
+    enum sim_shape shape; /* Of its longest detours. */
+    bool stays_near;      /* Traffic within a group detours within it. */
+    bool spares_hops;     /* It takes no random hop in a group whose direct link has room. */
 };
 
 struct sim_guide *sim_acor_guide(struct sim_spec *spec, const struct sim_dragonfly *fly);
@@ -34,9 +37,9 @@ struct sim_guide *sim_lian_guide(struct sim_spec *spec, const struct sim_dragonf
 struct sim_fly_routing {
     struct sim_routing routing;
     struct sim_guide *guide; /* NULL if it never detours. */
-    /* Whether to take this detour. NULL if it always does. */
+    /* Whether to take this detour, or another that it puts there. NULL if it always does. */
     bool (*prefers)(struct sim_fly_routing *routing, const struct sim_trip *trip,
-                    struct sim_detour detour);
+                    struct sim_detour *detour);
     double threshold_packets; /* UGAL's. */
 };
 
@@ -47,7 +50,7 @@ void *sim_ugal_allocate(size_t struct_bytes, struct sim_spec *spec, struct sim_r
 int sim_fly_step(struct sim_routing *routing, const struct sim_place *place,
                  struct sim_packet *packet);
 bool sim_ugal_prefers(struct sim_fly_routing *routing, const struct sim_trip *trip,
-                      struct sim_detour detour);
+                      struct sim_detour *detour);
 
 /* A random intermediate in another group. */
 int sim_draw_via(const struct sim_trip *trip, enum sim_shape shape);
@@ -57,7 +60,7 @@ int sim_draw_near_via(const struct sim_trip *trip, enum sim_shape shape);
 /* The first slot of the minimal path to another switch. */
 int sim_slot_towards(const struct sim_dragonfly *fly, int from, int to);
 
-/* These are 0 outside a run. Lengths and times are counted in the longest packet's. */
+/* These are 0 outside a run. Lengths and times are counted in a mean packet's. */
 double sim_backlog_packets(const struct sim_dragonfly *fly, const struct sim_place *place,
                            int slot);
 int64_t sim_packet_time(const struct sim_dragonfly *fly, const struct sim_place *place);

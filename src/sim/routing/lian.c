@@ -86,7 +86,7 @@ static void end_epoch_if_due(struct lian *lian, const struct sim_trip *trip, str
         return;
     state->epoch_start_ps += elapsed_ps;
     end_epoch(lian, trip, row,
-              (double)elapsed_ps / (double)packet_ps * sim_packet_limit(network) * trip->fly->p);
+              (double)elapsed_ps / (double)packet_ps * sim_mean_packet(network) * trip->fly->p);
 }
 
 static struct sim_detour draw(struct sim_guide *guide, const struct sim_trip *trip)
@@ -112,7 +112,7 @@ struct sim_guide *sim_lian_guide(SL_UNUSED struct sim_spec *spec, const struct s
     struct lian *lian = sl_alloc_zeroed(1, sizeof *lian + switches * sizeof *lian->switches +
                                                distances * sizeof *lian->distances +
                                                (size_t)fly->a * sizeof(double));
-    lian->guide.draw = draw;
+    lian->guide = (struct sim_guide){draw, SIM_LGL, .stays_near = true, .spares_hops = true};
     lian->switches = (struct switch_state *)(lian + 1);
     lian->distances = (struct distance *)(lian->switches + switches);
     lian->local_loads = (double *)(lian->distances + distances);

@@ -50,7 +50,7 @@ static void on_signal(struct sim_routing *routing, const struct sim_place *place
 }
 
 static bool prefers(struct sim_fly_routing *routing, const struct sim_trip *trip,
-                    struct sim_detour detour)
+                    struct sim_detour *detour)
 {
     int group = trip->from / trip->fly->a, to_group = trip->to / trip->fly->a;
     const bool *flags = flags_at(&routing->routing, trip->place);

@@ -9,6 +9,7 @@
 #include "sim/routing/dragonfly.h"
 
 enum { GROWTH_WEIGHT = 2, MOST_FEEDBACK = 63, CUT_DIVISOR = 128, PACKETS_TO_RISE = 100 };
+enum { SAMPLE_PACKETS = 4 };
 static const double NOTIFY_CHANCE = 0.1, RISE = 0.01, MOST_DETOUR_CHANCE = 0.99;
 
 struct port_state {
@@ -21,7 +22,7 @@ struct port_state {
 struct qcn_switch {
     struct sim_fly_routing routing;
     int compares; /* Feedback counts only where it is above the mean of the switch's ports. */
-    double target_packets, sample_packets;
+    double target_packets;
     struct port_state ports[];
 };
 
@@ -92,11 +93,10 @@ static void on_backlog(struct sim_routing *routing, const struct sim_place *plac
         return;
     int port = fly->topology.first_port[place->device] + slot;
     int64_t bytes = sim_port(place->network, port)->queued_bytes;
-    double target = qcn->target_packets * sim_packet_limit(place->network);
+    double target = qcn->target_packets * sim_mean_packet(place->network);
     double pressure = (double)(bytes + GROWTH_WEIGHT * (bytes - state->sampled_bytes)) - target;
     state->sampled_bytes = bytes;
-    state->next_sample_ps = sim_now(place->network) +
-                            (int64_t)(qcn->sample_packets * (double)sim_packet_time(fly, place));
+    state->next_sample_ps = sim_now(place->network) + SAMPLE_PACKETS * sim_packet_time(fly, place);
     if (pressure <= 0 || sim_random_fraction(place->random) > NOTIFY_CHANCE)
         return;
     const struct sim_packet *culprit = pick_queued(place, port);
@@ -109,7 +109,7 @@ static void on_backlog(struct sim_routing *routing, const struct sim_place *plac
 }
 
 static bool prefers(struct sim_fly_routing *routing, const struct sim_trip *trip,
-                    SL_UNUSED struct sim_detour detour)
+                    SL_UNUSED struct sim_detour *detour)
 {
     int slot = sim_slot_towards(trip->fly, trip->from, trip->to);
     return sim_random_fraction(trip->place->random) <=
@@ -138,10 +138,8 @@ struct sim_routing *sim_qcn_switch_make(struct sim_spec *spec, struct sim_routin
     qcn->routing.prefers = prefers;
     qcn->compares = true;
     qcn->target_packets = 16;
-    qcn->sample_packets = 4;
     sim_spec_word(spec, "feedback", (const char *const[]){"base", "compared", NULL},
                   &qcn->compares);
     sim_spec_read(spec, "target", SIM_NUMBER, 1, 1e6, &qcn->target_packets);
-    sim_spec_read(spec, "sample", SIM_NUMBER, 0, 1e6, &qcn->sample_packets);
     return &qcn->routing.routing;
 }

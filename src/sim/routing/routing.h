@@ -4,6 +4,7 @@
 #ifndef SL_SIM_ROUTING_H
 #define SL_SIM_ROUTING_H
 #include "sim/base/packet.h"
+#include "sim/base/progress.h"
 #include "sim/topology/topology.h"
 
 struct sim_network;
@@ -45,6 +46,12 @@ const char *sim_routing_default(const struct sim_topology *topology);
 sl_status sim_routing_make(const char *text, const struct sim_topology *topology, uint64_t seed,
                            struct sim_routing **out);
 void sim_routing_free(struct sim_routing *routing);
+
+/* Enough for the ports of any path. */
+static inline int sim_path_room(const struct sim_topology *topology)
+{
+    return 2 * (topology->device_count - topology->node_count) + 1;
+}
 
 /* Lists the ports by which one packet would leave, from the source's own to the last switch's.
  * Returns how many there are, or -1 if there is no room for them. */

@@ -15,10 +15,16 @@ const struct sim_option sim_network_options[] = {
      .help = "nodes that are not for computing, as 7-63/8"},
     {"routing", "NAME", SIM_TEXT, AT(routing), .help = "as dmodk, ecmp, dor, min, valiant, ugal"},
     {"rate", "GBPS", SIM_RATE, AT(cabling.gbps), 1e-3, 8000, "100Gb/s", "of a link"},
+    {"seed", "N", SIM_WHOLE, AT(seed), 0, INT_MAX, "1", "of all random choices"},
+    {0}};
+
+const struct sim_option sim_timing_options[] = {
     {"latency", "TIME", SIM_TIME, AT(cabling.latency_ps), SIM_NS, SIM_MS, "50ns", "of a link"},
     {"global-latency", "TIME", SIM_TIME, AT(cabling.global_latency_ps), SIM_NS, SIM_MS, "300ns",
      "of a link between a dragonfly's groups"},
-    {"seed", "N", SIM_WHOLE, AT(seed), 0, INT_MAX, "1", "of all random choices"},
+    {"delay", "TIME", SIM_TIME, AT(delay_ps), 0, SIM_MS, "100ns", "through a switch"},
+    {"packet", "BYTES", SIM_BYTES, AT(packet_bytes), 1, SL_MIB, "256",
+     "the length of a packet; long ones are quick to simulate"},
     {0}};
 
 const struct sim_option sim_packet_options[] = {
@@ -28,12 +34,6 @@ const struct sim_option sim_packet_options[] = {
      "that each node offers, of its link"},
     {"then", "PATTERN", SIM_TEXT, AT(synthetic.later_pattern),
      .help = "the traffic once the warm-up is over"},
-    {"arrivals", "poisson|slotted|paced", SIM_CHOICE, AT(synthetic.arrivals), .preset = "poisson",
-     .help = "when a node has packets"},
-    {"packet", "BYTES", SIM_BYTES, AT(packet_bytes), 1, SL_MIB, "256", "the length of a packet"},
-    {"lengths", "fixed|exponential", SIM_CHOICE, AT(synthetic.lengths), .preset = "fixed",
-     .help = "or that is their mean"},
-    {"delay", "TIME", SIM_TIME, AT(delay_ps), 0, SIM_MS, "100ns", "through a switch"},
     {"buffer", "BYTES", SIM_BYTES, AT(buffer_bytes), 1, 32 * SL_MIB,
      .help = "of each virtual channel of an input [two round trips]"},
     {"queues", "output|input", SIM_CHOICE, AT(queueing), .preset = "output",
@@ -60,11 +60,18 @@ const struct sim_option sim_packet_options[] = {
      .help = "also give figures for N intervals of the whole run"},
     {0}};
 
+/* For holding the engine to queueing theory. No command has them. */
+static const struct sim_option THEORY_OPTIONS[] = {
+    {"arrivals", "poisson|slotted|paced", SIM_CHOICE, .offset = AT(synthetic.arrivals)},
+    {"lengths", "fixed|exponential", SIM_CHOICE, .offset = AT(synthetic.lengths)},
+    {0}};
+
 struct sim_scenario sim_scenario_default(void)
 {
     struct sim_scenario scenario = {
         .cabling.most_ports = SIM_MOST_ENGINE_PORTS, .warm_ps = -1, .duration_ps = -1};
     sim_options_preset((struct sim_option_group[]){{sim_network_options, &scenario},
+                                                   {sim_timing_options, &scenario},
                                                    {sim_packet_options, &scenario},
                                                    {sim_replay_options, &scenario.replay},
                                                    {0}});
@@ -77,12 +84,15 @@ sl_status sim_scenario_read(struct sim_scenario *scenario, char *options)
     int count = 0;
     for (char *word = strtok_r(options, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
         words[count++] = word;
-    sl_status status =
-        sim_options_read((struct sim_option_group[]){{sim_network_options, scenario},
-                                                     {sim_packet_options, scenario},
-                                                     {sim_replay_options, &scenario->replay},
-                                                     {0}},
-                         count, words);
+    sl_status status = sim_options_read(
+        (struct sim_option_group[]){{sim_network_options, scenario},
+                                    {sim_timing_options, scenario},
+                                    {sim_packet_options, scenario},
+                                    {THEORY_OPTIONS, scenario},
+                                    {sim_seating_options, &scenario->replay.seating},
+                                    {sim_replay_options, &scenario->replay},
+                                    {0}},
+        count, words);
     free(words);
     return status;
 }

@@ -26,8 +26,8 @@ struct sim_scenario {
     struct sim_replay_choices replay; /* With a trace, in place of the synthetic traffic. */
 };
 
-/* The first is what any model of the network needs, and the second what only packets do. */
-extern const struct sim_option sim_network_options[], sim_packet_options[];
+/* What any model of the network needs, what any run of packets does, and the rest of `run`'s. */
+extern const struct sim_option sim_network_options[], sim_timing_options[], sim_packet_options[];
 
 struct sim_scenario sim_scenario_default(void);
 

@@ -37,14 +37,6 @@ static void set_times(const struct sim_scenario *scenario, struct sim_setup *set
         setup->interval_ps = SL_MAX(1, setup->end_ps / setup->interval_count);
 }
 
-static sl_status make_replay(const struct sim_scenario *scenario, struct sim_setup *setup)
-{
-    if (scenario->warm_ps >= 0 || scenario->duration_ps >= 0 || scenario->interval_count)
-        return sl_fail(SL_ERR_ARG,
-                       "a trace runs to its end, with no --warm-up, --duration or --timeline");
-    return sim_replay_make(&scenario->replay, setup);
-}
-
 static bool has_trace(const struct sim_scenario *scenario)
 {
     return scenario->replay.traces || scenario->replay.trace;
@@ -55,27 +47,10 @@ static bool has_flows(const struct sim_scenario *scenario)
     return scenario->flows.flows || scenario->script.count;
 }
 
-/* An option that would have no effect is a mistake. */
-static sl_status check_flow_options(const struct sim_scenario *scenario)
-{
-    const struct sim_flow_options *flows = &scenario->flows;
-    if (has_flows(scenario) && (scenario->synthetic.later_pattern || has_trace(scenario)))
-        return sl_fail(SL_ERR_ARG, "--flows works with neither --then nor --trace");
-    if (has_flows(scenario) ||
-        !(flows->congestion || flows->marking || flows->priorities || flows->outputs))
-        return SL_OK;
-    return sl_fail(SL_ERR_ARG,
-                   "--congestion, --marking, --priorities and --outputs need flows; add "
-                   "--flows endless or --flows pareto");
-}
-
 static sl_status make_workload(const struct sim_scenario *scenario, struct sim_setup *setup)
 {
-    const struct sim_replay_choices *replay = &scenario->replay;
     if (has_trace(scenario))
-        return make_replay(scenario, setup);
-    if (replay->hostfile || replay->ranks_per_node || replay->model || replay->eager_bytes)
-        return sl_fail(SL_ERR_ARG, "--hostfile, --ppn, --model and --eager need a --trace");
+        return sim_replay_make(&scenario->replay, setup);
     set_times(scenario, setup);
     struct sim_synthetic synthetic = scenario->synthetic;
     if (has_flows(scenario))
@@ -111,8 +86,6 @@ sl_status sim_trial_prepare(struct sim_trial *trial, const struct sim_scenario *
                                           .show_progress = venue.show_progress}};
     sl_status status = sim_scenario_wire(scenario, &trial->topology, &trial->setup.routing);
     trial->setup.topology = trial->topology;
-    if (status == SL_OK)
-        status = check_flow_options(scenario);
     if (status == SL_OK)
         status = make_workload(scenario, &trial->setup);
     if (status == SL_OK)

@@ -3,11 +3,22 @@
 #define SL_SIM_SCENARIO_TRIAL_H
 #include "sim/scenario/scenario.h"
 
-/* Where runs take place. Either member may be NULL. */
+/* Where runs take place. Any member may be NULL. */
 struct sim_venue {
     const struct sim_peers *peers;
-    void (*show_progress)(double fraction, int64_t now_ps);
+    sim_progress_shower *show_progress;
+    /* The progress that is shown from now on fills this part of the whole. */
+    void (*begin_part)(double from, double to);
 };
+
+/* Begins one of `count` equal steps, which together fill a part of the whole. */
+static inline void sim_begin_step(struct sim_venue venue, double from, double to, int step,
+                                  int count)
+{
+    if (venue.begin_part)
+        venue.begin_part(from + (to - from) * step / count,
+                         from + (to - from) * (step + 1) / count);
+}
 
 struct sim_trial {
     struct sim_scenario scenario;

@@ -56,7 +56,7 @@ static void send_next(struct synthetic *synthetic, struct sim_network *network, 
 {
     int64_t *birth_ps = &synthetic->births_ps[node];
     bool is_early = *birth_ps < synthetic->traffic.change_ps;
-    struct sim_packet packet = {.born_ps = *birth_ps, .source = node};
+    struct sim_packet packet = {.born_ps = *birth_ps, .source = node, .flow = (uint32_t)node};
     packet.destination =
         sim_pattern_destination(&synthetic->patterns[!is_early], node, sim_device_random(network));
     if (packet.destination >= 0) {
@@ -133,6 +133,7 @@ sl_status sim_synthetic_make(const struct sim_synthetic *traffic, struct sim_set
         destroy(&synthetic->workload);
         return status;
     }
+    setup->switches.mean_packet_bytes = synthetic->mean_bytes;
     if (traffic->lengths == SIM_EXPONENTIAL_LENGTHS)
         setup->switches.packet_bytes *= LONGEST_MEANS;
     setup->workload = &synthetic->workload;

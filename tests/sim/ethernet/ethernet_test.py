@@ -81,6 +81,22 @@ class Flows(EthernetTest):
         self.assertAlmostEqual(figures["mean_completion_ns"], base_ns + 99 * 4096 * 0.08, delta=1)
         self.assertAlmostEqual(figures["mean_slowdown"], 1, places=4)
 
+    def test_a_burst_is_measured_until_its_last_flow_is_done(self):
+        figures = self.figures(f"{INCAST} --flows burst:400K,count=1 --links lossy --buffer 4M")
+        self.assertAlmostEqual(figures["measured_ns"], figures["mean_completion_ns"], delta=400)
+        self.assertAlmostEqual(figures["accepted_load"], figures["goodput_gbps"] / 100, places=5)
+
+    def test_a_sweep_shows_what_flows_offer_and_get(self):
+        words = f"sweep {LEAF_SPINE} --links lossy --flows pareto:16K,shape=2 --duration 2ms"
+        sweep = self.document(f"{words} --load 0.1,0.4")
+        light, heavy = sweep["points"]
+        self.assertEqual(sweep["traffic"], "uniform")
+        for point, load in (light, 0.1), (heavy, 0.4):
+            self.assertEqual(point["offered_load"], load)
+            self.assertAlmostEqual(point["accepted_load"], load, delta=0.1 * load)
+        self.assertLess(light["mean_completion_ns"], heavy["mean_completion_ns"])
+        self.assert_fails(sim("sweep --topology switch:2 --flows burst"), 2, "no load to sweep")
+
     def test_every_controller_finishes_through_heavy_loss(self):
         for name in CONTROLLERS:
             figures = self.figures(
@@ -124,14 +140,16 @@ class Flows(EthernetTest):
         for words, cause in [
             ("--links ethernet", "choose from credit, lossy, pfc, targeted-pfc"),
             ("--links pfc --latency 1ms", "a pause would come too late"),
-            ("--congestion swift", "need flows"),
+            ("--congestion swift", "--congestion needs flows"),
             ("--flows some", "choose from endless, burst, pareto"),
             ("--flows pareto:1 --duration 1s", "the limit is 1000000"),
             ("--flows endless --congestion reno", "choose from " + ", ".join(CONTROLLERS)),
             ("--flows endless --marking ecn:min=2K,max=1K", "max takes"),
             ("--flows endless --outputs drr:1x2", "for each level of --priorities, which has 1"),
             ("--flows burst --priorities deadline", "these flows have no deadlines"),
-            ("--flows endless --then shift", "neither --then nor --trace"),
+            ("--flows endless --then shift", "--then has no effect with --flows endless"),
+            ("--flows endless:3 --load 0.5", "--load has no effect with --flows endless:3"),
+            ("--flows burst --duration 1ms", "--duration has no effect with --flows burst"),
         ]:
             done = sim(f"run --topology switch:4 {words}")
             self.assertEqual(done.returncode, 2, words)

@@ -2,6 +2,7 @@
 #include "sim/base/random.h"
 #include "sim/place/forest.h"
 #include "sim/place/puzzle.h"
+#include "sim/place/search.h"
 #include "sim/trials.h"
 
 #include <string.h>
@@ -13,8 +14,8 @@ static struct sim_study open_study(const char *topology, const char *routing, co
     study.scenario.topology = topology;
     study.scenario.routing = routing;
     study.traffic = traffic;
-    study.node_list = nodes;
-    study.ranks_per_node = ranks_per_node;
+    study.scenario.replay.seating.node_list = nodes;
+    study.scenario.replay.seating.ranks_per_node = ranks_per_node;
     study.bytes = 1000;
     assert_ok(sim_study_open(&study));
     return study;
@@ -39,6 +40,24 @@ UNIT_TEST(the_trees_learn_a_curve_among_idle_features)
     sim_forest_destroy(&forest);
 }
 
+/* The model's errors over all links, as a part of the packets' bytes there. Destroys the study. */
+static double error_of_model(struct sim_study *study)
+{
+    struct sim_flow_loads loads = sim_study_model(study, study->nodes);
+    struct sim_result result;
+    double time_ps = 0, errors = 0, bytes = 0;
+    assert_ok(sim_study_simulate(study, study->nodes, &time_ps, &result));
+    for (int port = 0; port < study->topology->port_count; port++) {
+        errors += fabs(loads.link_bytes[port] - (double)result.links[port].bytes);
+        bytes += sim_joins_switches(study->topology, port) * (double)result.links[port].bytes;
+    }
+    assert_true(loads.time_ps > 0 && (errors > 0 || loads.time_ps <= time_ps));
+    free(loads.link_bytes);
+    sim_result_destroy(&result);
+    sim_study_destroy(study);
+    return errors / bytes;
+}
+
 UNIT_TEST(the_model_has_every_byte_of_a_routing_that_keeps_order)
 {
     static const char *const NETWORKS[][2] = {
@@ -46,15 +65,83 @@ UNIT_TEST(the_model_has_every_byte_of_a_routing_that_keeps_order)
     for (size_t i = 0; i < SL_COUNT_OF(NETWORKS); i++) {
         struct sim_study study =
             open_study(NETWORKS[i][0], NETWORKS[i][1], "alltoall:5x8", "random:20", 2);
-        struct sim_flow_loads loads = sim_study_model(&study, study.nodes);
-        struct sim_result result;
-        double time_ps = 0;
-        assert_ok(sim_study_simulate(&study, study.nodes, &time_ps, &result));
-        for (int port = 0; port < study.topology->port_count; port++)
-            assert_int_equal(loads.link_bytes[port], result.links[port].bytes);
-        assert_true(loads.time_ps > 0 && loads.time_ps <= time_ps);
-        free(loads.link_bytes);
-        sim_result_destroy(&result);
+        assert_true(error_of_model(&study) == 0);
+    }
+}
+
+UNIT_TEST(the_model_hashes_a_trace_as_its_replay_does)
+{
+    FILE *file = tmpfile();
+    fputs("num_ranks 16\n", file);
+    for (int rank = 0; rank < 16; rank++)
+        fprintf(file, "rank %d {send 900b to %d recv 900b from -1}\n", rank, (rank + 8) % 16);
+    fflush(file);
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fileno(file));
+    struct sim_study study = sim_study_default((struct sim_venue){0});
+    study.scenario.topology = "pgft:m=2x4,w=1x4";
+    study.scenario.routing = "ecmp";
+    study.scenario.replay.traces = path;
+    study.scenario.replay.seating.ranks_per_node = 2;
+    assert_ok(sim_study_open(&study));
+    assert_true(error_of_model(&study) == 0);
+    fclose(file);
+}
+
+/* What is left is the noise of 1,000 packets a pair, which the tree spreads the thinnest. */
+UNIT_TEST(the_model_has_the_means_of_a_routing_by_chance)
+{
+    static const char *const NETWORKS[][2] = {{"pgft:m=2x3x2,w=2x2x1,p=1x1x2", "spray"},
+                                              {"dragonfly:p=1,a=3,h=2", "valiant"},
+                                              {"dragonfly:p=1,a=3,h=2", "valiant:g"},
+                                              {"dragonfly:p=1,a=3,h=2", "valiant:lg"},
+                                              {"dragonfly:p=1,a=3,h=2", "valiant:gl"}};
+    for (size_t i = 0; i < SL_COUNT_OF(NETWORKS); i++) {
+        struct sim_study study =
+            open_study(NETWORKS[i][0], NETWORKS[i][1], "stencil:3x4", "random:12", 1);
+        study.scenario.packet_bytes = 1;
+        assert_true(error_of_model(&study) < (i == 0 ? 0.05 : 0.02));
+    }
+}
+
+static double part_from, part_to, shown;
+static int showing_count;
+
+static void begin_part(double from, double to)
+{
+    part_from = from;
+    part_to = to;
+}
+
+static void expect_progress(double fraction, SL_UNUSED int64_t now_ps)
+{
+    double whole = part_from + (part_to - part_from) * fraction;
+    assert_true(whole > shown - 1e-9 && whole <= 1);
+    showing_count += whole > shown;
+    shown = whole;
+}
+
+UNIT_TEST(the_model_and_a_search_show_one_rising_progress)
+{
+    static const char *const NETWORKS[][2] = {
+        {"pgft:m=1x72,w=1x2", "spray"}, {"dragonfly:2", "ugal"}, {"dragonfly:2", "min"}};
+    for (size_t i = 0; i <= SL_COUNT_OF(NETWORKS); i++) {
+        bool searches = i == SL_COUNT_OF(NETWORKS);
+        struct sim_study study =
+            searches ? open_study("mesh:4x4", NULL, "stencil:4x4", NULL, 1)
+                     : open_study(NETWORKS[i][0], NETWORKS[i][1], "uniform", NULL, 1);
+        study.venue = (struct sim_venue){NULL, expect_progress, begin_part};
+        begin_part(0, 1);
+        shown = showing_count = 0;
+        if (searches) {
+            struct sim_search search = sim_search_begin(&study, 4);
+            assert_true(showing_count > 5 && shown < 0.5);
+            assert_ok(sim_search_run(&search, 4));
+            sim_search_destroy(&search);
+        } else {
+            free(sim_study_model(&study, study.nodes).link_bytes);
+        }
+        assert_true(showing_count > 10 && shown > 0.9);
         sim_study_destroy(&study);
     }
 }
@@ -114,6 +201,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_trees_learn_a_curve_among_idle_features),
         cmocka_unit_test(the_model_has_every_byte_of_a_routing_that_keeps_order),
+        cmocka_unit_test(the_model_hashes_a_trace_as_its_replay_does),
+        cmocka_unit_test(the_model_has_the_means_of_a_routing_by_chance),
+        cmocka_unit_test(the_model_and_a_search_show_one_rising_progress),
         cmocka_unit_test(every_placer_keeps_the_seats),
         cmocka_unit_test(tiles_and_bisection_find_the_quarters_of_a_grid)};
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -38,6 +38,23 @@ class Place(site_test.SiteTest):
         replayed = self.figures(f"run {job} --hostfile {hosts}")
         self.assertAlmostEqual(replayed["run_time_ns"], figures["best_time_ns"])
 
+    def test_all_commands_seat_and_hash_ranks_alike(self):
+        traces = ",".join(2 * [str(self.pairs_trace(10))])
+        job = f"--topology pgft:m=1x8,w=1x5 --routing ecmp --trace {traces} --ppn 3"
+        job += " --names n[1-8] --nodes n[5-8,1-4]"
+
+        def links(command, member):
+            rows = self.figures(f"{command} {job} --worst 999")["links"]
+            return {f"{link['from']} -> {link['to']}": link[member] for link in rows}
+
+        modelled, replayed = links("flow", "bytes"), self.figures(f"run {job}")
+        self.assertEqual(modelled, {k: 50000 * n for k, n in links("routes", "flows").items()})
+        busiest_bytes = replayed["busiest_link_load"] * replayed["measured_ns"] * 12.5
+        self.assertAlmostEqual(modelled[replayed["busiest_link"]], busiest_bytes, delta=1)
+        self.assertAlmostEqual(max(modelled.values()), busiest_bytes, delta=1)
+        placed = self.figures(f"place {job} --samples 2")
+        self.assertAlmostEqual(placed["given_time_ns"], replayed["run_time_ns"])
+
     def test_names_each_host_of_a_fabric_once(self):
         hosts = self.folder / "hosts"
         job = f"{self.site('ibnetdiscover', FABRIC)} --trace {self.pairs_trace(10)}"

@@ -32,7 +32,7 @@ class SiteTest(LaunchTest):
         return f"--topology {kind}:{path}"
 
     def links(self, kind, text, more=""):
-        return self.figures(f"flow {self.site(kind, text)}{more} --links 999")["links"]
+        return self.figures(f"flow {self.site(kind, text)}{more} --worst 999")["links"]
 
     def assert_refuses(self, kind, cases):
         for text, cause in cases:
@@ -221,11 +221,12 @@ class Flow(SiteTest):
 
     def test_refuses_a_job_that_does_not_fit(self):
         for words, cause in [
-            ("--traffic stencil:3x3", "9 ranks, and 8 nodes"),
+            ("--traffic stencil:3x3", "too few nodes for 9 ranks"),
             ("--traffic alltoall:100000", "too large"),
             ("--traffic stencl", "or stencil:SIZES"),
             ("--traffic alltoall:2 --nodes node1,n2", "no host 'n2'"),
             ("--traffic alltoall:2 --nodes node1,1", "twice"),
+            ("--trace t --bytes 1", "--bytes has no effect with --trace"),
             ("--names n[1-7]", "7 names, and there are 8 nodes"),
         ]:
             self.assert_fails(sim(f"flow --topology switch:8 {words}"), 2, cause)

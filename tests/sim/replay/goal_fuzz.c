@@ -14,7 +14,7 @@ static void replay(struct sim_trace *trace)
     struct sim_scenario scenario = sim_scenario_default();
     scenario.topology = "switch:2";
     scenario.replay.trace = trace;
-    scenario.replay.ranks_per_node = (trace->rank_count + 1) / 2;
+    scenario.replay.seating.ranks_per_node = (trace->rank_count + 1) / 2;
     scenario.replay.eager_bytes = 8;
     struct sim_trial trial;
     if (sim_trial_run(&trial, &scenario, (struct sim_venue){0}) != SL_OK &&

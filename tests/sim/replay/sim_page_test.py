@@ -20,7 +20,7 @@ class SimPages(BrowserTest):
         return json.loads(done.stdout)
 
     def test_a_sweep_has_the_figures_of_its_runs(self):
-        points = self.figures(f"{SWEEP} --routings min,valiant --loads 0.3,5%")["points"]
+        points = self.figures(f"{SWEEP} --routing min,valiant --load 0.3,5%")["points"]
         self.assertEqual(
             [(point["routing"], point["offered_load"]) for point in points],
             [("min", 0.05), ("min", 0.3), ("valiant", 0.05), ("valiant", 0.3)],
@@ -30,8 +30,8 @@ class SimPages(BrowserTest):
 
     def test_mistakes_are_found_before_the_work(self):
         endless = f"{SWEEP} --duration 1000s"
-        self.assert_fails(self.sim(f"{endless} --routings min,ugly"), 2, "ugal")
-        self.assert_fails(self.sim(f"{endless} --loads 0.1,2"), 2, "--loads")
+        self.assert_fails(self.sim(f"{endless} --routing min,ugly"), 2, "ugal")
+        self.assert_fails(self.sim(f"{endless} --load 0.1,2"), 2, "--load")
         self.assert_fails(self.sim(f"{endless} --report no/page.html"), 1, "no/page.html")
 
     @needs_chromium
@@ -40,21 +40,29 @@ class SimPages(BrowserTest):
             "<u>.goal", "num_ranks 2 rank 0 {send 9000b to 1} rank 1 {recv 0b from 0}"
         )
         self.write("idle.goal", "num_ranks 1 rank 0 {}")
-        self.figures(f"{SWEEP} --routings min,valiant --loads 0.05,0.3 --report sweep.html")
+        self.figures(f"{SWEEP} --routing min,valiant --load 0.05,0.3 --report sweep.html")
         self.figures("run --topology mesh:2x2 --report job.html --trace", trace.name)
         self.figures("run --topology pgft:m=70x9,w=1x1 --trace idle.goal --report idle.html")
-        pages = [("sweep", 1200), ("job", 1200), ("idle", 1200), ("sweep", 400), ("job", 400)]
+        self.figures("flow --topology mesh:2x2 --report flow.html --trace", trace.name)
+        self.figures("sweep --topology switch:2 --flows pareto:1K --duration 9us --report ff.html")
+        pages = [(name, 1200) for name in ["sweep", "job", "idle", "flow", "ff"]]
+        pages += [("sweep", 400), ("job", 400)]
         frames = [
             framed(f"p{i}", self.folder / f"{name}.html", width, 0.1, 0.5)
             for i, (name, width) in enumerate(pages)
         ]
-        sweep, job, idle, *_ = self.visit(frames)
+        sweep, job, idle, flow, flows, *_ = self.visit(frames)
         self.assertEqual(sweep["sections"], ["Curves", "Runs"])
         self.assertRegex(sweep["tips"][0], "5% offered, min: .*\n5% offered, valiant: ")
         self.assertEqual(job["sections"], ["Jobs", "Links", "Busiest links"])
-        self.assertRegex(job["tips"][0], r"node 0, port 0\n\d\d(\.\d)?%")
+        self.assertRegex(job["tips"][0], r"node 0, port 1\n\d\d(\.\d)?%")
         self.assertIn("<u>.goal", job["text"])
-        self.assertRegex(idle["tips"][0], r"node \d+ and the next 1, port 0\n0%")
+        self.assertRegex(idle["tips"][0], r"node \d+ and the next 1, port 1\n0%")
+        self.assertEqual(flow["sections"], ["Links", "Busiest links"])
+        self.assertRegex(flow["tips"][0], r"node 0, port 1\n100%")
+        for page in job, flow:
+            self.assertRegex(page["text"], r"node 0\s*1\s*switch 0")
+        self.assertIn("Time of 99% of the flows", flows["text"])
 
 
 if __name__ == "__main__":
