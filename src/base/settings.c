@@ -220,14 +220,20 @@ static bool read_value(const struct sl_setting *setting, const char *text, int64
     return position >= 0;
 }
 
+/* SLUICE_TRACE=1 must not quietly make a folder of that name. */
+static bool means_on(const char *text)
+{
+    return sl_find_word(text, SWITCH_WORDS) % 2 == 1;
+}
+
 static sl_status parse(const struct sl_setting *setting, const char *text)
 {
-    if (setting->type == SL_SETTING_TEXT) {
+    if (setting->type == SL_SETTING_TEXT && !means_on(text)) {
         *setting->text = text;
         return SL_OK;
     }
     int64_t value;
-    if (read_value(setting, text, &value)) {
+    if (setting->type != SL_SETTING_TEXT && read_value(setting, text, &value)) {
         *setting->value = value;
         return SL_OK;
     }

@@ -32,7 +32,7 @@ struct listing {
 static bool is_automatic(const char *setting)
 {
     return sl_names_no_file(setting) ||
-           sl_find_word(setting, (const char *const[]){"auto", "on", NULL}) >= 0;
+           sl_find_word(setting, (const char *const[]){"auto", NULL}) >= 0;
 }
 
 static sl_status find_folder(const char *setting, char folder[FOLDER_BYTES])

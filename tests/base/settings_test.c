@@ -53,6 +53,8 @@ UNIT_TEST(a_bad_value_is_named_with_what_would_do)
         {"SLUICE_BUDGET=16", "from 64K to 1T"},
         {"SLUICE_CREDITS=fixed", "must be on-demand or static"},
         {"SLUICE_SWAP=maybe", "must be on or off"},
+        {"SLUICE_TRACE=1", "must be none, or a folder"},
+        {"SLUICE_RECORDS=Yes", "must be auto, none, or a folder"},
     };
     for (size_t i = 0; i < SL_COUNT_OF(cases); i++) {
         assert_int_equal(load(cases[i][0]), SL_ERR_ARG);
