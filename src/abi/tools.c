@@ -17,7 +17,7 @@ const struct abi_kind abi_registration_kind = {
 const struct abi_kind abi_event_instance_kind = {
     .table = &sl_event_instances, .base = 0x18000000, .class = SL_TOOL_INVALID_HANDLE};
 
-const struct abi_constant abi_callback_safety_constants[] = ABI_FAMILY(ABI_EACH_CALLBACK_SAFETY);
+static const struct abi_constant safeties[] = ABI_FAMILY(ABI_EACH_CALLBACK_SAFETY);
 const struct abi_constant abi_pvar_class_constants[] = ABI_FAMILY(ABI_EACH_PVAR_CLASS);
 const struct abi_constant abi_scope_constants[] = ABI_FAMILY(ABI_EACH_SCOPE);
 const struct abi_constant abi_verbosity_constants[] = ABI_FAMILY(ABI_EACH_VERBOSITY);
@@ -49,7 +49,7 @@ sl_status abi_pvar_handle_in(MPI_T_pvar_handle handle, const struct sl_pvar_sess
 
 sl_status abi_callback_safety_in(const char *name, MPI_T_cb_safety safety, enum sl_safety *ours)
 {
-    int found = abi_constant_in(abi_callback_safety_constants, (int)safety);
+    int found = abi_constant_in(safeties, (int)safety);
     if (found == ABI_NO_CONSTANT)
         return ABI_REFUSE(SL_ERR_ARG, "%s is %d, which is no level of safety", name, (int)safety);
     *ours = (enum sl_safety)found;
@@ -91,7 +91,7 @@ static MPI_T_event_registration registration_of(const struct sl_tool_notice *not
 
 static MPI_T_cb_safety safety_of(const struct sl_tool_notice *notice)
 {
-    return (MPI_T_cb_safety)abi_constant_out(abi_callback_safety_constants, notice->safety);
+    return (MPI_T_cb_safety)abi_constant_out(safeties, notice->safety);
 }
 
 static void invoke_for_event(abi_function *function, const struct sl_tool_notice *notice)

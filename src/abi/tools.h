@@ -9,8 +9,8 @@
 extern const struct abi_kind abi_enumeration_kind, abi_cvar_handle_kind, abi_pvar_session_kind,
     abi_pvar_handle_kind, abi_registration_kind, abi_event_instance_kind;
 
-extern const struct abi_constant abi_callback_safety_constants[], abi_pvar_class_constants[],
-    abi_scope_constants[], abi_verbosity_constants[];
+extern const struct abi_constant abi_pvar_class_constants[], abi_scope_constants[],
+    abi_verbosity_constants[];
 
 /* What a failed call returns. No error handler runs, and a bad argument is MPI_T_ERR_INVALID. */
 int abi_tool_error(sl_status failure);

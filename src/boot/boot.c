@@ -134,7 +134,8 @@ sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES
     return launcher->get(owner, key, value);
 }
 
-int sl_boot_leader(void)
+/* The lowest rank that was alive at the last barrier. */
+static int find_leader(void)
 {
     int rank = 0;
     while (sl_roll_has(rank, sl_job.absent_count))
@@ -145,11 +146,11 @@ int sl_boot_leader(void)
 sl_status sl_boot_lead(sl_status (*publish)(void))
 {
     for (;;) {
-        int leader = sl_boot_leader();
+        int leader = find_leader();
         sl_status status = leader == sl_job.rank ? publish() : SL_OK;
         if (status == SL_OK && sl_roll)
             status = sl_boot_barrier();
-        if (status != SL_OK || leader == sl_boot_leader())
+        if (status != SL_OK || leader == find_leader())
             return status;
     }
 }

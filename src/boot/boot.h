@@ -40,9 +40,6 @@ sl_status sl_boot_put(const char *key, const char *value);
 sl_status sl_boot_barrier(void);
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);
 
-/* The lowest rank that was alive at the last barrier. It publishes what the job needs just once. */
-int sl_boot_leader(void);
-
 /* Calls `publish` on the leader. In a job that survives failures, this is collective, and goes on
  * until a leader has lived to finish. A barrier must follow. */
 sl_status sl_boot_lead(sl_status (*publish)(void));
