@@ -5,9 +5,8 @@
 #include "mpi/info/memory_kinds.h"
 #include "mpi/p2p/priority.h"
 
-#include <string.h>
-
-static const char own_prefix[] = "sluice_";
+static const char *const own_keys[] = {SL_ALGORITHM_KEY, SL_PRIORITY_KEY, SL_DEGREES_KEY,
+                                       SL_REPLICAS_KEY};
 static const char asserted_kinds_key[] = "mpi_assert_memory_alloc_kinds";
 
 static const char *const assertions[] = {
@@ -51,9 +50,11 @@ sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info)
     const char *kinds = sl_info_find(info, asserted_kinds_key);
     if (kinds && sl_memory_kinds_are_supported(kinds))
         sl_info_put(hints_of(comm), asserted_kinds_key, kinds);
-    for (int i = 0; info && i < info->count; i++)
-        if (strncmp(info->entries[i].key, own_prefix, strlen(own_prefix)) == 0)
-            sl_info_put(hints_of(comm), info->entries[i].key, info->entries[i].value);
+    for (size_t i = 0; i < SL_COUNT_OF(own_keys); i++) {
+        const char *value = sl_info_find(info, own_keys[i]);
+        if (value)
+            sl_info_put(hints_of(comm), own_keys[i], value);
+    }
     return SL_OK;
 }
 

@@ -1,9 +1,13 @@
-/* The hints that a communicator keeps: the standard's assertions, its kinds of memory, and every
- * key that begins with "sluice_". It drops the others. */
+/* The hints that a communicator keeps: the standard's assertions, its kinds of memory, and
+ * Sluice's own keys. It drops the others. */
 #ifndef SL_MPI_COMM_HINTS_H
 #define SL_MPI_COMM_HINTS_H
 #include "mpi/comm/comm.h"
 #include "mpi/info/info.h"
+
+/* Those of the sparse allreduce, which checks them. */
+#define SL_DEGREES_KEY "sluice_sparse_degrees"
+#define SL_REPLICAS_KEY "sluice_sparse_replicas"
 
 /* The value that the program gave, or NULL. */
 static inline const char *sl_comm_hint(const struct sl_comm *comm, const char *key)

@@ -11,8 +11,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define SL_DEGREES_KEY "sluice_sparse_degrees"
-
 enum { SL_MOST_LAYERS = 30 };
 
 /* The product of the degrees is at most the number of ranks. A lone rank needs no layer. */

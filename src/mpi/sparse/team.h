@@ -8,8 +8,6 @@
 #include "mpi/comm/comm.h"
 #include "mpi/p2p/batch.h"
 
-#define SL_REPLICAS_KEY "sluice_sparse_replicas"
-
 /* It stays put while it is open. */
 struct sl_team {
     struct sl_comm *comm; /* In which rank r's replicas are r, r + size, and so on. */

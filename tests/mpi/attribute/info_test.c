@@ -138,6 +138,7 @@ JOB_TEST(a_communicator_keeps_the_hints_that_it_knows)
     MPI_Info_set(info, "mpi_assert_no_any_tag", " TRUE");
     MPI_Info_set(info, "mpi_assert_memory_alloc_kinds", "system,mpi:alloc_mem");
     MPI_Info_set(info, "sluice_colour", "blue");
+    MPI_Info_set(info, "sluice_sparse_degrees", "auto");
     MPI_Info_set(info, "colour", "red");
     MPI_Comm_set_info(comm, info);
     MPI_Info_set(info, "mpi_assert_no_any_tag", "perhaps");
@@ -151,7 +152,8 @@ JOB_TEST(a_communicator_keeps_the_hints_that_it_knows)
     CHECK_VALUE(info, "mpi_assert_no_any_source", "false");
     CHECK_VALUE(info, "mpi_assert_memory_alloc_kinds", "system,mpi:alloc_mem");
     CHECK_VALUE(info, "mpi_memory_alloc_kinds", "mpi,system");
-    CHECK_VALUE(info, "sluice_colour", "blue");
+    CHECK_VALUE(info, "sluice_sparse_degrees", "auto");
+    CHECK_VALUE(info, "sluice_colour", "(none)");
     CHECK_VALUE(info, "colour", "(none)");
     MPI_Info_free(&info);
     MPI_Comm_free(&comm);
