@@ -15,7 +15,7 @@ target_include_directories(sluice_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sluice_base PUBLIC SL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 
-# Only hwloc's headers are used: the library is opened when it is first needed.
-pkg_check_modules(HWLOC REQUIRED hwloc>=2.1)
+# This library uses only the headers of hwloc, which is opened when it is first needed.
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
 target_include_directories(sluice_base SYSTEM PUBLIC ${HWLOC_INCLUDE_DIRS})
 target_link_libraries(sluice_base PRIVATE ${CMAKE_DL_LIBS})

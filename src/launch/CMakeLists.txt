@@ -1,5 +1,3 @@
-pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
-
 add_library(sluice_launch STATIC
     agent.c buffer.c carrier.c copies.c crew.c desk.c environment.c front.c hostfile.c input.c keeper.c layout.c lines.c
     link.c locality.c options.c orders.c outcome.c output.c placement.c pmi_server.c process.c

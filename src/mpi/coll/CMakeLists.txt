@@ -10,5 +10,4 @@ target_sources(sluice_mpi PRIVATE
     algorithms/reduce_scatter.c algorithms/ring.c algorithms/scan.c algorithms/shares.c
     algorithms/tree.c)
 
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 target_link_libraries(sluice_mpi PUBLIC PkgConfig::JANSSON)
