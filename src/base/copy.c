@@ -1,18 +1,12 @@
 #include "base/copy.h"
 
-#include "base/clock.h"
-
 #if defined(__x86_64__)
 #include <immintrin.h>
 
 enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
     TWO_LINES = 2 * SL_CACHE_LINE,
-    LOOKAHEAD_BYTES = 1024,
-    BYPASS_BYTES = 4096,    /* Below this, the fence costs more than a bypass saves. */
-    READER_PENALTY_NS = 64, /* What a bypass costs the reader for each KiB. */
-    TRIAL_PERIOD = 256,     /* Copies from one trial to the next. */
-    TRIAL_COPIES = 3        /* Of each kind. */
+    LOOKAHEAD_BYTES = 1024
 };
 
 #define AVX2 __attribute__((target("avx2")))
@@ -43,16 +37,31 @@ AVX2 static void copy_by_vectors(char *to, const char *from, size_t bytes)
     copy_line(to + last, from + last);
 }
 
+/* With one store to a line, enough of them are under way that asking ahead gains nothing. */
+__attribute__((target("avx512f"))) static void copy_by_lines(char *to, const char *from,
+                                                             size_t bytes)
+{
+    size_t done = SL_CACHE_LINE - (uintptr_t)to % SL_CACHE_LINE, last = bytes - SL_CACHE_LINE;
+    _mm512_storeu_si512(to, _mm512_loadu_si512(from));
+#pragma GCC unroll 2
+    for (; done < last; done += SL_CACHE_LINE)
+        _mm512_store_si512(to + done, _mm512_loadu_si512(from + done));
+    _mm512_storeu_si512(to + last, _mm512_loadu_si512(from + last));
+}
+
 void sl_copy_long(void *to, const void *from, size_t bytes)
 {
     /* On Zen, `rep movsb` is five times slower for some distances between the two buffers. */
-    if (bytes >= STRING_MOVE_BYTES && __builtin_cpu_is("amd") && __builtin_cpu_supports("avx2"))
+    bool is_amd = __builtin_cpu_is("amd");
+    if (is_amd && __builtin_cpu_supports("avx512f"))
+        copy_by_lines(to, from, bytes);
+    else if (is_amd && bytes >= STRING_MOVE_BYTES && __builtin_cpu_supports("avx2"))
         copy_by_vectors(to, from, bytes);
     else
         memcpy(to, from, bytes);
 }
 
-static void copy_past_caches(char *to, const char *from, size_t bytes)
+void sl_copy_past_caches(char *to, const char *from, size_t bytes)
 {
     size_t done = -(uintptr_t)to % SL_CACHE_LINE;
     sl_copy_short(to, from, done);
@@ -68,66 +77,26 @@ static void copy_past_caches(char *to, const char *from, size_t bytes)
     _mm_sfence();
 }
 
-static void copy_with(bool bypass, void *to, const void *from, size_t bytes)
+void sl_evict_line(const void *line)
 {
-    if (bypass)
-        copy_past_caches(to, from, bytes);
-    else
-        sl_copy_long(to, from, bytes);
-}
-
-static void copy_on_trial(struct sl_route *route, void *to, const void *from, size_t bytes)
-{
-    int turn = route->copies - TRIAL_PERIOD;
-    bool bypass = turn >= TRIAL_COPIES;
-    int64_t start_ns = sl_now_ns();
-    copy_with(bypass, to, from, bytes);
-    int64_t cost = SL_MIN((sl_now_ns() - start_ns) * SL_KIB / (int64_t)bytes, UINT16_MAX);
-    if (turn % TRIAL_COPIES == 0 || cost < route->cost[bypass])
-        route->cost[bypass] = (uint16_t)cost;
-
-    if (turn == 2 * TRIAL_COPIES - 1) {
-        route->bypass = route->cost[true] + READER_PENALTY_NS < route->cost[false];
-        route->copies = 0;
-    }
-}
-
-bool sl_route_wants_copy(struct sl_route *route, size_t bytes)
-{
-    if (bytes < BYPASS_BYTES)
-        return false;
-    if (route->bypass || route->copies + 1 >= TRIAL_PERIOD)
-        return true;
-    route->copies++;
-    return false;
-}
-
-void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
-{
-    if (bytes < BYPASS_BYTES)
-        sl_copy_long(to, from, bytes);
-    else if (++route->copies < TRIAL_PERIOD)
-        copy_with(route->bypass, to, from, bytes);
-    else
-        copy_on_trial(route, to, from, bytes);
+    _mm_clflush(line);
+    _mm_mfence();
 }
 
 #else
-
-bool sl_route_wants_copy(struct sl_route *route SL_UNUSED, size_t bytes SL_UNUSED)
-{
-    return false;
-}
 
 void sl_copy_long(void *to, const void *from, size_t bytes)
 {
     memcpy(to, from, bytes);
 }
 
-void sl_copy_long_to_reader(struct sl_route *route SL_UNUSED, void *to, const void *from,
-                            size_t bytes)
+void sl_copy_past_caches(char *to, const char *from, size_t bytes)
 {
-    sl_copy_long(to, from, bytes);
+    memcpy(to, from, bytes);
+}
+
+void sl_evict_line(const void *line SL_UNUSED)
+{
 }
 
 #endif

@@ -36,6 +36,7 @@ SL_INLINE void sl_copy_short(void *to, const void *from, size_t bytes)
     }
 }
 
+/* More than SL_SHORT_COPY_BYTES. */
 void sl_copy_long(void *to, const void *from, size_t bytes);
 
 /* As memcpy, but the pointers may be NULL where there are no bytes. */
@@ -64,29 +65,16 @@ SL_INLINE void sl_prefetch_for_write(const char *start, size_t bytes)
         sl_prefetch_line_for_write(start + done);
 }
 
-/* How to write to one reader. Between cores that share a cache, ordinary stores are fastest.
- * Between dies or sockets, stores that bypass the caches are twice as fast. A virtual machine
- * hides which is the case and changes it at will, so both ways are timed now and then.
- * It starts zeroed. */
-struct sl_route {
-    uint16_t copies;  /* Since the last trial. */
-    uint16_t cost[2]; /* Least nanoseconds a KiB in this trial, by `bypass`. */
-    bool bypass;
-};
+#if defined(__x86_64__)
+enum { SL_CAN_BYPASS_CACHES = true };
+#else
+enum { SL_CAN_BYPASS_CACHES = false };
+#endif
 
-/* For bytes that are computed, not copied: true if they are best made aside and then passed to
- * sl_copy_to_reader. Otherwise the caller makes them in place. */
-bool sl_route_wants_copy(struct sl_route *route, size_t bytes);
+/* Copies a cache line or more straight to memory. A release store may then publish the bytes. */
+void sl_copy_past_caches(char *to, const char *from, size_t bytes);
 
-void sl_copy_long_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes);
-
-/* Copies into memory that another core reads next. A release store then publishes the bytes. */
-SL_INLINE void sl_copy_to_reader(struct sl_route *route, void *to, const void *from, size_t bytes)
-{
-    if (bytes <= SL_SHORT_COPY_BYTES)
-        sl_copy_short(to, from, bytes);
-    else
-        sl_copy_long_to_reader(route, to, from, bytes);
-}
+/* Has the next load of this line come from memory, if SL_CAN_BYPASS_CACHES. */
+void sl_evict_line(const void *line);
 
 #endif

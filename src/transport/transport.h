@@ -108,7 +108,7 @@ struct sl_arrival {
     uint8_t handler; /* SL_HANDLER_LIMIT unless the piece is a whole message. */
     const void *head, *body;
     size_t body_bytes;
-    uint32_t space_bytes; /* The transport's own note of what skipping frees. */
+    uint32_t space_bytes, tray; /* The transport's own notes of what skipping frees. */
 };
 
 /* For a caller that awaits one kind of message, and spares the handler by using it in place.

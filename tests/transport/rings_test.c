@@ -2,6 +2,7 @@
  * Order must hold throughout, and whoever is busy must end up with a ring. */
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "require.h"
 #include "transport/shm/segment.h"
 
 #include <stdlib.h>
@@ -10,12 +11,6 @@
 enum { TURNS_EACH = 2, MESSAGES = 3000, DATA = 0, GO = 1 };
 
 static uint64_t received, turns_given;
-
-static void require(bool holds, const char *what)
-{
-    if (!holds)
-        sl_die("%s does not hold", what);
-}
 
 static struct sl_sink *on_data(int peer, const void *head, const void *body SL_UNUSED,
                                size_t body_bytes SL_UNUSED)
@@ -32,17 +27,10 @@ static struct sl_sink *on_go(int peer SL_UNUSED, const void *head SL_UNUSED,
     return NULL;
 }
 
-static void poll_or_sleep(void)
-{
-    uint32_t ticket = sl_transport_arm();
-    if (!sl_transport_poll())
-        sl_transport_sleep(sl_transport_prepare_sleep(ticket, 1000000));
-}
-
 static void send_number(int peer, uint8_t handler, uint64_t number)
 {
     while (!sl_transport_try_send(peer, handler, &number, sizeof number, NULL, 0))
-        poll_or_sleep();
+        poll_or_nap();
 }
 
 static uint32_t inbox_cells(void)
@@ -57,7 +45,7 @@ static void receive_from_all(void)
         uint32_t cells_before = inbox_cells();
         send_number(1 + turn % (sl_job.size - 1), GO, 0);
         while (received < (uint64_t)(turn + 1) * MESSAGES) {
-            poll_or_sleep();
+            poll_or_nap();
             /* So that the turn cannot be over before a recalled ring has come back. */
             if (received % 64 == 0)
                 usleep(500);
@@ -72,7 +60,7 @@ static void send_in_turn(void)
 {
     for (uint64_t turn = 1;; turn++) {
         while (turns_given < turn)
-            poll_or_sleep();
+            poll_or_nap();
         if (turn > TURNS_EACH)
             return;
         for (uint64_t number = 0; number < MESSAGES; number++)

@@ -13,7 +13,7 @@
 
 #include <stdlib.h>
 
-enum { SLOTS = 8, WORLD_SLOT = 0, SHEETS_BYTES = SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES };
+enum { SLOTS = 8, WORLD_SLOT = 0, SHEETS_BYTES = SL_SHEETS * SL_BOARD_STEP_BYTES };
 
 _Static_assert(SL_FIRST_ANNEX_EVENT + SLOTS <= SL_EVENT_COUNT, "each slot has its own event");
 
@@ -56,6 +56,8 @@ static struct sl_board *new_board(struct sl_comm *comm, const int *slots)
         board->members[rank] = (struct sl_member){&notes[index * SL_BOARD_DEPTH],
                                                   sheets + index * SHEETS_BYTES, peer, slot};
     }
+    int opposite = (comm->rank + comm->size / 2) % comm->size;
+    board->distant_rank = sl_host.rank_of[board->members[opposite].peer];
     return board;
 }
 

@@ -11,15 +11,24 @@
  * and the collective ends there. */
 #ifndef SL_MPI_DIRECT_BOARD_H
 #define SL_MPI_DIRECT_BOARD_H
-#include "base/copy.h"
 #include "base/traffic.h"
 #include "mpi/check/signature.h"
 #include "mpi/comm/comm.h"
 #include "mpi/direct/direct.h"
 #include "stream/engine.h"
 #include "transport/shm/bell.h"
+#include "transport/shm/distance.h"
 
 enum { SL_BOARD_DEPTH = 8, SL_NOTE_ROOM = SL_CACHE_LINE - 2 * sizeof(uint64_t) };
+
+/* Long data goes round twice as many sheets as there are notes, so that its lines have left the
+ * readers' caches by the next lap. The last sheet is for the exchanges of a pair. */
+enum {
+    SL_LONG_LAP = 2 * SL_BOARD_DEPTH,
+    SL_LEAST_LONG_LAP_BYTES = SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES,
+    SL_PAIR_SHEET = SL_LONG_LAP,
+    SL_SHEETS
+};
 
 /* A word has the low bits of the step, of the collective's number, and of its signature. Members
  * are never more than a few steps apart. */
@@ -47,7 +56,10 @@ struct sl_board {
     sl_status failure;   /* See sl_board_wreck. */
     char *failure_text;
     struct sl_comm *comm;
-    struct sl_route route;
+    uint64_t pair_step; /* The latest exchange of a pair: see sl_board_begin_exchange. */
+    int pair_swaps, next_pair_swaps;
+    int distant_rank; /* Of the host. The member that stands for all readers. */
+    struct sl_distance distance;
     struct sl_member members[];
 };
 
@@ -68,7 +80,21 @@ SL_INLINE char *sl_board_data(const struct sl_board *board, int rank, size_t tot
 {
     if (total_bytes <= SL_NOTE_ROOM)
         return sl_board_note(board, rank, board->step)->data;
-    return board->members[rank].sheets + board->step % SL_BOARD_DEPTH * SL_BOARD_STEP_BYTES;
+    if (board->step == board->pair_step)
+        return board->members[(rank + board->pair_swaps) % 2].sheets +
+               (size_t)SL_PAIR_SHEET * SL_BOARD_STEP_BYTES;
+    uint64_t sheet = total_bytes >= SL_LEAST_LONG_LAP_BYTES && !sl_host_is_crowded()
+                         ? board->step % SL_LONG_LAP
+                         : board->step % SL_BOARD_DEPTH;
+    return board->members[rank].sheets + sheet * SL_BOARD_STEP_BYTES;
+}
+
+SL_INLINE void sl_board_write(struct sl_board *board, void *to, const void *from, size_t bytes)
+{
+    if (sl_should_bypass(&board->distance, board->distant_rank, bytes))
+        sl_copy_past_caches(to, from, bytes);
+    else
+        sl_copy(to, from, bytes);
 }
 
 /* Returns the board, on which the collective that the communicator has just begun now follows.
@@ -94,14 +120,23 @@ SL_COLD void sl_board_wreck(struct sl_board *board, sl_status why);
 /* In place of a length that all notes of a step must have. */
 #define SL_ANY_BYTES SIZE_MAX
 
+enum { SL_BOARD_SPIN_SHARE = 64 };
+
 bool sl_board_await_slowly(struct sl_board *board, int rank, size_t total_bytes);
 
 /* Waits for a member's note of this step, which must be for the same call. */
 SL_INLINE bool sl_board_await(struct sl_board *board, int rank, size_t total_bytes)
 {
     const struct sl_note *note = sl_board_note(board, rank, board->step);
-    return (atomic_load_explicit(&note->word, memory_order_acquire) == sl_board_word(board) &&
-            (total_bytes == SL_ANY_BYTES || note->total_bytes == total_bytes)) ||
+    uint64_t word = sl_board_word(board);
+    /* Members that are in step come within a microsecond, which is too soon to run the engine. */
+    uint32_t spins = sl_engine_spin_limit / SL_BOARD_SPIN_SHARE;
+    for (; atomic_load_explicit(&note->word, memory_order_acquire) != word; spins--) {
+        if (spins == 0)
+            return sl_board_await_slowly(board, rank, total_bytes);
+        sl_cpu_relax();
+    }
+    return total_bytes == SL_ANY_BYTES || SL_LIKELY(note->total_bytes == total_bytes) ||
            sl_board_await_slowly(board, rank, total_bytes);
 }
 
@@ -131,6 +166,31 @@ SL_INLINE bool sl_board_begin(struct sl_board *board, size_t total_bytes)
         return false;
     board->last_given = ++board->step;
     sl_board_note(board, board->rank, board->step)->total_bytes = total_bytes;
+    return true;
+}
+
+/* Begins a step in which all give data, and all await it with sl_board_await_exchange. In a pair,
+ * each then writes where it has read the time before, which is in its own cache and which nobody
+ * else can still be reading. */
+SL_INLINE bool sl_board_begin_exchange(struct sl_board *board, size_t total_bytes)
+{
+    if (!sl_board_begin(board, total_bytes))
+        return false;
+    if (total_bytes > SL_NOTE_ROOM && board->size == 2) {
+        board->pair_step = board->step;
+        board->pair_swaps = board->next_pair_swaps;
+    }
+    return true;
+}
+
+/* Both of a pair see both lengths, so they agree on swapping even where those differ. */
+SL_INLINE bool sl_board_await_exchange(struct sl_board *board, size_t total_bytes)
+{
+    if (!sl_board_await_all(board, total_bytes))
+        return false;
+    if (board->step == board->pair_step &&
+        sl_board_note(board, 1 - board->rank, board->step)->total_bytes > SL_NOTE_ROOM)
+        board->next_pair_swaps = 1 - board->pair_swaps;
     return true;
 }
 

@@ -30,8 +30,8 @@ SL_INLINE void give(struct sl_board *board, char *to, struct blocks from, size_t
                     size_t bytes)
 {
     if (from.type->dense)
-        sl_copy_to_reader(&board->route, to,
-                          sl_displace(from.start, from.type->true_lb + (sl_count)offset), bytes);
+        sl_board_write(board, to, sl_displace(from.start, from.type->true_lb + (sl_count)offset),
+                       bytes);
     else
         sl_datatype_pack(from.type, from.start, (sl_count)offset, to, (sl_count)bytes);
 }
@@ -64,18 +64,15 @@ SL_INLINE sl_status copy_own(const struct sl_board *board, struct blocks to, str
     return check_fit(board, SL_OK, board->rank, from.bytes, to.bytes);
 }
 
-/* A step in which this member gives the first block's bytes from `offset` on, or `most` of them. */
-SL_INLINE bool give_piece(struct sl_board *board, struct blocks from, size_t offset, size_t most,
+/* Ends a step in which this member gives the first block's bytes from `offset` on, or `most`. */
+SL_INLINE void give_piece(struct sl_board *board, struct blocks from, size_t offset, size_t most,
                           int reader)
 {
-    if (!sl_board_begin(board, from.bytes))
-        return false;
     size_t bytes = offset < from.bytes ? SL_MIN(most, from.bytes - offset) : 0;
     if (bytes > 0)
         give(board, sl_board_data(board, board->rank, from.bytes), from, offset, bytes);
     sl_board_post(board);
     sl_board_count(board, reader, bytes);
-    return true;
 }
 
 sl_status sl_direct_barrier(struct sl_comm *comm)
@@ -100,8 +97,9 @@ static sl_status give_to_all(struct sl_board *board, struct blocks data)
 {
     size_t piece = broadcast_piece_bytes(data.bytes), offset = 0;
     do {
-        if (!give_piece(board, data, offset, piece, SL_EVERYONE))
+        if (!sl_board_begin(board, data.bytes))
             return board->status;
+        give_piece(board, data, offset, piece, SL_EVERYONE);
     } while ((offset += piece) < data.bytes);
     return SL_OK;
 }
@@ -165,11 +163,12 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
     sl_status status = SL_OK;
     size_t offset = 0, longest;
     do {
-        if (!give_piece(board, from, offset, SL_BOARD_STEP_BYTES, SL_EVERYONE))
+        if (!sl_board_begin_exchange(board, from.bytes))
             return board->status;
+        give_piece(board, from, offset, SL_BOARD_STEP_BYTES, SL_EVERYONE);
         if (offset == 0 && send_buffer != SL_IN_PLACE)
             status = copy_own(board, own, from);
-        if (!sl_board_await_all(board, SL_ANY_BYTES))
+        if (!sl_board_await_exchange(board, SL_ANY_BYTES))
             return board->status;
         longest = take_from_all(board, to, offset, &status);
     } while ((offset += SL_BOARD_STEP_BYTES) < SL_MAX(longest, from.bytes));
@@ -184,7 +183,10 @@ sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
     struct sl_board *board = sl_board_sign(comm, SL_FORM_GATHER, sl_sign_root(root));
     if (board->rank != root) {
         struct blocks from = blocks_of(send_buffer, send_count, send_type);
-        return give_piece(board, from, 0, from.bytes, root) ? SL_OK : board->status;
+        if (!sl_board_begin(board, from.bytes))
+            return board->status;
+        give_piece(board, from, 0, from.bytes, root);
+        return SL_OK;
     }
     struct blocks to = blocks_of(receive_buffer, receive_count, receive_type);
     sl_status status = SL_OK;
@@ -199,12 +201,10 @@ sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
     return status;
 }
 
-/* Posts a block for each other member, in rank order. */
-SL_INLINE bool give_to_each(struct sl_board *board, struct blocks from)
+/* Ends a step by posting a block for each other member, in rank order. */
+SL_INLINE void give_to_each(struct sl_board *board, struct blocks from)
 {
     size_t others = (size_t)board->size - 1;
-    if (!sl_board_begin(board, from.bytes))
-        return false;
     char *place = sl_board_data(board, board->rank, others * from.bytes);
     for (int rank = 0; rank < board->size; rank++) {
         if (rank != board->rank) {
@@ -214,7 +214,6 @@ SL_INLINE bool give_to_each(struct sl_board *board, struct blocks from)
     }
     sl_board_post(board);
     sl_board_count(board, SL_EVERYONE, from.bytes);
-    return true;
 }
 
 /* Takes this member's block from what `rank` has posted with give_to_each. */
@@ -240,8 +239,9 @@ sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
                               SL_OK);
     }
     struct blocks from = blocks_of(send_buffer, send_count, send_type);
-    if (!give_to_each(board, from))
+    if (!sl_board_begin(board, from.bytes))
         return board->status;
+    give_to_each(board, from);
     if (receive_buffer == SL_IN_PLACE)
         return SL_OK;
     return copy_own(board, blocks_of(receive_buffer, receive_count, receive_type),
@@ -258,11 +258,12 @@ sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
     struct blocks from =
         send_buffer == SL_IN_PLACE ? to : blocks_of(send_buffer, send_count, send_type);
     sl_status status = SL_OK;
-    if (!give_to_each(board, from))
+    if (!sl_board_begin_exchange(board, from.bytes))
         return board->status;
+    give_to_each(board, from);
     if (send_buffer != SL_IN_PLACE)
         status = copy_own(board, from_block(to, board->rank), from_block(from, board->rank));
-    if (!sl_board_await_all(board, SL_ANY_BYTES))
+    if (!sl_board_await_exchange(board, SL_ANY_BYTES))
         return board->status;
     for (int rank = 0; rank < board->size; rank++)
         if (rank != board->rank)

@@ -88,6 +88,12 @@ SL_INLINE void combine(const struct reduction *reduction, size_t offset, sl_coun
     }
 }
 
+SL_INLINE bool begin_step(const struct reduction *reduction, int root)
+{
+    return root == SL_EVERYONE ? sl_board_begin_exchange(reduction->board, reduction->total_bytes)
+                               : sl_board_begin(reduction->board, reduction->total_bytes);
+}
+
 /* One step: all give their piece, and whoever wants the result computes all of it. A member that
  * `looks` at the others' notes for no result does so to stop with them, should their lengths
  * differ.
@@ -95,15 +101,15 @@ SL_INLINE void combine(const struct reduction *reduction, size_t offset, sl_coun
 SL_INLINE bool reduce_whole(const struct reduction *reduction, sl_count count, int root, bool looks)
 {
     struct sl_board *board = reduction->board;
-    if (!sl_board_begin(board, reduction->total_bytes))
+    if (!begin_step(reduction, root))
         return false;
     if (count > 0 && (board->rank != root || needs_own_copy(reduction)))
-        sl_copy_to_reader(&board->route, sl_board_data(board, board->rank, reduction->total_bytes),
-                          reduction->in, (size_t)(count * reduction->type->size));
+        sl_board_write(board, sl_board_data(board, board->rank, reduction->total_bytes),
+                       reduction->in, (size_t)(count * reduction->type->size));
     sl_board_post(board);
     sl_board_count(board, root, (size_t)(count * reduction->type->size));
     bool wants_result = root == SL_EVERYONE || root == board->rank;
-    if ((wants_result || looks) && !sl_board_await_all(board, reduction->total_bytes))
+    if ((wants_result || looks) && !sl_board_await_exchange(board, reduction->total_bytes))
         return false;
     if (wants_result && count > 0)
         combine(reduction, 0, count, reduction->out);
@@ -125,39 +131,40 @@ static bool reduce_by_slices(const struct reduction *reduction, sl_count count, 
     size_t end = slice_start(reduction, count, board->rank + 1);
     sl_count own_count = (sl_count)(end - start) / reduction->type->size;
 
-    if (!sl_board_begin(board, reduction->total_bytes))
+    if (!begin_step(reduction, root))
         return false;
     char *place = sl_board_data(board, board->rank, reduction->total_bytes);
     size_t given = needs_own_copy(reduction) ? end : start;
-    sl_copy_to_reader(&board->route, place, reduction->in, given);
-    sl_copy_to_reader(&board->route, place + end, reduction->in + end, bytes - end);
+    sl_board_write(board, place, reduction->in, given);
+    sl_board_write(board, place + end, reduction->in + end, bytes - end);
     sl_board_post(board);
     for (int rank = 0; rank < board->size; rank++)
         sl_board_count(board, rank,
                        slice_start(reduction, count, rank + 1) -
                            slice_start(reduction, count, rank));
-    if (!sl_board_await_all(board, reduction->total_bytes))
+    if (!sl_board_await_exchange(board, reduction->total_bytes))
         return false;
 
     /* Nobody else reads this member's own slice of its sheet, so that is free to work in. */
     char *result = reduction->out ? reduction->out + start : place + start;
     combine(reduction, start, own_count, result);
-    if (!sl_board_begin(board, reduction->total_bytes))
+    if (!begin_step(reduction, root))
         return false;
     place = sl_board_data(board, board->rank, reduction->total_bytes);
     if (board->rank != root)
-        sl_copy_to_reader(&board->route, place, result, end - start);
+        sl_board_write(board, place + start, result, end - start);
     sl_board_post(board);
     sl_board_count(board, root, end - start);
     if (!reduction->out)
         return true;
 
-    if (!sl_board_await_all(board, reduction->total_bytes))
+    if (!sl_board_await_exchange(board, reduction->total_bytes))
         return false;
     for (int rank = 0; rank < board->size; rank++) {
         start = slice_start(reduction, count, rank);
         if (rank != board->rank)
-            sl_copy(reduction->out + start, sl_board_data(board, rank, reduction->total_bytes),
+            sl_copy(reduction->out + start,
+                    sl_board_data(board, rank, reduction->total_bytes) + start,
                     slice_start(reduction, count, rank + 1) - start);
     }
     return true;

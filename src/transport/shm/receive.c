@@ -4,6 +4,7 @@
 #include "transport/deliver.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/shm.h"
+#include "transport/shm/tray.h"
 
 #include <stdlib.h>
 
@@ -169,15 +170,21 @@ SL_INLINE bool find_cell(struct sl_cell_label *label)
 SL_INLINE struct sl_arrival arrival_of(struct sl_cell_label label)
 {
     const struct sl_cell *cell = sl_ring_cell(&current->ring, current->read);
-    struct sl_arrival arrival = {
-        sl_host.peer_of[label.sender], label.handler, cell->content, NULL, label.bytes, 0};
+    struct sl_arrival arrival = {.peer = sl_host.peer_of[label.sender],
+                                 .handler = label.handler,
+                                 .head = cell->content,
+                                 .body = cell->content + label.head_bytes,
+                                 .body_bytes = label.bytes};
     if (SL_LIKELY(label.kind == SL_CELL_INLINE))
-        arrival.body = cell->content + label.head_bytes;
-    else if (label.kind == SL_CELL_FIRST && cell->first.body_bytes == label.bytes)
-        arrival.body = sl_ring_chunk(&current->ring, current->read);
-    else
+        return arrival;
+    if (label.kind != SL_CELL_FIRST || cell->part.body_bytes != label.bytes)
         arrival.handler = SL_HANDLER_LIMIT;
-    arrival.space_bytes = label.kind == SL_CELL_INLINE ? 0 : label.bytes;
+    if (label.kind == SL_CELL_NOTICE)
+        return arrival;
+    arrival.tray = cell->part.tray;
+    arrival.space_bytes = arrival.tray ? 0 : label.bytes;
+    arrival.body =
+        arrival.tray ? sl_tray_memory(arrival.tray) : sl_ring_chunk(&current->ring, current->read);
     return arrival;
 }
 
@@ -192,6 +199,8 @@ SL_HOT bool sl_shm_peek(struct sl_arrival *arrival)
 
 SL_HOT void sl_transport_skip(const struct sl_arrival *arrival)
 {
+    if (arrival->tray)
+        sl_tray_keep(arrival->tray);
     move_past(current, arrival->space_bytes);
 }
 
@@ -204,10 +213,11 @@ SL_NOINLINE static void take_part(struct sl_cell_label label)
     const struct sl_cell *cell = sl_ring_cell(&current->ring, current->read);
     struct sl_incoming *incoming = &sources[label.sender].incoming;
     if (label.kind == SL_CELL_FIRST)
-        sl_deliver_head(incoming, sl_host.peer_of[label.sender], label.handler, cell->first.head,
-                        cell->first.body_bytes);
-    sl_deliver_chunk(incoming, sl_ring_chunk(&current->ring, current->read), label.bytes);
-    move_past(current, label.bytes);
+        sl_deliver_head(incoming, sl_host.peer_of[label.sender], label.handler, cell->part.head,
+                        cell->part.body_bytes);
+    struct sl_arrival chunk = arrival_of(label);
+    sl_deliver_chunk(incoming, chunk.body, chunk.body_bytes);
+    sl_transport_skip(&chunk);
 }
 
 SL_HOT bool sl_shm_poll(void)

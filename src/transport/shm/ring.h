@@ -14,8 +14,8 @@ enum { SL_APART = 2 * SL_CACHE_LINE };
 
 enum sl_cell_kind {
     SL_CELL_INLINE, /* The head, then the whole body. */
-    SL_CELL_FIRST,  /* The head and the body's length; its first chunk is in the circle. */
-    SL_CELL_MORE,   /* The next chunk is in the circle. */
+    SL_CELL_FIRST,  /* The head and the body's length, with its first chunk. */
+    SL_CELL_MORE,   /* The next chunk. */
     SL_CELL_NOTICE  /* About the rings themselves. */
 };
 
@@ -40,9 +40,10 @@ struct sl_cell {
     union {
         char content[SL_CELL_ROOM];
         struct {
-            char head[SL_CELL_ROOM - sizeof(uint64_t)];
+            char head[SL_HEAD_BYTES];
             uint64_t body_bytes;
-        } first;
+            uint32_t tray; /* That has the chunk, in place of the circle. */
+        } part;
     };
 };
 _Static_assert(sizeof(struct sl_cell) == SL_CACHE_LINE, "a cell is one line");

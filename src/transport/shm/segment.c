@@ -10,8 +10,10 @@
 
 enum {
     RING_CELLS = 512,
-    /* Lines that have left the reader's own cache by the next lap are cheaper to write. */
-    RING_CIRCLE_BYTES = 512 * SL_KIB,
+    INBOX_CIRCLE_BYTES = 512 * SL_KIB,
+    /* Lines that have left the reader's own cache by the next lap are twice as quick to write, so
+     * a lap is no shorter than that cache. */
+    RING_CIRCLE_BYTES = SL_MIB,
     LEAST_CELLS = 4,
     LEAST_CIRCLE_BYTES = SL_KIB,
     PAGE_BYTES = 4 * SL_KIB,
@@ -38,7 +40,7 @@ static struct sl_ring ring_at(char *array, size_t index, uint32_t cells, uint32_
 
 struct sl_ring sl_segment_inbox(int receiver)
 {
-    return ring_at(sl_segment.inboxes, (size_t)receiver, RING_CELLS, RING_CIRCLE_BYTES);
+    return ring_at(sl_segment.inboxes, (size_t)receiver, RING_CELLS, INBOX_CIRCLE_BYTES);
 }
 
 struct sl_ring sl_segment_ring(int receiver, int number)
@@ -80,10 +82,11 @@ sl_status sl_segment_open(size_t annex_bytes)
     size_t region_bytes = add_part(&segment, sizeof *segment.region_bytes);
     size_t cpu_notes = add_part(&segment, CPU_SETSIZE * sizeof(struct sl_cpu_note));
     size_t annex = add_part(&segment, annex_bytes);
-    size_t inboxes = add_part(&segment, ranks * ring_bytes(RING_CELLS, RING_CIRCLE_BYTES));
+    size_t inboxes = add_part(&segment, ranks * ring_bytes(RING_CELLS, INBOX_CIRCLE_BYTES));
     size_t rings =
         add_part(&segment, ranks * (size_t)segment.ring_count *
                                ring_bytes(segment.ring_cells, segment.ring_circle_bytes));
+    size_t trays = add_part(&segment, ranks * SL_TRAYS_EACH * SL_TRAY_BYTES);
 
     int fd;
     sl_status status = sl_share_memory(segment.bytes, (uint8_t)sl_settings.credits, &fd);
@@ -108,6 +111,7 @@ sl_status sl_segment_open(size_t annex_bytes)
     segment.annex = segment.start + annex;
     segment.inboxes = segment.start + inboxes;
     segment.rings = segment.start + rings;
+    segment.trays = segment.start + trays;
     sl_segment = segment;
     return SL_OK;
 }

@@ -1,7 +1,7 @@
 /* The memory that a host's ranks share, and where everything is in it.
  *
- * Each rank has a mailbox, an inbox that all may write to, and a fixed number of rings that it
- * lends to one sender each. A page costs nothing until it is used. */
+ * Each rank has a mailbox, an inbox that all may write to, a fixed number of rings that it lends
+ * to one sender each, and a stock of trays. A page costs nothing until it is used. */
 #ifndef SL_TRANSPORT_SHM_SEGMENT_H
 #define SL_TRANSPORT_SHM_SEGMENT_H
 #include "transport/host.h"
@@ -15,6 +15,7 @@
 enum { SL_EVENT_SPACE, SL_FIRST_ANNEX_EVENT, SL_EVENT_COUNT = 12 };
 
 enum { SL_LENT_RINGS = 4, SL_BELL_NAME_BYTES = 6 };
+enum { SL_TRAYS_EACH = 16, SL_TRAY_BYTES = 32 * SL_KIB };
 
 /* A process, and a word of its own memory by which to recognise it. */
 struct sl_process_mark {
@@ -33,7 +34,8 @@ struct sl_mailbox {
 
     _Alignas(SL_APART) _Atomic struct sl_position inbox_written;
     _Atomic struct sl_position inbox_read; /* As a writer last saw it: most need not look. */
-    _Atomic int inbox_claimant; /* One more than the rank that is taking a cell: see send.c. */
+    _Atomic int inbox_claimant;   /* One more than the rank that is taking a cell: see send.c. */
+    _Atomic uint32_t drawn_trays; /* A bit for each of its stock that is out. */
 
     /* Written at every turn of the engine, and seldom read. */
     _Alignas(SL_APART) struct sl_presence presence;
@@ -57,7 +59,7 @@ struct sl_segment {
     struct sl_cpu_note *cpu_notes; /* CPU_SETSIZE of them. */
     struct sl_mailbox *mailboxes;
     char *annex;
-    char *inboxes, *rings;
+    char *inboxes, *rings, *trays;
     int ring_count; /* For each rank. */
     uint32_t ring_cells, ring_circle_bytes;
     bool rings_are_static; /* Ring i is rank i's for good. */

@@ -5,7 +5,9 @@
 #include "base/memory.h"
 #include "transport/loss.h"
 #include "transport/shm/bell.h"
+#include "transport/shm/distance.h"
 #include "transport/shm/shm.h"
+#include "transport/shm/tray.h"
 
 #include <stdlib.h>
 
@@ -15,7 +17,7 @@ enum {
     CELLS_AHEAD = 4,
     CLAIM_TRIES = 200,
     LEAST_CHUNK_BYTES = 4 * SL_KIB,
-    MOST_CHUNK_BYTES = 32 * SL_KIB,
+    MOST_CHUNK_BYTES = SL_TRAY_BYTES,
     CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
     MOST_PREFETCH_BYTES = 2 * SL_KIB
 };
@@ -24,15 +26,16 @@ struct link {
     struct sl_ring ring; /* Its cells are NULL while this rank writes to the inbox. */
     struct sl_position written, read;
     struct sl_mailbox *mailbox;
-    struct sl_route route;
+    struct sl_distance distance;
     uint32_t inbox_cells; /* Written since this rank last held a ring. */
 };
 
-/* A cell, and the bytes of the circle that go with it, that are this rank's to fill. */
+/* A cell, and the bytes of the circle or of a tray that go with it, that are this rank's to fill.
+ */
 struct place {
     struct sl_cell *cell;
     char *chunk;
-    uint32_t chunk_bytes;
+    uint32_t chunk_bytes, tray;
     uint16_t stamp;
 };
 
@@ -58,7 +61,8 @@ void sl_shm_stop_sending(void)
 
 SL_INLINE struct place place_at(const struct sl_ring *ring, struct sl_position at, uint32_t bytes)
 {
-    return (struct place){sl_ring_cell(ring, at), sl_ring_chunk(ring, at), bytes, sl_stamp(at)};
+    return (struct place){sl_ring_cell(ring, at), sl_ring_chunk(ring, at), bytes, SL_NO_TRAY,
+                          sl_stamp(at)};
 }
 
 /* Finds a cell with from `least` to `most` bytes beside it. */
@@ -227,6 +231,20 @@ static bool reserve(int rank, uint32_t least, uint32_t most, struct place *place
     return reserve_in_inbox(rank, least, most, place);
 }
 
+/* For from `least` to `most` bytes that are written with ordinary stores. */
+SL_INLINE bool reserve_cached(int rank, uint32_t least, uint32_t most, struct place *place)
+{
+    uint32_t tray = sl_tray_take();
+    if (tray == SL_NO_TRAY)
+        return reserve(rank, least, most, place);
+    if (!reserve(rank, 0, 0, place)) {
+        sl_tray_keep(tray);
+        return false;
+    }
+    *place = (struct place){place->cell, sl_tray_memory(tray), most, tray, place->stamp};
+    return true;
+}
+
 bool sl_shm_recall_ring(int sender)
 {
     struct place place;
@@ -253,18 +271,26 @@ SL_INLINE void write_inline(const struct link *link, const struct place *place, 
 SL_INLINE void write_first(const struct link *link, const struct place *place, uint8_t handler,
                            const void *head, size_t head_bytes, size_t body_bytes)
 {
-    sl_copy_short(place->cell->first.head, head, head_bytes);
-    place->cell->first.body_bytes = body_bytes;
+    sl_copy_short(place->cell->part.head, head, head_bytes);
+    place->cell->part.body_bytes = body_bytes;
+    place->cell->part.tray = place->tray;
     publish(link, place,
             (struct sl_cell_label){
                 .kind = SL_CELL_FIRST, .handler = handler, .bytes = (uint16_t)place->chunk_bytes});
+}
+
+static void write_more(const struct link *link, const struct place *place)
+{
+    place->cell->part.tray = place->tray;
+    publish(link, place,
+            (struct sl_cell_label){.kind = SL_CELL_MORE, .bytes = (uint16_t)place->chunk_bytes});
 }
 
 /* The next body is likely to be as long as the last. Its lines are in the reader's cache from the
  * lap before; taking them now keeps that wait out of the next message's latency. */
 static void prepare_for_next(const struct link *link, size_t bytes)
 {
-    if (link->ring.cells && !link->route.bypass)
+    if (link->ring.cells)
         sl_prefetch_for_write(sl_ring_chunk(&link->ring, link->written),
                               SL_MIN(bytes, MOST_PREFETCH_BYTES));
 }
@@ -281,11 +307,12 @@ SL_NOINLINE static bool send_whole(int rank, uint8_t handler, const void *head, 
         return true;
     }
     if (body_bytes > LEAST_CHUNK_BYTES ||
-        !reserve(rank, (uint32_t)body_bytes, (uint32_t)body_bytes, &place))
+        !reserve_cached(rank, (uint32_t)body_bytes, (uint32_t)body_bytes, &place))
         return false;
-    sl_copy_to_reader(&link->route, place.chunk, body, body_bytes);
+    sl_copy(place.chunk, body, body_bytes);
     write_first(link, &place, handler, head, head_bytes, body_bytes);
-    prepare_for_next(link, body_bytes);
+    if (place.tray == SL_NO_TRAY)
+        prepare_for_next(link, body_bytes);
     return true;
 }
 
@@ -323,23 +350,22 @@ static uint32_t chunk_limit(size_t body_bytes)
     return (uint32_t)SL_MIN(even, most);
 }
 
-SL_NOINLINE static void fill_chunk_by_copy(struct link *link, const struct place *place,
-                                           struct sl_body *body, size_t offset)
+SL_NOINLINE static void fill_past_caches(const struct place *place, struct sl_body *body,
+                                         size_t offset)
 {
     _Alignas(SL_CACHE_LINE) char aside[MOST_CHUNK_BYTES];
-    body->move(body, offset, aside, place->chunk_bytes);
-    sl_copy_to_reader(&link->route, place->chunk, aside, place->chunk_bytes);
+    if (body->move)
+        body->move(body, offset, aside, place->chunk_bytes);
+    sl_copy_past_caches(place->chunk, body->move ? aside : body->start + offset,
+                        place->chunk_bytes);
 }
 
-static void fill_chunk(struct link *link, const struct place *place, struct sl_body *body,
-                       size_t offset)
+static void fill(const struct place *place, struct sl_body *body, size_t offset)
 {
-    if (!body->move)
-        sl_copy_to_reader(&link->route, place->chunk, body->start + offset, place->chunk_bytes);
-    else if (sl_route_wants_copy(&link->route, place->chunk_bytes))
-        fill_chunk_by_copy(link, place, body, offset);
-    else
+    if (body->move)
         body->move(body, offset, place->chunk, place->chunk_bytes);
+    else
+        sl_copy(place->chunk, body->start + offset, place->chunk_bytes);
 }
 
 bool sl_shm_push(int rank, struct sl_outgoing *message)
@@ -352,18 +378,21 @@ bool sl_shm_push(int rank, struct sl_outgoing *message)
     uint32_t limit = chunk_limit(body->bytes);
     while (message->pushed_bytes < body->bytes) {
         size_t offset = message->pushed_bytes;
+        uint32_t most = (uint32_t)SL_MIN(body->bytes - offset, limit);
+        bool bypasses = sl_should_bypass(&link->distance, rank, most);
         struct place place;
-        if (!reserve(rank, 1, (uint32_t)SL_MIN(body->bytes - offset, limit), &place))
+        if (bypasses ? !reserve(rank, 1, most, &place) : !reserve_cached(rank, 1, most, &place))
             return false;
-        fill_chunk(link, &place, body, offset);
+        if (bypasses && place.chunk_bytes >= SL_LEAST_BYPASS_BYTES)
+            fill_past_caches(&place, body, offset);
+        else
+            fill(&place, body, offset);
         message->pushed_bytes += place.chunk_bytes;
         if (offset == 0)
             write_first(link, &place, message->handler, message->head, message->head_bytes,
                         body->bytes);
         else
-            publish(
-                link, &place,
-                (struct sl_cell_label){.kind = SL_CELL_MORE, .bytes = (uint16_t)place.chunk_bytes});
+            write_more(link, &place);
     }
     return true;
 }

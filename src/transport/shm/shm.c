@@ -2,6 +2,7 @@
 
 #include "transport/shm/bell.h"
 #include "transport/shm/cpus.h"
+#include "transport/shm/tray.h"
 
 sl_status sl_shm_start(size_t annex_bytes_each)
 {
@@ -10,6 +11,7 @@ sl_status sl_shm_start(size_t annex_bytes_each)
         return status;
     sl_own_mailbox = &sl_segment.mailboxes[sl_host.rank];
     sl_shm_show_presence(true);
+    sl_trays_start();
     sl_shm_start_sending();
     sl_shm_start_receiving();
     sl_host.is_crowded = sl_cpus_are_too_few();

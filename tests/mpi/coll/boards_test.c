@@ -105,6 +105,21 @@ JOB_TEST(rooted_collectives_run_back_to_back_with_a_slow_rank)
     }
 }
 
+/* Long data and the exchanges of a pair use other sheets than the rest. */
+JOB_TEST(long_and_short_collectives_follow_each_other)
+{
+    static const enum collective kinds[] = {BCAST, BCAST, ALLREDUCE, ALLGATHER, REDUCE};
+    static const int lengths[] = {1, 20, 3000, 20000, 140000};
+    uint64_t seed = 3;
+    for (int i = 0; i < (size == 2 ? 80 : 10); i++) {
+        struct trial trial = {.collective = kinds[random_below(&seed, 5)],
+                              .size = size,
+                              .unit_words = lengths[random_below(&seed, 5)],
+                              .salt = random_next(&seed)};
+        run_trial(&trial, WORLD);
+    }
+}
+
 JOB_TEST(no_rank_leaves_a_barrier_before_the_last_arrives)
 {
     MPI_Comm comm;
