@@ -1,6 +1,7 @@
-/* Traffic into rank 0, for ethernet.py, which builds this for each MPI. It prints "NAME VALUE".
+/* Traffic to or from rank 0, for ethernet.py, which builds this for each MPI. It prints "NAME
+ * VALUE".
  *
- *     ethernet incast|crowd|beside|within|stream SECONDS */
+ *     ethernet incast|crowd|beside|within|stream|broadcast SECONDS */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -215,6 +216,20 @@ static void run_bulk(int pinger)
     }
 }
 
+/* Each is timed until all ranks have the data. */
+static void broadcast_bulk(void)
+{
+    for (int goes_on = 1; goes_on;) {
+        double began_s = MPI_Wtime();
+        MPI_Bcast(buffers, BULK_BYTES, MPI_BYTE, 0, WORLD);
+        goes_on = !is_over() || sample_count == 0;
+        MPI_Allreduce(MPI_IN_PLACE, &goes_on, 1, MPI_INT, MPI_LOR, WORLD);
+        add_sample(began_s);
+    }
+    if (rank == 0)
+        print_times();
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -228,7 +243,9 @@ int main(int argc, char **argv)
     MPI_Barrier(WORLD);
     start_s = MPI_Wtime() + WARM_UP_S;
     int in_rounds = strcmp(part, "incast") == 0;
-    if (!in_rounds && strcmp(part, "crowd") != 0)
+    if (strcmp(part, "broadcast") == 0)
+        broadcast_bulk();
+    else if (!in_rounds && strcmp(part, "crowd") != 0)
         run_bulk(strcmp(part, "beside") == 0 ? 2 : strcmp(part, "within") == 0 ? 1 : MPI_PROC_NULL);
     else if (rank == 0)
         gather_blocks(in_rounds);

@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Runs ethernet.c on hosts of tests/cluster, through a slow switch port with a shallow buffer.
 
-    incast  16 ranks on 4 hosts each send 64 KiB at once, round after round
-    crowd   the same, but each sends again as soon as its block has arrived
-    beside  8-byte round trips, while a third host sends bulk through the same port
-    within  8-byte round trips between the two ranks that exchange the bulk
-    stream  the bulk alone
+    incast     16 ranks on 4 hosts each send 64 KiB at once, round after round
+    crowd      the same, but each sends again as soon as its block has arrived
+    beside     8-byte round trips, while a third host sends bulk through the same port
+    within     8-byte round trips between the two ranks that exchange the bulk
+    stream     the bulk alone
+    broadcast  1 MiB to 8 hosts, whose links are all as slow as that port, with deep buffers
 
-An entrant is tcp, openmpi, or a controller of the UDP transport. It needs root.
+An entrant is tcp, openmpi, or a controller of the UDP transport. SLUICE_ALGORITHM chooses the
+broadcast. It needs root.
 Example: bench/ethernet.py build/release incast beside --entrants swift tcp openmpi --openmpi /usr
 """
 
@@ -24,16 +26,15 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 SLOTS = {"incast": [1, 4, 4, 4, 4], "crowd": [1, 4, 4, 4, 4], "beside": [1, 1, 1]}
-SLOTS |= {"within": [1, 1], "stream": [1, 1]}
+SLOTS |= {"within": [1, 1], "stream": [1, 1], "broadcast": [1] * 8}
 ENTRANTS = ["swift", "dctcp", "dcqcn", "mvcm", "rlcc", "none", "tcp", "openmpi"]
 COLUMNS = ["mbit_s", "fairness", "median_ms", "p99_ms"]
 MARKING_SHARE = 0.95  # No queue here can mark, so a meter does, just below the port's rate.
 
 
-def build(prefix: Path, program: Path) -> Path:
+def build(prefix: Path, program: Path) -> None:
     command = [f"{prefix}/bin/mpicc", "-O2", f"{HERE}/ethernet.c", "-o", str(program)]
     subprocess.run(command, check=True, env=os.environ | {"OMPI_CC": "cc"})
-    return program
 
 
 def launcher(options: argparse.Namespace, entrant: str, slots: list[int]) -> list[str]:
@@ -50,9 +51,11 @@ def launcher(options: argparse.Namespace, entrant: str, slots: list[int]) -> lis
     return ["env", *settings, f"{options.prefix}/bin/mpiexec", *hosts]
 
 
-def shape(cluster: Any, options: argparse.Namespace) -> None:
+def shape(cluster: Any, options: argparse.Namespace, part: str) -> None:
     cluster.set_mtu(options.mtu)
-    if options.megabits:
+    if options.megabits and part == "broadcast":
+        cluster.limit_rate(f"{options.megabits}mbit", burst="16k", both_ways=True)
+    elif options.megabits:
         cluster.limit_port(cluster.hosts[0], f"{options.megabits}mbit", options.buffer_kib << 10)
     if options.marks:
         rate = round(options.megabits * 125_000 * MARKING_SHARE)
@@ -72,17 +75,14 @@ def measure(cluster: Any, command: list[str], rounds: int) -> dict[str, float]:
     return {name: statistics.median(values) for name, values in figures.items()}
 
 
-def compare(cluster: Any, options: argparse.Namespace, folder: Path) -> None:
-    ours = build(options.prefix, folder / "sluice")
-    theirs = build(options.openmpi, folder / "openmpi") if "openmpi" in options.entrants else None
-    for part in options.parts:
-        print(f"{'# ' + part:<12}" + "".join(f"{name:>12}" for name in COLUMNS))
-        for entrant in options.entrants:
-            program = theirs if entrant == "openmpi" else ours
-            command = [*launcher(options, entrant, SLOTS[part]), str(program), part]
-            figures = measure(cluster, [*command, str(options.seconds)], options.rounds)
-            cells = (f"{figures[name]:12.3f}" if name in figures else " " * 12 for name in COLUMNS)
-            print(f"{entrant:<12}" + "".join(cells), flush=True)
+def compare(cluster: Any, options: argparse.Namespace, part: str, folder: Path) -> None:
+    print(f"{'# ' + part:<12}" + "".join(f"{name:>12}" for name in COLUMNS))
+    for entrant in options.entrants:
+        program = folder / ("openmpi" if entrant == "openmpi" else "sluice")
+        command = [*launcher(options, entrant, SLOTS[part]), str(program), part]
+        figures = measure(cluster, [*command, str(options.seconds)], options.rounds)
+        cells = (f"{figures[name]:12.3f}" if name in figures else " " * 12 for name in COLUMNS)
+        print(f"{entrant:<12}" + "".join(cells), flush=True)
 
 
 def main() -> None:
@@ -102,11 +102,15 @@ def main() -> None:
     options = parser.parse_args()
     sys.path.append(str(HERE.parent / "tests/cluster"))
     cluster_of = importlib.import_module("cluster").Cluster
-    count = max(len(SLOTS[part]) for part in options.parts)
-    with tempfile.TemporaryDirectory() as folder, cluster_of(count, families=[4]) as cluster:
-        cluster.start_ssh()
-        shape(cluster, options)
-        compare(cluster, options, Path(folder))
+    with tempfile.TemporaryDirectory() as folder:
+        build(options.prefix, Path(folder, "sluice"))
+        if "openmpi" in options.entrants:
+            build(options.openmpi, Path(folder, "openmpi"))
+        for part in options.parts:
+            with cluster_of(len(SLOTS[part]), families=[4]) as cluster:
+                cluster.start_ssh()
+                shape(cluster, options, part)
+                compare(cluster, options, part, Path(folder))
 
 
 if __name__ == "__main__":
