@@ -18,6 +18,7 @@ enum {
     SIBLING_SPINS = 64,
     SIBLING_TESTS = 16,
     SPINS_BETWEEN_REVIEWS = 256,
+    NETWORK_SPINS_BETWEEN_YIELDS = 64,
     /* Waking a sleeper takes tens of microseconds: after this long, that is a small part. */
     YIELDING_NS = 2 * SL_NS_PER_MS,
     /* A yield does not give way to another session's or container's threads. A rank that has just
@@ -119,12 +120,21 @@ static uint32_t contended_spins(void)
     return has_several_callers() && !sl_transport_polls_network() ? SIBLING_SPINS : 0;
 }
 
+static void yield_and_adapt(int64_t now_ns)
+{
+    int64_t away_ns = sl_yield_timed(now_ns);
+    sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? contended_spins() : usual_spins();
+    if (away_ns > SL_SLICE_NS)
+        contended_until_ns = now_ns + CONTENDED_NS;
+}
+
 /* Returns false, and does not yield, once it is time to sleep. */
 static bool yield_a_while(struct sl_waiter *waiter)
 {
     int64_t now_ns = sl_now_ns();
     if (sl_host_is_crowded()) {
-        if (waiter->yields == CROWDED_YIELDS || sl_yields_are_dear(now_ns))
+        if (waiter->yields == CROWDED_YIELDS || sl_yields_are_dear(now_ns) ||
+            now_ns < sl_transport_lull_ends_ns)
             return false;
         waiter->yields++;
         sl_yield_timed(now_ns);
@@ -146,10 +156,7 @@ static bool yield_a_while(struct sl_waiter *waiter)
         }
         return false;
     }
-    int64_t away_ns = sl_yield_timed(now_ns);
-    sl_engine_spin_limit = away_ns > LONE_YIELD_NS ? contended_spins() : usual_spins();
-    if (away_ns > SL_SLICE_NS)
-        contended_until_ns = now_ns + CONTENDED_NS;
+    yield_and_adapt(now_ns);
     return true;
 }
 
@@ -191,11 +198,25 @@ SL_NOINLINE static void yield_or_sleep(struct sl_waiter *waiter)
     sl_agent_remind();
 }
 
+/* A rank that a network feeds steadily never spins to its limit. It would not learn that its CPU is
+ * wanted, and keep that for whole slices. So these spins are counted across waits. */
+static void count_network_spin(void)
+{
+    static uint32_t spins;
+    if (++spins % NETWORK_SPINS_BETWEEN_YIELDS != 0)
+        return;
+    int64_t now_ns = sl_now_ns();
+    if (!sl_yields_are_dear(now_ns))
+        yield_and_adapt(now_ns);
+}
+
 void sl_engine_idle(struct sl_waiter *waiter)
 {
     if (waiter->spins < sl_engine_spin_limit && !sl_engine_is_wanted()) {
         if (++waiter->spins % SPINS_BETWEEN_REVIEWS == 0)
             sl_summons_review(false);
+        if (sl_job_has_network())
+            count_network_spin();
         sl_cpu_relax();
     } else {
         yield_or_sleep(waiter);

@@ -25,6 +25,7 @@
 enum { LONGEST_LOCAL_RUN = 64 };
 
 struct sl_host sl_host;
+int64_t sl_transport_lull_ends_ns;
 bool (*sl_transport_on_holding)(bool is_holding);
 enum sl_priority (*sl_transport_priority_of)(uint8_t handler, const void *head);
 

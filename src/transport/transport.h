@@ -131,6 +131,9 @@ void sl_transport_await_space(int peer);
 struct sl_sleep sl_transport_prepare_sleep(uint32_t ticket, int64_t timeout_ns);
 void sl_transport_sleep(struct sl_sleep sleep);
 
+/* Until then congestion holds this rank's sends back, so a wait is unlikely to be short. */
+extern int64_t sl_transport_lull_ends_ns;
+
 /* True if the network cannot end a sleep. For a rank that has nothing under way. */
 bool sl_transport_must_be_polled(void);
 

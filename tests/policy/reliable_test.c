@@ -286,6 +286,20 @@ static void a_slow_answer_costs_no_resending(void **state SL_UNUSED)
     assert_true(sender.congestion.starting);
 }
 
+static void only_congestion_holds_a_sender_back(void **state SL_UNUSED)
+{
+    struct sl_sender_terms terms = {.controller = SL_SWIFT, .packet_bytes = SL_SAFE_PACKET_BYTES};
+    sl_sender_open(&sender, &terms, now_ns);
+    sl_sender_add_frames(&sender, source, sizeof source, 0);
+    for (struct sl_data_segment *segment; (segment = sl_sender_next(&sender, now_ns));)
+        sl_sender_emit(&sender, segment, stamp());
+    assert_false(sl_sender_is_held_back(&sender, now_ns));
+    sl_congestion_on_loss(&sender.congestion, &sender.path, now_ns);
+    assert_true(sl_sender_is_held_back(&sender, now_ns));
+    sl_sender_clear(&sender);
+    assert_false(sl_sender_is_held_back(&sender, now_ns));
+}
+
 static void the_grants_are_shared_among_those_who_ask(void **state SL_UNUSED)
 {
     struct sl_receiver receivers[4] = {0};
@@ -321,6 +335,7 @@ int main(void)
         cmocka_unit_test_setup(long_packets_that_begin_to_vanish_are_cut_up, make_network_perfect),
         cmocka_unit_test_setup(a_slow_answer_costs_no_resending, make_network_perfect),
         cmocka_unit_test_setup(the_grants_are_shared_among_those_who_ask, make_network_perfect),
+        cmocka_unit_test(only_congestion_holds_a_sender_back),
         cmocka_unit_test(any_packets_are_safe),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -132,6 +132,13 @@ static bool is_paced_out(const struct sl_sender *sender, int64_t now_ns)
     return sender->paced_ns > now_ns;
 }
 
+bool sl_sender_is_held_back(const struct sl_sender *sender, int64_t now_ns)
+{
+    return !sender->congestion.starting &&
+           (sender->flight_bytes >= sender->congestion.window_bytes ||
+            is_paced_out(sender, now_ns));
+}
+
 int64_t sl_sender_room(const struct sl_sender *sender, int64_t now_ns)
 {
     if (is_paced_out(sender, now_ns) || sender->lost_count > 0)

@@ -71,6 +71,9 @@ void sl_sender_settle(struct sl_sender *sender);
 /* How many more bytes could leave now, if they were added. It may be negative. */
 int64_t sl_sender_room(const struct sl_sender *sender, int64_t now_ns);
 
+/* True if the controller has met congestion, and lets nothing more leave now. */
+bool sl_sender_is_held_back(const struct sl_sender *sender, int64_t now_ns);
+
 /* The segment that may leave now, or NULL. */
 struct sl_data_segment *sl_sender_next(struct sl_sender *sender, int64_t now_ns);
 

@@ -172,6 +172,8 @@ void sl_udp_review(struct sl_udp_channel *channel, int64_t now_ns)
         SL_MIN(sl_sender_due_ns(&channel->sender, now_ns), ack_at_ns ? ack_at_ns : SL_NEVER);
     sl_udp_due_ns = SL_MIN(sl_udp_due_ns, due_ns);
     channel->was_used = true;
+    if (SL_UNLIKELY(sl_sender_is_held_back(&channel->sender, now_ns)))
+        sl_transport_lull_ends_ns = now_ns + channel->sender.rtt_ns;
     set_busy(channel, channel->sender.segments.first || channel->sender.has_more || ack_at_ns);
     if (SL_UNLIKELY(due_ns < sl_udp_sleep_end_ns)) {
         sl_udp_sleep_end_ns = 0;
