@@ -72,6 +72,7 @@ void sl_parcel_address(struct sl_parcel *parcel, uint8_t handler, const void *he
     parcel->message.body = body;
     parcel->message.pushed_bytes = 0;
     parcel->message.may_be_passed = false;
+    parcel->message.place = SL_UNQUEUED;
     parcel->message.handler = handler;
     parcel->message.head_bytes = (uint8_t)head_bytes;
     memcpy(parcel->message.head, head, head_bytes);
@@ -146,6 +147,7 @@ static bool flush_one(int peer)
     struct sl_outbox *outbox = &sl_outboxes[peer];
     struct sl_parcel *parcel = SL_CONTAINER_OF(outbox->parcels.first, struct sl_parcel, link);
     size_t pushed_before = parcel->message.pushed_bytes;
+    parcel->message.place = parcel->link.next ? SL_QUEUED_BEFORE_MORE : SL_QUEUED_LAST;
     if (!push(peer, parcel))
         return parcel->message.pushed_bytes > pushed_before;
     sl_list_remove(&outbox->parcels, &parcel->link);

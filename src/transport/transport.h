@@ -35,12 +35,16 @@ typedef struct sl_sink *sl_handler(int peer, const void *head, const void *whole
                                    size_t body_bytes);
 extern sl_handler *sl_handlers[SL_HANDLER_LIMIT];
 
+/* Where a message stands in its caller's queue, for a transport that sends several as one. */
+enum sl_queue_place { SL_UNQUEUED, SL_QUEUED_LAST, SL_QUEUED_BEFORE_MORE };
+
 struct sl_outgoing {
     struct sl_body body;
     size_t pushed_bytes;
     uint8_t handler;
     uint8_t head_bytes; /* A multiple of 8. */
     bool may_be_passed; /* See sl_transport_lets_short_pass. */
+    uint8_t place;      /* An sl_queue_place. */
     uint64_t head[SL_HEAD_WORDS];
 };
 

@@ -116,8 +116,10 @@ char *sl_sender_add_body(struct sl_sender *sender, const char *loan, size_t *byt
 
 void sl_sender_settle(struct sl_sender *sender)
 {
-    for (struct sl_link *link = sender->segments.first; link; link = link->next)
+    for (struct sl_link *link = sender->segments.last;
+         link && end_of(segment_of(link)) > sender->settled; link = link->previous)
         sl_segment_settle(segment_of(link));
+    sender->settled = sender->end;
 }
 
 /* Sending */

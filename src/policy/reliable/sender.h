@@ -18,6 +18,7 @@ struct sl_sender {
     struct sl_list segments;        /* Not known to have arrived, by offset. */
     struct sl_data_segment *unsent; /* The first that has never left. */
     uint64_t acked, end;
+    uint64_t settled; /* No loan is before this. */
     int32_t flight_bytes, unsent_bytes, lost_count, grant_bytes;
     int32_t unasked_bytes;    /* Sent since it last wanted an acknowledgement. */
     int32_t unreported_bytes; /* Acknowledged, and not yet known to the controller. */

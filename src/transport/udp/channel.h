@@ -14,6 +14,8 @@
 enum {
     /* A body of up to this length goes among the frames, and a longer one apart from them. */
     SL_UDP_SHORT_BYTES = 4 * SL_KIB,
+    /* In place of a frame's stripes: its body goes among the frames although it is longer. */
+    SL_UDP_INLINE = 1,
     /* For the transport's own messages. */
     SL_HANDLER_UDP = SL_HANDLER_FAREWELL - 1
 };

@@ -16,9 +16,9 @@ static const char *take_frame(struct sl_udp_channel *channel, const char *next, 
     enum sl_frame_state state = sl_read_frame(reader, &next, end);
     if (state == SL_FRAME_PARTIAL)
         return next;
-    bool is_long = frame->body_bytes > SL_UDP_SHORT_BYTES;
-    if (state == SL_FRAME_CORRUPT || !sl_handlers[frame->handler] || frame->stripes ||
-        (is_long && sl_udp_missing_bytes(&channel->in.long_body)))
+    bool is_long = frame->body_bytes > SL_UDP_SHORT_BYTES && frame->stripes != SL_UDP_INLINE;
+    if (state == SL_FRAME_CORRUPT || !sl_handlers[frame->handler] ||
+        frame->stripes > SL_UDP_INLINE || (is_long && sl_udp_missing_bytes(&channel->in.long_body)))
         sl_network_corrupt(channel->peer, "a corrupt frame came from it");
     if (SL_UNLIKELY(frame->handler == SL_HANDLER_UDP)) {
         sl_udp_cast_on_announcement(channel, reader->head[0]);

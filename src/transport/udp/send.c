@@ -1,5 +1,6 @@
 /* A short message is copied, and leaves at once unless it is part of a burst. A long body leaves
- * from the caller's memory, and only what is unacknowledged at its end is copied. */
+ * from the caller's memory, and only what is unacknowledged at its end is copied. Bodies of a
+ * train or two that have queued up are copied whole, for full trains save more than that costs. */
 #include "transport/udp/send.h"
 
 #include "base/clock.h"
@@ -9,6 +10,9 @@
 
 enum {
     MOST_GATHERED_BYTES = 32 * SL_KIB,
+    MOST_INLINE_BYTES = 2 * SL_TRAIN_BYTES,
+    /* With this much under way, a message can afford to queue for others to share its trains. */
+    PLENTY_BYTES = 4 * SL_TRAIN_BYTES,
     /* An eager send does not wait for the network, as long as no more than this does. */
     MOST_UNSENT_BYTES = 256 * SL_KIB,
     MOST_HELD_BYTES = 16 * SL_MIB, /* By all channels, and then only a little by each. */
@@ -19,14 +23,16 @@ enum {
 };
 
 static uint32_t polls;
-static bool is_gathering, is_minded;
+static bool is_gathering, is_minded, awaits_push;
 
-void sl_udp_end_bursts(void)
+bool sl_udp_end_bursts(void)
 {
+    bool must_flush = !awaits_push;
     polls++;
     if (is_gathering)
         sl_transport_on_holding(false);
-    is_gathering = false;
+    is_gathering = awaits_push = false;
+    return must_flush;
 }
 
 bool sl_udp_may_hold_more(const struct sl_udp_channel *channel)
@@ -76,13 +82,30 @@ void sl_udp_add_head(struct sl_udp_channel *channel, struct sl_frame frame, cons
     sl_sender_add_frames(&channel->sender, &both, sizeof frame + frame.head_bytes, more_bytes);
 }
 
+static void keep_busy(struct sl_udp_channel *channel)
+{
+    if (SL_UNLIKELY(!channel->is_busy))
+        sl_udp_review(channel, sl_now_ns());
+}
+
 /* The channel is busy from now on, even if the socket is full. */
 static void send_now(struct sl_udp_channel *channel)
 {
+    awaits_push = false;
     sl_udp_wake(channel);
     sl_udp_flush();
-    if (SL_UNLIKELY(!channel->is_busy))
-        sl_udp_review(channel, sl_now_ns());
+    keep_busy(channel);
+}
+
+static void probe_if_unsure(struct sl_udp_channel *channel)
+{
+    if (channel->sender.mtu.bytes != channel->sender.mtu.ceiling_bytes)
+        sl_udp_probe_path(channel, sl_now_ns());
+}
+
+static size_t packets_of_a_train(const struct sl_sender *sender)
+{
+    return SL_MIN((size_t)SL_TRAIN_BYTES / sender->mtu.bytes, SL_TRAIN_PACKETS);
 }
 
 static bool takes_message(const struct sl_udp_channel *channel)
@@ -99,9 +122,8 @@ static void send_short(struct sl_udp_channel *channel, struct sl_frame frame, co
     set_priority(channel, frame.handler, head);
     sl_udp_add_head(channel, frame, head, frame.body_bytes + more_bytes);
     sl_sender_add_frames(sender, body, frame.body_bytes, more_bytes);
-    if (SL_UNLIKELY(sender->unsent_bytes > SL_SAFE_PACKET_BYTES) &&
-        sender->mtu.bytes != sender->mtu.ceiling_bytes)
-        sl_udp_probe_path(channel, sl_now_ns());
+    if (SL_UNLIKELY(sender->unsent_bytes > SL_SAFE_PACKET_BYTES))
+        probe_if_unsure(channel);
     if (gathers && sender->unsent_bytes < MOST_GATHERED_BYTES)
         sl_udp_wake(channel);
     else
@@ -145,6 +167,42 @@ static bool push_short(struct sl_udp_channel *channel, struct sl_outgoing *messa
     return true;
 }
 
+/* Nothing can pass an inline body, so one that may be passed must be able to leave at once. */
+static bool could_be_inline(const struct sl_udp_channel *channel, const struct sl_outgoing *message)
+{
+    const struct sl_body *body = &message->body;
+    if (body->move || body->bytes > MOST_INLINE_BYTES || channel->out.is_in_body ||
+        channel->cast_out.is_member)
+        return false;
+    return !message->may_be_passed ||
+           sl_sender_room(&channel->sender, sl_now_ns()) >= (int64_t)body->bytes;
+}
+
+/* Sends each train as it fills, and leaves the last for the next message. */
+static bool push_inline(struct sl_udp_channel *channel, const struct sl_outgoing *message)
+{
+    struct sl_sender *sender = &channel->sender;
+    if (!sl_udp_may_hold_more(channel))
+        return false;
+    struct sl_frame frame = frame_of(message);
+    frame.stripes = SL_UDP_INLINE;
+    set_priority(channel, message->handler, message->head);
+    probe_if_unsure(channel);
+    sl_udp_add_head(channel, frame, message->head, SL_TRAIN_BYTES);
+    size_t train_bytes = packets_of_a_train(sender) * sl_sender_payload_bytes(sender);
+    for (size_t done = 0, part; done < frame.body_bytes; done += part) {
+        part = SL_MIN(frame.body_bytes - done,
+                      train_bytes - (size_t)sender->unsent_bytes % train_bytes);
+        sl_sender_add_frames(sender, message->body.start + done, part, SL_TRAIN_BYTES);
+        if ((size_t)sender->unsent_bytes >= train_bytes)
+            send_now(channel);
+    }
+    awaits_push = true;
+    sl_udp_wake(channel);
+    keep_busy(channel);
+    return true;
+}
+
 /* Of a body that others may pass, only what can leave now is taken: they would wait for the rest.
  */
 static bool takes_more(const struct sl_udp_channel *channel, const struct sl_outgoing *message,
@@ -161,7 +219,7 @@ static bool takes_more(const struct sl_udp_channel *channel, const struct sl_out
 static void add_packets(struct sl_udp_channel *channel, struct sl_outgoing *message, int64_t now_ns)
 {
     struct sl_body *body = &message->body;
-    size_t most = SL_MIN((size_t)SL_TRAIN_BYTES / channel->sender.mtu.bytes, SL_TRAIN_PACKETS);
+    size_t most = packets_of_a_train(&channel->sender);
     for (; most > 0 && message->pushed_bytes < body->bytes && takes_more(channel, message, now_ns);
          most--) {
         size_t offset = message->pushed_bytes, bytes = body->bytes - offset;
@@ -193,11 +251,17 @@ bool sl_udp_push(int peer, struct sl_outgoing *message)
         return true;
     if (message->body.bytes <= SL_UDP_SHORT_BYTES)
         return push_short(channel, message);
+    if (could_be_inline(channel, message)) {
+        if (message->place == SL_QUEUED_BEFORE_MORE)
+            return push_inline(channel, message);
+        if (message->place == SL_UNQUEUED &&
+            channel->sender.end - channel->sender.acked >= PLENTY_BYTES)
+            return false;
+    }
     if (channel->cast_out.message || !sl_udp_may_hold_more(channel))
         return false;
     set_priority(channel, message->handler, message->head);
-    if (channel->sender.mtu.bytes != channel->sender.mtu.ceiling_bytes)
-        sl_udp_probe_path(channel, sl_now_ns());
+    probe_if_unsure(channel);
     if (!channel->out.is_in_body) {
         channel->out.is_in_body = true;
         sl_udp_add_head(channel, frame_of(message), message->head, message->body.bytes);

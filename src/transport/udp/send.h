@@ -7,8 +7,9 @@ bool sl_udp_try_send(int peer, uint8_t handler, const void *head, size_t head_by
                      const void *body, size_t body_bytes);
 bool sl_udp_push(int peer, struct sl_outgoing *message);
 
-/* A poll begins, and ends any burst. It must flush. */
-void sl_udp_end_bursts(void);
+/* A poll begins, and ends any burst. It must flush, unless this returns false: a push is then about
+ * to fill the train that waits. */
+bool sl_udp_end_bursts(void);
 
 /* Appends a frame and its head. `more_bytes` is as for sl_sender_add_frames. */
 void sl_udp_add_head(struct sl_udp_channel *channel, struct sl_frame frame, const void *head,

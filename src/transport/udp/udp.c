@@ -58,13 +58,13 @@ static bool take_in(int64_t *now_ns)
 static bool exchange(int64_t *now_ns)
 {
     static unsigned fruitful_polls;
-    sl_udp_end_bursts();
-    bool has_sent = sl_udp_has_output() && sl_udp_flush();
+    bool flushes = sl_udp_end_bursts();
+    bool has_sent = flushes && sl_udp_has_output() && sl_udp_flush();
     bool has_received = take_in(now_ns);
     if (*now_ns >= sl_udp_due_ns)
         sl_udp_run_timers(*now_ns, *now_ns,
                           !has_received || ++fruitful_polls % POLLS_BETWEEN_TICKS == 0);
-    has_sent |= sl_udp_has_output() && sl_udp_flush();
+    has_sent |= flushes && sl_udp_has_output() && sl_udp_flush();
     return has_sent || has_received;
 }
 

@@ -20,12 +20,17 @@ static MPI_T_pvar_handle start_counting(const char *name, int class)
     return handle;
 }
 
-static void say_count(MPI_T_pvar_handle handle)
+static unsigned long long count_of(MPI_T_pvar_handle handle)
 {
     unsigned long long value;
     MPI_T_pvar_read(session, handle, &value);
+    return value;
+}
+
+static void say_count(MPI_T_pvar_handle handle)
+{
     if (rank == 0)
-        printf("counted %llu\n", value);
+        printf("counted %llu\n", count_of(handle));
     MPI_T_pvar_session_free(&session);
     MPI_T_finalize();
 }
@@ -78,6 +83,30 @@ JOB_TEST(last_word)
     }
 }
 
+/* Far more than a window, so most of them queue up, and then share packets. */
+JOB_TEST(queued_messages_of_all_lengths)
+{
+    enum { MESSAGES = 120 };
+    static const int sizes[] = {64 * KIB, 4 * KIB + 1, 0, 20 * KIB, 63 * KIB, 8, 62000, 100 * KIB};
+    MPI_Request requests[MESSAGES];
+    unsigned char *buffers[MESSAGES];
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < MESSAGES; i++)
+            buffers[i] = pattern_new(rank == 0 ? i : -1, (size_t)sizes[i % 8] + 1);
+        for (int i = 0; i < MESSAGES; i++) {
+            if (rank == 0)
+                MPI_Isend(buffers[i], sizes[i % 8], MPI_BYTE, 1, 0, WORLD, &requests[i]);
+            else
+                MPI_Irecv(buffers[i], sizes[i % 8], MPI_BYTE, 0, 0, WORLD, &requests[i]);
+        }
+        for (int i = 0; i < MESSAGES; i++) {
+            MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
+            CHECK(pattern_holds(buffers[i], i, 0, (size_t)sizes[i % 8]));
+            free(buffers[i]);
+        }
+    }
+}
+
 static void broadcast(int number, int bytes, int root)
 {
     unsigned char *data = pattern_new(rank == root ? number : -1, (size_t)bytes);
@@ -86,15 +115,20 @@ static void broadcast(int number, int bytes, int root)
     free(data);
 }
 
+/* A member that is late gets its own copy, so this goes on until the given bytes have been cast. */
 JOB_TEST(broadcasts)
 {
+    enum { LEAST_ROUNDS = 8, MOST_ROUNDS = 200 };
+    unsigned long long wanted_bytes = strtoull(job_arguments[0], NULL, 10);
     MPI_T_pvar_handle cast = start_counting("bytes_multicast", MPI_T_PVAR_CLASS_AGGREGATE);
-    for (int round = 0; round < 12; round++) {
+    for (int round = 0, goes_on = 1; goes_on; round++) {
         broadcast(round, 100 * KIB + round, 0);
         broadcast(round, 100 * KIB, size - 1);
         broadcast(round, 8, 0);
         broadcast(round, 400 * KIB + round, 0);
         MPI_Barrier(WORLD);
+        goes_on = round < (count_of(cast) < wanted_bytes ? MOST_ROUNDS : LEAST_ROUNDS);
+        MPI_Bcast(&goes_on, 1, MPI_INT, 0, WORLD);
     }
     say_count(cast);
 }

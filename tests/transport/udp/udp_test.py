@@ -90,6 +90,7 @@ class Network(OnCluster):
     def test_messages_survive_loss(self):
         self.lose(5)
         self.assert_holds(self.job(3, BIN / "p2p_transfer"))
+        self.assert_holds(self.job(2, CASES, "queued_messages_of_all_lengths"))
         self.assertGreater(self.transfer(lambda: None, SLUICE_AUTHENTICATE="all"), 0)
 
     def test_useless_addresses_and_ipv6(self):
@@ -149,10 +150,10 @@ class Network(OnCluster):
         self.lose(2)
         self.cluster.count(cast="ip daddr 239.192.0.0/14")
         mixed = MULTICAST | {"SLUICE_TRANSPORT": "shm+udp"}
-        self.assertGreater(self.counted(self.job(6, CASES, "broadcasts", **mixed)), MIB)
+        self.assertGreater(self.counted(self.job(6, CASES, "broadcasts", 2 * MIB, **mixed)), MIB)
         self.assertGreater(self.cluster.counts()["cast"], MIB)
         self.cluster.drop("ip daddr 239.192.0.0/14")
-        self.assertEqual(self.counted(self.job(3, CASES, "broadcasts", **MULTICAST)), 0)
+        self.assertEqual(self.counted(self.job(3, CASES, "broadcasts", 0, **MULTICAST)), 0)
 
     def test_a_busy_rank_is_not_taken_for_lost(self):
         self.assert_holds(self.job(2, CASES, "away", 3, SLUICE_OFFLOAD="none", **IMPATIENT))
