@@ -14,7 +14,7 @@ COMPILE := $(AS_OWNER) cmake --build $(BUILD) --parallel $(JOBS)
 
 ifneq ($(filter test% lint,$(MAKECMDGOALS)),)
 DEBIAN_PACKAGES += g++ gfortran libcmocka-dev
-CMAKE_OPTIONS += -DBUILD_TESTING=ON
+override CMAKE_OPTIONS += -DBUILD_TESTING=ON
 endif
 ifneq ($(filter package,$(MAKECMDGOALS)),)
 DEBIAN_PACKAGES += $(if $(wildcard /etc/debian_version),dpkg-dev file)

@@ -18,4 +18,3 @@ target_link_libraries(sluice_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # This library uses only the headers of hwloc, which is opened when it is first needed.
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET GLOBAL hwloc>=2.1)
 target_include_directories(sluice_base SYSTEM PUBLIC ${HWLOC_INCLUDE_DIRS})
-target_link_libraries(sluice_base PRIVATE ${CMAKE_DL_LIBS})

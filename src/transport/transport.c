@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "transport/beside.h"
+#include "transport/loss.h"
 #include "transport/outsider.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/share.h"
@@ -15,7 +16,6 @@
 #include "transport/udp/udp.h"
 #ifdef SL_HAVE_FABRIC
 #include "transport/fabric/fabric.h"
-#include "transport/loss.h"
 #endif
 
 #include <stdio.h>

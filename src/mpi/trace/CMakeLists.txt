@@ -1,7 +1,8 @@
 # Only the headers are used here: the library is opened when a trace starts.
+option(SLUICE_OTF2 "Record and replay traces, where OTF2 is found" ON)
 pkg_check_modules(OTF2 QUIET otf2>=3.0)
 find_library(OTF2_LIBRARY otf2 HINTS ${OTF2_LIBRARY_DIRS})
-if(OTF2_FOUND AND OTF2_LIBRARY)
+if(SLUICE_OTF2 AND OTF2_FOUND AND OTF2_LIBRARY)
     # Distributions give the library different names.
     file(REAL_PATH ${OTF2_LIBRARY} soname)
     string(REGEX MATCH "[^/]+[.]so[.][0-9]+" soname ${soname})
