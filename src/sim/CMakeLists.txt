@@ -5,8 +5,9 @@ add_library(sluice_sim STATIC
     routing/acor.c routing/contention.c routing/dor.c routing/dragonfly.c routing/lian.c
     routing/modk.c routing/multipath.c routing/piggyback.c routing/qcn_switch.c routing/routing.c
     routing/opensm.c
-    engine/calendar.c engine/deadlock.c engine/device.c engine/parallel.c engine/post.c
-    engine/result.c engine/run.c engine/state.c
+    engine/agenda.c engine/calendar.c engine/credit.c engine/deadlock.c engine/delivery.c
+    engine/device.c engine/district.c engine/output.c engine/parallel.c engine/post.c
+    engine/result.c engine/round.c engine/run.c engine/state.c
     workload/pattern.c workload/seating.c workload/synthetic.c
     ethernet/links.c ethernet/marking.c ethernet/outputs.c ethernet/pfc.c ethernet/targeted.c
     rlcc/arena.c rlcc/boost.c rlcc/perceptron.c rlcc/train.c

@@ -102,19 +102,18 @@ static void note_timer(SL_UNUSED struct sim_workload *workload, struct sim_netwo
 {
     assert_int_equal(sim_now(network), TIMES_PS[token]);
     burst.times_ps[burst.count++] = token;
-    if (sim_now(network) == SIM_MS)
-        sim_stop(network);
 }
 
-UNIT_TEST(timers_fire_in_order_until_the_run_is_stopped)
+UNIT_TEST(timers_fire_in_order_until_the_run_ends)
 {
     prepare_burst("switch:1", 0, 1);
     burst.workload = (struct sim_workload){.start = set_timers, .on_timer = note_timer};
+    trial.setup.end_ps = SIM_MS + 1;
     assert_ok(sim_run(&trial.setup, &trial.result));
     static const int64_t TOKENS[] = {4, 1, 2, 5, 3, 6};
     assert_int_equal(burst.count, SL_COUNT_OF(TOKENS));
     assert_memory_equal(burst.times_ps, TOKENS, sizeof TOKENS);
-    assert_in_range(trial.result.end_ps, SIM_MS, SIM_MS + LINK_PS);
+    assert_int_equal(trial.result.end_ps, SIM_MS + 1);
 }
 
 static int pick_highest(SL_UNUSED struct sim_arbiter *arbiter,
@@ -249,6 +248,44 @@ UNIT_TEST(a_packet_that_goes_astray_fails_the_run)
     assert_int_equal(sim_run(&trial.setup, &trial.result), SL_ERR_INTERN);
 }
 
+static void ignore(SL_UNUSED struct sim_workload *workload, SL_UNUSED struct sim_network *network,
+                   SL_UNUSED int node, SL_UNUSED const struct sim_packet *packet)
+{
+}
+
+/* Parts that do nothing still have every event handled in its turn, and every packet queued. */
+static void run_without_shortcuts(struct sim_trial *plain)
+{
+    static struct sim_marker idle_marker;
+    assert_ok(sim_trial_prepare(plain, &trial.scenario, (struct sim_venue){0}));
+    plain->topology->district_count = 0;
+    plain->setup.switches.marker = &idle_marker;
+    plain->setup.workload->on_delivery = ignore;
+    assert_ok(sim_run(&plain->setup, &plain->result));
+}
+
+UNIT_TEST(districts_and_unsorted_events_change_no_count)
+{
+    static const char *const CASES[] = {
+        "--routing ugal:threshold=1 --load 0.8",
+        "--routing piggyback:margin=1 --traffic adv:1 --load 0.4",
+        "--routing acor --load 0.6 --packet 40 --lengths exponential",
+        "--routing valiant --load 0.7 --queues input --buffer 2K",
+        "--routing min --load 0.5 --latency 1ns --global-latency 9us --duration 20us"};
+    for (size_t i = 0; i < SL_COUNT_OF(CASES); i++) {
+        run_trial(&trial, "--topology dragonfly:2 --warm-up 1us --duration 4us %s", CASES[i]);
+        struct sim_trial plain;
+        run_without_shortcuts(&plain);
+        assert_true(trial.result.counts.measured.packets > 1000);
+        assert_memory_equal(&trial.result.counts, &plain.result.counts, sizeof plain.result.counts);
+        assert_memory_equal(trial.result.links, plain.result.links,
+                            (size_t)plain.topology->port_count * sizeof *plain.result.links);
+        sim_trial_destroy(&plain);
+        sim_trial_destroy(&trial);
+    }
+    trial = (struct sim_trial){0};
+}
+
 #define TRIAL_TEST(name) cmocka_unit_test_teardown(name, destroy_trial)
 
 int main(void)
@@ -256,13 +293,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TRIAL_TEST(a_burst_arrives_in_order_and_to_the_picosecond),
         TRIAL_TEST(a_packet_does_not_outrun_its_tail_on_a_faster_link),
-        TRIAL_TEST(timers_fire_in_order_until_the_run_is_stopped),
+        TRIAL_TEST(timers_fire_in_order_until_the_run_ends),
         TRIAL_TEST(an_arbiter_replaces_the_round_robin),
         TRIAL_TEST(drops_are_counted_and_marks_carried),
         TRIAL_TEST(a_signal_can_park_a_stream_upstream),
         TRIAL_TEST(deadlock_is_found_while_other_packets_move),
         TRIAL_TEST(deadlock_is_found_behind_input_queues),
         TRIAL_TEST(a_packet_that_goes_astray_fails_the_run),
+        TRIAL_TEST(districts_and_unsorted_events_change_no_count),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -58,7 +58,7 @@ static bool stays_shut(const struct inquiry *inquiry, int port, int queue)
         sim_packet_at(network, sim_queue(network, port, queue)->packets.first);
     int64_t held = inquiry->held_bytes[port * network->lane_count + first->lane];
     if (!control)
-        return held + first->bytes > network->ports[port].buffer_bytes;
+        return held + first->bytes > sim_port(network, port)->buffer_bytes;
     return held > 0 && control->stays_shut &&
            control->stays_shut(control, network, port, queue, held);
 }
@@ -128,7 +128,7 @@ sl_status sim_check_for_deadlock(struct sim_network *network)
                               sl_alloc_zeroed(lanes, sizeof(int64_t)),
                               sl_alloc_zeroed(lanes, sizeof(int64_t)), lanes};
     for (size_t port = 0; port < ports; port++)
-        inquiry.suspects[port] = network->ports[port].waiting;
+        inquiry.suspects[port] = sim_port(network, (int)port)->waiting;
     int64_t before, left = -1;
     do {
         before = left;

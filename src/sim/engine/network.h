@@ -23,9 +23,6 @@ void sim_send(struct sim_network *network, const struct sim_packet *packet);
  * let a stale one find nothing to do. */
 void sim_set_timer(struct sim_network *network, int64_t at_ps, uint32_t token);
 
-/* Ends the run everywhere, within the latency of the shortest link. */
-void sim_stop(struct sim_network *network);
-
 /* How long the port takes to send so many bytes. */
 int64_t sim_port_time(const struct sim_network *network, int port, int64_t bytes);
 

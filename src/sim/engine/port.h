@@ -18,25 +18,41 @@ struct sim_queue {
 
 struct sim_lane {
     int32_t credit_bytes; /* Free at the other end. */
-    int32_t held_bytes;   /* That came by this lane, and are still in the switch. */
+    /* That came by this lane, and are still in the switch. Kept only if it has parts. */
+    int32_t held_bytes;
 };
 
+/* What most events need comes first. */
 struct sim_port {
     int64_t busy_until_ps;
     int64_t queued_bytes;
-    uint32_t waiting, paused; /* A bit for each queue. */
-    float ps_per_byte;
-    float lag_ps_per_byte; /* How long the other end waits for more than a packet's first byte. */
+    struct sim_calendar *to_calendar; /* NULL if another process has the other end. */
+    uint32_t waiting;                 /* A bit for each queue. */
+    int32_t owed_bytes;  /* The credit that has yet to come back. Like `credit_bytes`, it may be up
+                            to a window ahead in a switch without parts. */
+    int32_t pipe_bytes;  /* How much of that can be under way with nothing waiting. */
+    int32_t ample_bytes; /* The credit with which a lane cannot run short within a window. */
+    int32_t early_bytes; /* See credit.c. */
+    int64_t last_credit_number;
     int32_t latency_ps;
-    int32_t flight_ps; /* With the delay of a switch at the other end. */
     int32_t to_device;
     uint16_t to_slot;
-    uint8_t last_queue;
-    bool will_wake;
+    uint8_t last_queue, arrival_pile;
+    bool will_wake, needs_credit, is_hop, is_watched;
+    uint32_t paused; /* A bit for each queue. */
+
+    /* From its first byte leaving until the longest packet has left, and until it arrives. */
+    int64_t packet_ps, crossing_ps;
+    int64_t measured_bytes, peak_queue_bytes;
     int32_t buffer_bytes; /* Of each lane, at either end. */
-    int32_t owed_bytes;   /* The credit that has yet to come back. */
-    int32_t pipe_bytes;   /* How much of that can be under way with nothing waiting. */
-    int64_t measured_bytes;
+    int32_t flight_ps;    /* The latency, with the delay of a switch at the other end. */
+    int32_t number;
+    float ps_per_byte;
+    float lag_ps_per_byte; /* How long the other end waits for more than a packet's first byte. */
+    struct sim_channel {
+        struct sim_queue queue;
+        struct sim_lane lane;
+    } channels[];
 };
 
 const struct sim_port *sim_port(const struct sim_network *network, int port);

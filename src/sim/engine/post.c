@@ -2,16 +2,45 @@
 
 #include "base/memory.h"
 
-void sim_post_soon(struct sim_network *network, struct sim_event event)
+#include <stdlib.h>
+
+enum { LEAST_SOON_ROOM = 256 };
+
+void sim_pile_reserve(struct sim_pile *pile, size_t count)
 {
-    if (SL_UNLIKELY(network->soon_count == network->soon_room)) {
-        network->soon_room = 2 * network->soon_room + SIM_MOST_QUEUES;
-        network->soon = sl_resize(network->soon, network->soon_room, sizeof event);
+    if ((size_t)(pile->cursor.limit - pile->cursor.end) >= count)
+        return;
+    size_t used = sim_pile_count(pile), room = 2 * (used + count);
+    pile->events = sl_resize(pile->events, room, sizeof *pile->events);
+    pile->cursor = (struct sim_cursor){pile->events + used, pile->events + room};
+}
+
+SL_NOINLINE void sim_post_slowly(struct sim_network *network, struct sim_calendar *calendar,
+                                 int64_t round, struct sim_event event)
+{
+    if (!calendar) {
+        sim_post_abroad(network, round, event);
+    } else if (round != network->round) {
+        sim_calendar_add(calendar, round, event);
+    } else {
+        struct sim_pile *pile = sim_pile_for(network, event);
+        sim_pile_reserve(pile, 1);
+        sim_cursor_put(&pile->cursor, event);
     }
-    size_t hole = network->soon_count++;
-    for (; hole > 0 && network->soon[hole - 1].key <= event.key; hole--)
-        network->soon[hole] = network->soon[hole - 1];
-    network->soon[hole] = event;
+}
+
+void sim_extend_soon(struct sim_network *network)
+{
+    size_t count = (size_t)(network->soon_end - network->soon_next),
+           room = 2 * count + LEAST_SOON_ROOM;
+    struct sim_event *soon = sl_alloc_zeroed(room + 1, sizeof *soon);
+    for (size_t i = 0; i < count; i++)
+        soon[i] = network->soon_next[i];
+    soon[count].key = SIM_END_KEY;
+    free(network->soon);
+    network->soon = network->soon_next = soon;
+    network->soon_end = soon + count;
+    network->soon_limit = soon + room;
 }
 
 void sim_set_timer(struct sim_network *network, int64_t at_ps, uint32_t token)
@@ -28,7 +57,7 @@ void sim_set_port_timer(struct sim_network *network, int port, int64_t at_ps, ui
 static void post_signal(struct sim_network *network, int port, enum sim_event_kind kind,
                         const struct sim_packet *signal)
 {
-    const struct sim_port *output = &network->ports[port];
+    const struct sim_port *output = sim_port_at(network, port);
     sim_post_across(network, output, network->now_ps + output->latency_ps, kind, 0,
                     sim_packet_add(network, signal));
 }

@@ -11,20 +11,8 @@ static void start_nodes(struct sim_network *network)
 {
     for (int node = 0; node < network->node_count && network->setup.workload->start; node++)
         if (sim_is_mine(network, node))
-            sim_calendar_add(&network->calendar, 0,
+            sim_calendar_add(sim_calendar_of(network, node), 0,
                              sim_event_for(network, 0, SIM_START, node, 0, 0, 0));
-}
-
-/* The packets in flight are sampled between windows. */
-static void pass_time(struct sim_network *network, int64_t until_ps)
-{
-    struct sim_counts *counts = &network->result.counts;
-    int64_t from_ps = SL_MAX(network->result.end_ps, network->setup.warm_ps);
-    network->result.end_ps = SL_MIN(until_ps, network->setup.end_ps);
-    until_ps = SL_MIN(network->result.end_ps, network->setup.drain_ps);
-    if (until_ps > from_ps)
-        counts->packet_ns += (counts->injected - counts->delivered - counts->dropped) *
-                             (until_ps / SIM_NS - from_ps / SIM_NS);
 }
 
 static void show_progress(const struct sim_network *network)
@@ -38,29 +26,30 @@ static void show_progress(const struct sim_network *network)
             setup->workload->progress ? setup->workload->progress(setup->workload) : -1, now_ps);
 }
 
-static sl_status run_windows(struct sim_network *network)
+static sl_status run_rounds(struct sim_network *network)
 {
-    int bits = network->window_bits;
-    int64_t end_ps = network->setup.end_ps, last_window = SL_MIN(end_ps - 1, SIM_NEVER / 2) >> bits;
-    for (int64_t count = 1, inquiry_count = FIRST_INQUIRY_WINDOWS;; count++) {
-        int64_t window = sim_synchronise(network);
-        if (network->wants_stop || window > last_window)
+    int64_t end_ps = network->setup.end_ps;
+    int64_t last_round = SL_MIN(end_ps - 1, SIM_NEVER / 2) >> network->round_bits;
+    for (int64_t count = 1, inquiry_count = FIRST_INQUIRY_WINDOWS;;
+         count += 1 << network->split_bits) {
+        network->round = sim_synchronise(network);
+        network->result.end_ps = sim_time_reached(network);
+        if (network->round > last_round)
             break;
-        if (count == inquiry_count) {
-            inquiry_count *= 2;
+        if (network->setup.show_progress)
+            show_progress(network);
+        if (count >= inquiry_count) {
+            inquiry_count = 2 * count;
             sl_status status = sim_check_for_deadlock(network);
             if (status != SL_OK)
                 return status;
         }
-        pass_time(network, (window + 1) << bits);
-        sim_calendar_open(&network->calendar, window);
-        sim_handle_window(network);
-        if (network->setup.show_progress)
-            show_progress(network);
+        sim_run_round(network);
     }
     sl_status status = sim_check_for_deadlock(network);
-    if (!network->wants_stop && end_ps != SIM_NEVER)
-        pass_time(network, end_ps);
+    if (end_ps != SIM_NEVER)
+        network->result.end_ps = end_ps;
+    sim_close_last_round(network);
     return status;
 }
 
@@ -76,11 +65,14 @@ static int64_t length_of(const struct sim_network *network, struct sim_list list
 static int64_t count_in_flight(const struct sim_network *network)
 {
     int ports = network->setup.topology->port_count;
-    int64_t count =
-        sim_calendar_count(&network->calendar, (uint64_t)SIM_KEY_KIND_MASK << SIM_KEY_KIND_SHIFT,
-                           (uint64_t)SIM_ARRIVAL << SIM_KEY_KIND_SHIFT);
-    for (int i = 0; i < ports * network->queue_count; i++)
-        count += length_of(network, network->queues[i].packets);
+    int64_t count = 0;
+    for (int i = 0; i < network->district_count; i++)
+        count += sim_calendar_count(&network->districts[i].calendar,
+                                    (uint64_t)SIM_KEY_KIND_MASK << SIM_KEY_KIND_SHIFT,
+                                    (uint64_t)SIM_ARRIVAL << SIM_KEY_KIND_SHIFT);
+    for (int port = 0; port < ports; port++)
+        for (int queue = 0; queue < network->queue_count; queue++)
+            count += length_of(network, sim_queue(network, port, queue)->packets);
     for (int i = 0; network->inputs && i < ports * network->lane_count; i++)
         count += length_of(network, network->inputs[i].packets);
     return count;
@@ -105,7 +97,8 @@ static sl_status take_stock(struct sim_network *network)
     sim_end_figures(network, network->setup.drain_ps == SIM_NEVER ? result->end_ps
                                                                   : network->setup.drain_ps);
     for (int port = 0; port < result->topology->port_count; port++)
-        result->links[port].bytes = network->ports[port].measured_bytes;
+        result->links[port] = (struct sim_link_counts){sim_port(network, port)->measured_bytes,
+                                                       sim_port(network, port)->peak_queue_bytes};
     for (int node = 0; node < network->node_count; node++)
         result->source_bytes[node] -= sim_is_mine(network, node) && !network->has_sent[node];
     sum_structs(network, counts, 1, sizeof *counts);
@@ -127,7 +120,7 @@ sl_status sim_run(const struct sim_setup *setup, struct sim_result *result)
     if (status != SL_OK)
         return status;
     start_nodes(network);
-    status = run_windows(network);
+    status = run_rounds(network);
     if (status == SL_OK)
         status = take_stock(network);
     if (status == SL_OK && setup->workload->finish)

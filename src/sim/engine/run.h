@@ -38,7 +38,7 @@ struct sim_setup {
     uint64_t seed;
 
     /* Figures are taken from the first until the second. With an end of SIM_NEVER the run lasts
-     * until nothing is left to happen, or sim_stop. */
+     * until nothing is left to happen. */
     int64_t warm_ps, end_ps;
     int64_t drain_ps; /* If not 0, figures end here, and the run goes on. */
     /* The result's timeline, from time 0. It may have no intervals. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "sim/base/random.h"
+#include "sim/engine/post.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -27,28 +28,53 @@ static double lag_ps_per_byte(const struct sim_network *network, const struct si
     return own - sim_ps_per_byte(fastest[link->to_device]);
 }
 
-static void init_port(struct sim_network *network, int port, const double *fastest)
+/* A packet's time is rounded, which may take half a picosecond off each byte. */
+static int32_t ample_bytes(const struct sim_network *network, const struct sim_port *port)
+{
+    if (network->has_switch_parts || port->is_watched || port->ps_per_byte < 1)
+        return INT32_MAX;
+    double window_bytes = ldexp(1, network->window_bits) / (port->ps_per_byte - 0.5);
+    return (int32_t)fmin(ceil(window_bytes) + network->setup.switches.packet_bytes, INT32_MAX);
+}
+
+static void init_port(struct sim_network *network, int device, int port, const double *fastest)
 {
     const struct sim_topology *topology = network->setup.topology;
     const struct sim_switches *switches = &network->setup.switches;
+    const struct sim_routing *routing = network->setup.routing;
     const struct sim_link *link = &topology->links[port];
     bool is_to_switch = link->to_device >= network->node_count;
     double ps_per_byte = sim_ps_per_byte(link->gbps);
     double pipe = (2.0 * link->latency_ps + (double)switches->delay_ps) / ps_per_byte +
                   switches->mean_packet_bytes * (switches->stores_packets ? 2 : 1);
     double ample = fmax(2 * pipe, LEAST_BUFFER_PACKETS * (double)switches->packet_bytes);
-    network->ports[port] = (struct sim_port){
+    struct sim_port *made = sim_port_at(network, port);
+    *made = (struct sim_port){
+        .number = port,
         .ps_per_byte = (float)ps_per_byte,
         .lag_ps_per_byte = (float)lag_ps_per_byte(network, link, fastest),
         .latency_ps = link->latency_ps,
         .flight_ps = link->latency_ps + (is_to_switch ? (int32_t)switches->delay_ps : 0),
         .to_device = link->to_device,
         .to_slot = (uint16_t)(link->to_port - topology->first_port[link->to_device]),
+        .to_calendar = sim_is_mine(network, link->to_device)
+                           ? sim_calendar_of(network, link->to_device)
+                           : NULL,
+        .arrival_pile =
+            is_to_switch || network->setup.workload->on_delivery ? SIM_ORDERED : SIM_DELIVERIES,
+        .needs_credit = is_to_switch && !switches->flow_control,
+        .is_watched = routing->on_backlog && device >= network->node_count &&
+                      port - topology->first_port[device] >= routing->first_watched_slot,
+        .is_hop = is_to_switch && device >= network->node_count,
         .buffer_bytes = switches->buffer_bytes ? switches->buffer_bytes
                                                : (int32_t)fmin(ample, MOST_BUFFER_BYTES),
         .pipe_bytes = (int32_t)fmin(pipe, MOST_BUFFER_BYTES)};
+    made->packet_ps = sim_time_for(made->ps_per_byte, switches->packet_bytes);
+    made->crossing_ps =
+        made->flight_ps + sim_time_for(made->lag_ps_per_byte, switches->packet_bytes);
+    made->ample_bytes = ample_bytes(network, made);
     for (int lane = 0; lane < network->lane_count; lane++)
-        sim_lane_at(network, port, lane)->credit_bytes = network->ports[port].buffer_bytes;
+        made->channels[lane].lane.credit_bytes = made->buffer_bytes;
 }
 
 static void init_devices(struct sim_network *network)
@@ -64,19 +90,9 @@ static void init_devices(struct sim_network *network)
         for (int port = topology->first_port[device]; port < topology->first_port[device + 1];
              port++)
             if (topology->links[port].to_device >= 0)
-                init_port(network, port, fastest);
+                init_port(network, device, port, fastest);
     }
     free(fastest);
-}
-
-/* The longest power of two within which nothing can cross a link. */
-static int window_bits(const struct sim_topology *topology)
-{
-    int32_t shortest_ps = 1 << SIM_MOST_WINDOW_BITS;
-    for (int port = 0; port < topology->port_count; port++)
-        if (topology->links[port].to_device >= 0)
-            shortest_ps = SL_MIN(shortest_ps, topology->links[port].latency_ps);
-    return 31 - __builtin_clz((unsigned)shortest_ps);
 }
 
 /* Ports and packets are visited all over, and with small pages most visits would miss the TLB. */
@@ -92,19 +108,17 @@ static void *allocate_huge(size_t bytes)
 
 static void allocate_ports(struct sim_network *network, size_t count)
 {
-    size_t lanes = count * (size_t)network->lane_count,
-           queues = count * (size_t)network->queue_count;
-    size_t bytes = count * sizeof *network->ports + queues * sizeof *network->queues +
-                   lanes * sizeof *network->lanes;
+    network->port_bytes =
+        (int)(sizeof(struct sim_port) + (size_t)network->queue_count * sizeof(struct sim_channel));
+    size_t bytes = count * (size_t)network->port_bytes;
     network->ports = memset(allocate_huge(bytes), 0, bytes);
-    network->queues = (struct sim_queue *)(network->ports + count);
-    network->lanes = (struct sim_lane *)(network->queues + queues);
     if (network->setup.switches.queueing == SIM_INPUT_QUEUES)
-        network->inputs = sl_alloc_zeroed(lanes, sizeof *network->inputs);
+        network->inputs =
+            sl_alloc_zeroed(count * (size_t)network->lane_count, sizeof *network->inputs);
 }
 
 /* Not SL_COLD: every run starts by calling it, so all that follows would be compiled as cold. */
-SL_NOINLINE static uint32_t take_unused_packet(struct sim_network *network)
+SL_NOINLINE uint32_t sim_take_unused_packet(struct sim_network *network)
 {
     if (network->used_packets == UINT32_MAX)
         sl_die("the network holds too many packets");
@@ -155,7 +169,8 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
     network->vc_count = setup->routing->vc_count;
     network->lane_count = lanes;
     network->queue_count = queues;
-    network->window_bits = window_bits(topology);
+    network->last_window = -1;
+    network->first_credit_number = 1;
     network->has_switch_parts = control || setup->switches.arbiter || setup->switches.marker;
     network->shortest_queued_bytes = setup->switches.packet_bytes;
     allocate_ports(network, ports);
@@ -166,11 +181,14 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
         .links = sl_alloc_zeroed(ports, sizeof(struct sim_link_counts)),
         .source_bytes = sl_alloc_zeroed((size_t)topology->node_count, sizeof(int64_t)),
         .timeline = sl_alloc_zeroed((size_t)setup->interval_count, sizeof(struct sim_deliveries))};
-    sim_calendar_init(&network->calendar, topology->device_count);
+    sim_agenda_init(&network->agenda, topology->device_count);
+    sim_extend_soon(network);
+    sim_plan_districts(network);
     if (setup->peers && setup->peers->count > 1)
         sim_share_devices(network);
+    sim_make_districts(network);
     init_devices(network);
-    take_unused_packet(network); /* Number 0 stands for none. */
+    sim_take_unused_packet(network); /* Number 0 stands for none. */
     *out = network;
     return SL_OK;
 }
@@ -188,17 +206,13 @@ void sim_network_free(struct sim_network *network)
                       network->has_sent, network->spares};
     for (size_t i = 0; i < SL_COUNT_OF(arrays); i++)
         free(arrays[i]);
-    sim_calendar_destroy(&network->calendar);
+    sim_free_districts(network);
+    for (size_t window = 0; window < SL_COUNT_OF(network->piles); window++)
+        for (int pile = 0; pile < SIM_PILE_KINDS; pile++)
+            free(network->piles[window][pile].events);
+    sim_agenda_destroy(&network->agenda);
     sim_result_destroy(&network->result);
     free(network);
-}
-
-uint32_t sim_packet_add(struct sim_network *network, const struct sim_packet *packet)
-{
-    uint32_t number = SL_LIKELY(network->spare_count) ? network->spares[--network->spare_count]
-                                                      : take_unused_packet(network);
-    *sim_packet_at(network, number) = *packet;
-    return number;
 }
 
 int64_t sim_now(const struct sim_network *network)
@@ -211,11 +225,6 @@ uint64_t *sim_device_random(struct sim_network *network)
     return network->place.random;
 }
 
-void sim_stop(struct sim_network *network)
-{
-    network->wants_stop = true;
-}
-
 int sim_packet_limit(const struct sim_network *network)
 {
     return network->setup.switches.packet_bytes;
@@ -226,25 +235,24 @@ int sim_mean_packet(const struct sim_network *network)
     return network->setup.switches.mean_packet_bytes;
 }
 
-int64_t sim_port_backlog(const struct sim_network *network, int port)
+int64_t sim_port_time(const struct sim_network *network, int port, int64_t bytes)
 {
-    const struct sim_port *output = &network->ports[port];
-    return output->queued_bytes + SL_MAX(0, output->owed_bytes - output->pipe_bytes);
+    return sim_time_for(sim_port_at(network, port)->ps_per_byte, bytes);
 }
 
 const struct sim_port *sim_port(const struct sim_network *network, int port)
 {
-    return &network->ports[port];
+    return sim_port_at(network, port);
 }
 
 const struct sim_lane *sim_lane(const struct sim_network *network, int port, int lane)
 {
-    return sim_lane_at(network, port, lane);
+    return &sim_port_at(network, port)->channels[lane].lane;
 }
 
 const struct sim_queue *sim_queue(const struct sim_network *network, int port, int queue)
 {
-    return sim_queue_at(network, port, queue);
+    return &sim_port_at(network, port)->channels[queue].queue;
 }
 
 struct sim_packet *sim_packet(const struct sim_network *network, uint32_t number)

@@ -1,7 +1,7 @@
 /* The inside of a run, which only the engine's own files see. */
 #ifndef SL_SIM_ENGINE_STATE_H
 #define SL_SIM_ENGINE_STATE_H
-#include "sim/engine/calendar.h"
+#include "sim/engine/agenda.h"
 #include "sim/engine/port.h"
 #include "sim/engine/run.h"
 
@@ -18,10 +18,23 @@ enum sim_event_kind {
     SIM_OUTPUT_FREE
 };
 
-/* Below the time, an event's key has its kind, its slot and its lane. No two devices can make
- * events with the same key, so their order never depends on which was simulated first. */
-enum { SIM_KEY_KIND_SHIFT = 32, SIM_KEY_KIND_MASK = 15, SIM_KEY_SLOT_SHIFT = 16 };
-enum { SIM_KEY_BITS = 64, SIM_MOST_WINDOW_BITS = 28 };
+/* A window keeps apart the events that can often be handled in any order, and need no sorting. */
+enum sim_pile_kind { SIM_ORDERED, SIM_CREDITS, SIM_DELIVERIES, SIM_PILE_KINDS };
+
+struct sim_pile {
+    struct sim_cursor cursor;
+    struct sim_event *events;
+};
+
+/* Below the time, an event's key has its kind, its slot, its pile and its lane. No two devices can
+ * make events with the same key, so their order never depends on which was simulated first. */
+enum {
+    SIM_KEY_KIND_SHIFT = 32,
+    SIM_KEY_KIND_MASK = 15,
+    SIM_KEY_SLOT_SHIFT = 16,
+    SIM_KEY_PILE_SHIFT = 8
+};
+enum { SIM_KEY_BITS = 64, SIM_MOST_ROUND_BITS = 28, SIM_MOST_SPLIT_BITS = 4 };
 
 enum { SIM_CHUNK_BITS = 15, SIM_CHUNK_PACKETS = 1 << SIM_CHUNK_BITS };
 
@@ -31,25 +44,40 @@ struct sim_input {
     bool is_busy;
 };
 
+/* Devices that only long links join to the rest, such as a dragonfly's group. Within a round, which
+ * is no longer than those links, no district can affect another. So each goes through all of a
+ * round's windows at once, while its ports and packets are in the cache. */
+struct sim_district {
+    int *devices; /* This process's. */
+    int device_count;
+    struct sim_calendar calendar;
+};
+
 struct sim_network {
     /* The event that is being handled. */
     int64_t now_ps;
     struct sim_place place;
     int first_port;
+    struct sim_calendar *calendar; /* The district's. */
+    uint64_t now_key;
+    const struct sim_packet *just_sent; /* Within sim_send, so the workload has yet to be told. */
+    int64_t round, round_ps, window_end_ps;
+    struct sim_pile *open_piles; /* The window's, by kind. */
 
     struct sim_setup setup;
     int node_count, vc_count, lane_count, queue_count;
-    int window_bits;
-    bool has_switch_parts, wants_stop;
+    int window_bits, round_bits; /* Their lengths are 2 to these powers. */
+    int split_bits;              /* Their difference. */
+    int time_shift;              /* Of the time in a key. */
+    uint64_t time_factor;        /* The same: to multiply takes fewer instructions. */
+    bool has_switch_parts;
 
-    /* By port, and then by lane or queue. Only those of this process's devices are used. The
-     * first three are one allocation. */
-    struct sim_port *ports;
-    struct sim_lane *lanes;
-    struct sim_queue *queues;
-    struct sim_input *inputs;
-    uint64_t *randoms; /* By device. */
-    bool *has_sent;    /* By node. */
+    /* Only those of this process's devices are used. */
+    char *ports; /* Each with its channels. */
+    int port_bytes;
+    struct sim_input *inputs; /* By port, and then by lane. */
+    uint64_t *randoms;        /* By device. */
+    bool *has_sent;           /* By node. */
 
     /* Packets lie in chunks, so that they never move. */
     struct sim_packet **chunks;
@@ -58,17 +86,24 @@ struct sim_network {
         spare_count; /* Not a list through the packets, which may be out of the cache. */
     int shortest_queued_bytes;
 
-    /* What the device has made for itself within the open window, the latest first. */
-    struct sim_event *soon;
-    size_t soon_count, soon_room;
+    struct sim_district *districts;
+    int district_count;
+    struct sim_event_block *spare_blocks;
+    struct sim_pile piles[1 << SIM_MOST_SPLIT_BITS][SIM_PILE_KINDS]; /* By window of the round. */
+    int64_t first_credit_number; /* Of its pile. They are counted from 1 over the whole run. */
+    struct sim_agenda agenda;
+    int64_t last_window; /* The latest that was opened. */
+
+    /* What the device has made for itself within the open window: in order from `soon_next` to
+     * `soon_end`, which has SIM_END_KEY. */
+    struct sim_event *soon, *soon_next, *soon_end, *soon_limit;
 
     /* The rest are NULL in a process that is alone. */
     int *owners;                            /* By device. */
     struct sim_parcel *outgoing, *incoming; /* By rank. */
-    int64_t first_sent_window;
+    int64_t first_sent_round;
 
     struct sim_result result;
-    struct sim_calendar calendar;
 };
 
 SL_INLINE struct sim_packet *sim_packet_at(const struct sim_network *network, uint32_t number)
@@ -76,14 +111,14 @@ SL_INLINE struct sim_packet *sim_packet_at(const struct sim_network *network, ui
     return &network->chunks[number >> SIM_CHUNK_BITS][number % SIM_CHUNK_PACKETS];
 }
 
-SL_INLINE struct sim_lane *sim_lane_at(const struct sim_network *network, int port, int lane)
+SL_INLINE struct sim_port *sim_port_at(const struct sim_network *network, int port)
 {
-    return &network->lanes[port * network->lane_count + lane];
+    return (struct sim_port *)(network->ports + (size_t)(unsigned)(port * network->port_bytes));
 }
 
-SL_INLINE struct sim_queue *sim_queue_at(const struct sim_network *network, int port, int queue)
+SL_INLINE int64_t sim_time_for(float ps_per_byte, int64_t bytes)
 {
-    return &network->queues[port * network->queue_count + queue];
+    return (int64_t)((double)ps_per_byte * (double)bytes + 0.5);
 }
 
 SL_INLINE bool sim_is_mine(const struct sim_network *network, int device)
@@ -107,23 +142,49 @@ SL_INLINE int sim_shuffle_slot(int slot, int64_t at_ps)
     return slot ^ (int)((uint64_t)at_ps * UINT64_C(0xd6e8feb86659fd93) >> 48);
 }
 
+/* Ports are found with 32-bit arithmetic. */
+_Static_assert((sizeof(struct sim_port) + SIM_MOST_QUEUES * sizeof(struct sim_channel)) *
+                       SIM_MOST_ENGINE_PORTS <=
+                   INT32_MAX,
+               "the ports fit in 2 GiB");
+
 /* state.c */
 sl_status sim_network_create(const struct sim_setup *setup, struct sim_network **out);
 void sim_network_free(struct sim_network *network);
-uint32_t sim_packet_add(struct sim_network *network, const struct sim_packet *packet);
+uint32_t sim_take_unused_packet(struct sim_network *network);
+
+SL_INLINE uint32_t sim_packet_add(struct sim_network *network, const struct sim_packet *packet)
+{
+    uint32_t number = SL_LIKELY(network->spare_count) ? network->spares[--network->spare_count]
+                                                      : sim_take_unused_packet(network);
+    *sim_packet_at(network, number) = *packet;
+    return number;
+}
 
 SL_INLINE void sim_packet_remove(struct sim_network *network, uint32_t number)
 {
     network->spares[network->spare_count++] = number;
 }
 
-/* device.c: handles the events of the window that the calendar has opened. */
-void sim_handle_window(struct sim_network *network);
+/* district.c: the first sets the lengths of windows and rounds, and the number of districts. The
+ * second makes them, once the devices are shared out. */
+void sim_plan_districts(struct sim_network *network);
+void sim_make_districts(struct sim_network *network);
+void sim_free_districts(struct sim_network *network);
+int sim_district_of(const struct sim_network *network, int device);
+struct sim_calendar *sim_calendar_of(const struct sim_network *network, int device);
+
+/* round.c */
+void sim_run_round(struct sim_network *network);
+int64_t sim_time_reached(const struct sim_network *network);
+/* Once the result has its end. */
+void sim_close_last_round(struct sim_network *network);
 
 /* parallel.c */
 void sim_share_devices(struct sim_network *network);
-void sim_post_abroad(struct sim_network *network, int64_t window, struct sim_event event);
-/* Swaps events and wishes to stop. Returns the next window in which any process has an event. */
+void sim_post_abroad(struct sim_network *network, int64_t round, struct sim_event event);
+/* Swaps events, and agrees on `last_window`. Returns the next round in which any process has an
+ * event. */
 int64_t sim_synchronise(struct sim_network *network);
 
 /* deadlock.c: fails, naming a cycle, if some packets can never move again. */

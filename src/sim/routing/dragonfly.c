@@ -14,20 +14,12 @@ enum { NO_VIA = -1, MOST_REDRAWS = 4 };
 
 SL_HOT int sim_slot_towards(const struct sim_dragonfly *fly, int from, int to)
 {
-    int group = from / fly->a, member = from % fly->a, to_group = to / fly->a;
-    int cable = sim_cable_between(fly, group, to_group);
-    int next = group == to_group ? to % fly->a : cable / fly->h;
-    return next == member ? sim_first_global_slot(fly) + cable % fly->h
-                          : sim_local_slot(fly, member, next);
+    return sim_path_between(fly, from, to).first_slot;
 }
 
 static int hops_between(const struct sim_dragonfly *fly, int from, int to)
 {
-    if (from / fly->a == to / fly->a)
-        return from != to;
-    int cable = sim_cable_between(fly, from / fly->a, to / fly->a);
-    return (cable / fly->h != from % fly->a) + 1 +
-           (sim_cable_back(fly, cable) / fly->h != to % fly->a);
+    return sim_path_between(fly, from, to).hops;
 }
 
 int sim_draw_via(const struct sim_trip *trip, enum sim_shape shape)
@@ -50,7 +42,8 @@ int sim_draw_near_via(const struct sim_trip *trip, enum sim_shape shape)
     return via + (via >= trip->from);
 }
 
-double sim_backlog_packets(const struct sim_dragonfly *fly, const struct sim_place *place, int slot)
+SL_HOT double sim_backlog_packets(const struct sim_dragonfly *fly, const struct sim_place *place,
+                                  int slot)
 {
     if (!place->network)
         return 0;
@@ -67,12 +60,18 @@ int64_t sim_packet_time(const struct sim_dragonfly *fly, const struct sim_place 
                          sim_mean_packet(place->network));
 }
 
-static int choose_via(struct sim_fly_routing *routing, const struct sim_trip *trip)
+SL_NOINLINE static int choose_via(struct sim_fly_routing *routing, const struct sim_trip *trip)
 {
     if (!routing->guide)
         return NO_VIA;
     struct sim_detour detour = routing->guide->draw(routing->guide, trip);
     return !routing->prefers || routing->prefers(routing, trip, &detour) ? detour.via : NO_VIA;
+}
+
+/* For a condition that cannot be predicted: the compiler would make ?: a branch. */
+static int choose(bool condition, int if_so, int otherwise)
+{
+    return otherwise ^ ((if_so ^ otherwise) & -(int)condition);
 }
 
 int sim_fly_step(struct sim_routing *routing, const struct sim_place *place,
@@ -89,14 +88,12 @@ int sim_fly_step(struct sim_routing *routing, const struct sim_place *place,
         packet->via = choose_via((struct sim_fly_routing *)routing, &trip);
         packet->is_detoured = packet->via != NO_VIA;
     }
-    if (packet->via == here) {
-        packet->via = NO_VIA;
-        packet->phase = PAST_VIA;
-    }
-    int slot = sim_slot_towards(fly, here, packet->via == NO_VIA ? last : packet->via);
+    int phase = choose(packet->via == here, PAST_VIA, packet->phase);
+    packet->via = choose(packet->via == here, NO_VIA, packet->via);
+    int slot = sim_slot_towards(fly, here, choose(packet->via == NO_VIA, last, packet->via));
     bool is_global = slot >= sim_first_global_slot(fly);
-    packet->vc = packet->phase >> is_global;
-    packet->phase += is_global;
+    packet->vc = (uint8_t)(phase >> is_global);
+    packet->phase = (uint8_t)(phase + is_global);
     return slot;
 }
 

@@ -24,12 +24,11 @@ static void tell_group(const struct sim_dragonfly *fly, const struct sim_place *
         sim_signal_routing(place->network, fly->topology.first_port[place->device] + slot, &signal);
 }
 
-static void on_backlog(struct sim_routing *routing, const struct sim_place *place, int slot)
+static void on_backlog(struct sim_routing *routing, const struct sim_place *place,
+                       SL_UNUSED int slot)
 {
     const struct sim_dragonfly *fly = (const struct sim_dragonfly *)routing->topology;
     int first_slot = sim_first_global_slot(fly);
-    if (slot < first_slot)
-        return;
     double sum = 0;
     for (int i = 0; i < fly->h; i++)
         sum += sim_backlog_packets(fly, place, first_slot + i);
@@ -62,6 +61,7 @@ struct sim_routing *sim_piggyback_make(struct sim_spec *spec, struct sim_routing
 {
     const struct sim_dragonfly *fly = (const struct sim_dragonfly *)base.topology;
     base.on_backlog = on_backlog;
+    base.first_watched_slot = sim_first_global_slot(fly);
     base.on_signal = on_signal;
     size_t flag_count = (size_t)sim_switch_count(fly) * (size_t)(fly->a * fly->h);
     struct piggyback *piggyback = sim_ugal_allocate(sizeof *piggyback + flag_count, spec, base);

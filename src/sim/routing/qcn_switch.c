@@ -89,7 +89,7 @@ static void on_backlog(struct sim_routing *routing, const struct sim_place *plac
     const struct sim_dragonfly *fly = (const struct sim_dragonfly *)routing->topology;
     const struct qcn_switch *qcn = (struct qcn_switch *)routing;
     struct port_state *state = &ports_at(routing, place)[slot];
-    if (slot < fly->p || sim_now(place->network) < state->next_sample_ps)
+    if (sim_now(place->network) < state->next_sample_ps)
         return;
     int port = fly->topology.first_port[place->device] + slot;
     int64_t bytes = sim_port(place->network, port)->queued_bytes;
@@ -131,6 +131,7 @@ static int step(struct sim_routing *routing, const struct sim_place *place,
 struct sim_routing *sim_qcn_switch_make(struct sim_spec *spec, struct sim_routing base)
 {
     base.on_backlog = on_backlog;
+    base.first_watched_slot = ((const struct sim_dragonfly *)base.topology)->p;
     base.on_signal = on_signal;
     struct qcn_switch *qcn = sim_fly_routing_allocate(
         sizeof *qcn + (size_t)base.topology->port_count * sizeof *qcn->ports, spec, base);

@@ -25,13 +25,15 @@ struct sim_routing {
     bool keeps_order;
     /* A switch's step depends on the destination alone, so a forwarding table can hold it. */
     bool is_by_destination;
+    int first_watched_slot;
 
     /* Returns the slot to leave by, and sets the packet's vc for that link. Called once in each
      * switch, and in the source if that has several ports. */
     int (*step)(struct sim_routing *routing, const struct sim_place *place,
                 struct sim_packet *packet);
 
-    /* The rest may be NULL. A switch's sim_port_backlog has changed: */
+    /* The rest may be NULL. A switch's sim_port_backlog has changed, at `first_watched_slot` or
+     * later: */
     void (*on_backlog)(struct sim_routing *routing, const struct sim_place *place, int slot);
     /* What a neighbour has sent with sim_signal_routing has come by this slot: */
     void (*on_signal)(struct sim_routing *routing, const struct sim_place *place, int slot,

@@ -8,13 +8,27 @@
 #define SL_SIM_TOPOLOGY_DRAGONFLY_H
 #include "sim/topology/topology.h"
 
+/* The minimal path from one switch to another. */
+struct sim_fly_path {
+    uint16_t first_slot, hops;
+};
+
 struct sim_dragonfly {
     struct sim_topology topology;
     int p, a, h, group_count;
+    /* Every group is wired alike, so a switch's row of paths is one of `a`, shifted. */
+    struct sim_fly_path *paths;
+    int *path_rows; /* By switch. */
 };
 
 sl_status sim_dragonfly_make(struct sim_spec *spec, const struct sim_cabling *cabling,
                              struct sim_topology **out);
+
+static inline struct sim_fly_path sim_path_between(const struct sim_dragonfly *fly, int from,
+                                                   int to)
+{
+    return fly->paths[fly->path_rows[from] + to];
+}
 
 /* Between two members of a group, each counted within it. */
 static inline int sim_local_slot(const struct sim_dragonfly *fly, int member, int other)

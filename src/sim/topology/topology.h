@@ -42,6 +42,9 @@ struct sim_topology {
 
     /* SIM_TREE only: any graph in which following the choices cannot deadlock. */
     struct sim_choices (*choices)(const struct sim_topology *topology, int device, int node);
+    /* If only long links join some parts of it, the engine is faster for knowing them. Or 0. */
+    int district_count;
+    int (*district_of)(const struct sim_topology *topology, int device);
     /* These may be NULL. `release` frees what the family has added. */
     void (*name)(const struct sim_topology *topology, int device, char text[SIM_NAME_BYTES]);
     void (*release)(struct sim_topology *topology);

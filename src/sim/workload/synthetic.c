@@ -61,8 +61,8 @@ static void send_next(struct synthetic *synthetic, struct sim_network *network, 
         sim_pattern_destination(&synthetic->patterns[!is_early], node, sim_device_random(network));
     if (packet.destination >= 0) {
         packet.bytes = draw_length(synthetic, network);
-        *birth_ps += whole_ps(draw_gap(synthetic, network, node));
         sim_send(network, &packet);
+        *birth_ps += whole_ps(draw_gap(synthetic, network, node));
     } else if (is_early && synthetic->traffic.later_pattern) {
         sim_set_timer(network, *birth_ps = synthetic->traffic.change_ps, 0);
     }
