@@ -75,6 +75,7 @@ struct sl_data_segment *sl_segment_split(struct sl_data_segment *segment, uint16
         sl_segment_new(segment->bytes - bytes, segment->header.offset + bytes, segment->priority);
     rest->bytes = rest->room;
     rest->state = segment->state;
+    rest->tries = segment->tries > 0;
     memcpy(rest->data, segment->data + bytes, rest->bytes);
     uint16_t kept = SL_MIN(segment->header.framed_bytes, bytes);
     rest->header.framed_bytes = segment->header.framed_bytes - kept;

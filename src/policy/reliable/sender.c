@@ -340,6 +340,9 @@ static void find_losses(struct sl_sender *sender, int64_t now_ns)
          segment != sender->unsent && segment->header.offset < sender->ack.end;
          segment = segment_of(segment->link.next)) {
         int64_t lead_ns = sender->ack.echo_ns - segment->header.stamp_ns;
+        /* All that follow a first try have left later still. */
+        if (lead_ns < 0 && segment->state == SL_SEGMENT_IN_FLIGHT && segment->tries == 1)
+            return;
         if (segment->state != SL_SEGMENT_IN_FLIGHT || lead_ns < 0)
             continue;
         int64_t lost_ns = sender->ack.arrived_ns + sender->reorder_ns - lead_ns;
