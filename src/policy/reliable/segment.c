@@ -1,5 +1,6 @@
 #include "policy/reliable/segment.h"
 
+#include "base/copy.h"
 #include "base/memory.h"
 
 #include <stdlib.h>
@@ -63,8 +64,8 @@ void sl_segments_trim(void)
 void sl_segment_settle(struct sl_data_segment *segment)
 {
     if (segment->loan)
-        memcpy(segment->data + segment->header.framed_bytes, segment->loan,
-               sl_segment_body_bytes(segment));
+        sl_copy(segment->data + segment->header.framed_bytes, segment->loan,
+                sl_segment_body_bytes(segment));
     segment->loan = NULL;
 }
 

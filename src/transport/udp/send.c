@@ -17,6 +17,8 @@ enum {
     MOST_UNSENT_BYTES = 256 * SL_KIB,
     MOST_HELD_BYTES = 16 * SL_MIB, /* By all channels, and then only a little by each. */
     LITTLE_BYTES = 16 * SL_KIB,
+    /* An exchange is slower if it changes between sending and receiving at every train. */
+    TRAINS_A_TURN = 4,
     SENDS_BEFORE_GATHERING = 2,
     /* Sends that are further apart have computing between them, and are no burst. */
     BURST_GAP_NS = 2 * SL_NS_PER_US
@@ -232,16 +234,17 @@ static void add_packets(struct sl_udp_channel *channel, struct sl_outgoing *mess
     channel->sender.has_more = message->pushed_bytes < body->bytes;
 }
 
-/* Between the trains of a body that may be passed, the engine takes in acknowledgements: what they
+/* Every few trains of a body that may be passed, the engine takes in acknowledgements: what they
  * cover need not be copied. Any other body goes as far as it can, for its sender may leave. */
 static void push_body(struct sl_udp_channel *channel, struct sl_outgoing *message)
 {
-    size_t before;
-    do {
-        before = message->pushed_bytes;
+    for (int trains = 0; !message->may_be_passed || trains < TRAINS_A_TURN; trains++) {
+        size_t before = message->pushed_bytes;
         add_packets(channel, message, sl_now_ns());
         send_now(channel);
-    } while (!message->may_be_passed && message->pushed_bytes > before && channel->sender.has_more);
+        if (message->pushed_bytes == before || !channel->sender.has_more)
+            return;
+    }
 }
 
 bool sl_udp_push(int peer, struct sl_outgoing *message)
