@@ -308,6 +308,10 @@ UNIT_TEST(scratch_memory_is_bounded)
         sl_exscan_doubling, sl_allreduce_doubling, sl_allreduce_ring};
     for (size_t i = 0; i < SL_COUNT_OF(reductions); i++)
         assert_in_range(scratch_for(reductions[i], SL_IN_PLACE, count), 0, SL_MIB);
+    sl_algorithm *const dealers[] = {sl_reduce_scatter_binomial, sl_reduce_scatter_halving,
+                                     sl_reduce_scatter_pairwise};
+    for (size_t i = 0; i < SL_COUNT_OF(dealers); i++)
+        assert_in_range(scratch_for(dealers[i], SL_IN_PLACE, 8 * SL_MIB), 0, 5 * SL_MIB);
 }
 
 static int make_word_types(void **state __attribute__((unused)))

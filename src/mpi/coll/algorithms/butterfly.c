@@ -196,7 +196,7 @@ static struct sl_data halve_by_blocks(struct sl_schedule *schedule, const struct
     return buffers.partial;
 }
 
-void sl_reduce_scatter_halving(struct sl_schedule *schedule, const struct sl_call *call)
+static void scatter_by_halving(struct sl_schedule *schedule, const struct sl_call *call)
 {
     struct sl_cube cube = sl_cube_of(call);
     struct sl_shares blocks = sl_operand_shares(call);
@@ -217,4 +217,9 @@ void sl_reduce_scatter_halving(struct sl_schedule *schedule, const struct sl_cal
         if (rank != call->rank)
             sl_schedule_send(schedule, sl_share(&blocks, rank), rank);
     free(blocks.starts);
+}
+
+void sl_reduce_scatter_halving(struct sl_schedule *schedule, const struct sl_call *call)
+{
+    sl_in_segments_of_blocks(schedule, call, scatter_by_halving);
 }

@@ -34,11 +34,15 @@ static void write_segments(struct sl_schedule *schedule, const struct sl_call *c
     }
 }
 
+sl_count sl_segment_bytes(const struct sl_call *call)
+{
+    return call->spread.hosts > 1 ? NETWORK_SEGMENT_BYTES : LOCAL_SEGMENT_BYTES;
+}
+
 void sl_in_segments(struct sl_schedule *schedule, const struct sl_call *call,
                     sl_algorithm *algorithm)
 {
-    write_segments(schedule, call, algorithm,
-                   call->spread.hosts > 1 ? NETWORK_SEGMENT_BYTES : LOCAL_SEGMENT_BYTES);
+    write_segments(schedule, call, algorithm, sl_segment_bytes(call));
 }
 
 sl_count sl_pipeline_segment_bytes(sl_count bytes)

@@ -63,6 +63,7 @@ static inline struct sl_data sl_fold_in(struct sl_schedule *schedule, const stru
  * work on different segments at once. */
 void sl_in_segments(struct sl_schedule *schedule, const struct sl_call *call,
                     sl_algorithm *algorithm);
+sl_count sl_segment_bytes(const struct sl_call *call);
 
 /* The same, in the short segments that keep every link of a chain busy. */
 void sl_in_pipeline(struct sl_schedule *schedule, const struct sl_call *call,

@@ -8,10 +8,7 @@
 static void reduce_around(struct sl_schedule *schedule, const struct sl_call *call,
                           const struct sl_shares *operand, struct sl_data out)
 {
-    sl_count longest = 0;
-    for (int rank = 0; rank < call->size; rank++)
-        longest = SL_MAX(longest, sl_share(operand, rank).count);
-    struct sl_data places[2] = {sl_schedule_scratch(schedule, longest, out.type)};
+    struct sl_data places[2] = {sl_schedule_scratch(schedule, sl_longest_share(operand), out.type)};
     if (call->size > 2)
         places[1] = sl_scratch_like(schedule, places[0]);
 

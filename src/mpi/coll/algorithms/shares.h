@@ -34,6 +34,14 @@ static inline struct sl_data sl_share(const struct sl_shares *shares, int share)
     return sl_shares_from(shares, share, share + 1);
 }
 
+static inline sl_count sl_longest_share(const struct sl_shares *shares)
+{
+    sl_count longest = sl_share(shares, 0).count;
+    for (int share = 1; shares->starts && share < shares->count; share++)
+        longest = SL_MAX(longest, sl_share(shares, share).count);
+    return longest;
+}
+
 /* The operand of a reduce-scatter, with a share for each rank. */
 struct sl_shares sl_operand_shares(const struct sl_call *call);
 
@@ -44,6 +52,11 @@ static inline struct sl_data sl_own_result(const struct sl_call *call)
                     call->receive.counts ? call->receive.counts[call->rank]
                                          : call->receive.base.count);
 }
+
+/* Writes a reduce-scatter as a series of shorter ones, each of a copy of one segment of every
+ * block. That bounds the scratch memory of an algorithm which handles several blocks as one. */
+void sl_in_segments_of_blocks(struct sl_schedule *schedule, const struct sl_call *call,
+                              sl_algorithm *algorithm);
 
 /* Ends a reduce-scatter whose whole result rank 0 has in `result`. */
 void sl_deal_from_first(struct sl_schedule *schedule, const struct sl_call *call,
