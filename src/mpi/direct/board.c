@@ -10,6 +10,7 @@
 #include "mpi/p2p/batch.h"
 #include "mpi/p2p/unexpected.h"
 #include "mpi/wait/await.h"
+#include "stream/yield.h"
 
 #include <stdlib.h>
 
@@ -17,9 +18,10 @@ enum { SLOTS = 8, WORLD_SLOT = 0, SHEETS_BYTES = SL_SHEETS * SL_BOARD_STEP_BYTES
 
 _Static_assert(SL_FIRST_ANNEX_EVENT + SLOTS <= SL_EVENT_COUNT, "each slot has its own event");
 
-/* The annex has all sheets, then all notes, then all counts of users. The notes of one slot number
- * lie together, so that reading those of many ranks touches few pages. */
+/* The annex has all sheets, then all notes, junctions and counts of users. The notes of one slot
+ * number lie together, so that reading those of many ranks touches few pages. */
 static struct sl_note *notes;
+static struct sl_junctions *junctions;
 static _Atomic int *users;
 static char *sheets;
 
@@ -30,7 +32,8 @@ static size_t slot_index(int peer, int slot)
 
 size_t sl_boards_bytes_each(void)
 {
-    return SLOTS * (SHEETS_BYTES + SL_BOARD_DEPTH * sizeof *notes + sizeof *users);
+    return SLOTS *
+           (SHEETS_BYTES + SL_BOARD_DEPTH * sizeof *notes + sizeof *junctions + sizeof *users);
 }
 
 static bool shares_memory(const struct sl_comm *comm)
@@ -53,7 +56,7 @@ static struct sl_board *new_board(struct sl_comm *comm, const int *slots)
     for (int rank = 0; rank < comm->size; rank++) {
         int peer = sl_group_peer(comm->group, rank), slot = slots ? slots[rank] : WORLD_SLOT;
         size_t index = slot_index(peer, slot);
-        board->members[rank] = (struct sl_member){&notes[index * SL_BOARD_DEPTH],
+        board->members[rank] = (struct sl_member){&notes[index * SL_BOARD_DEPTH], &junctions[index],
                                                   sheets + index * SHEETS_BYTES, peer, slot};
     }
     int opposite = (comm->rank + comm->size / 2) % comm->size;
@@ -66,7 +69,8 @@ void sl_boards_start(void)
     size_t slot_count = SLOTS * (size_t)sl_host.size;
     sheets = sl_segment.annex;
     notes = (struct sl_note *)(sheets + slot_count * SHEETS_BYTES);
-    users = (_Atomic int *)(notes + slot_count * SL_BOARD_DEPTH);
+    junctions = (struct sl_junctions *)(notes + slot_count * SL_BOARD_DEPTH);
+    users = (_Atomic int *)(junctions + slot_count);
     if (SL_COMM_WORLD->board)
         free(SL_COMM_WORLD->board->failure_text);
     free(SL_COMM_WORLD->board);
@@ -84,8 +88,10 @@ int sl_board_reserve(const struct sl_comm *comm)
         if (users[index] > 0)
             continue;
         users[index] = comm->size;
-        for (size_t depth = 0; depth < SL_BOARD_DEPTH; depth++)
+        for (size_t depth = 0; depth < SL_BOARD_DEPTH; depth++) {
             notes[index * SL_BOARD_DEPTH + depth].word = 0;
+            junctions[index].step[depth] = 0;
+        }
         return slot;
     }
     return SL_NO_SLOT;
@@ -189,11 +195,24 @@ static bool give_up(void *note, sl_status why)
     return true;
 }
 
+/* On a crowded host most waits are over after one yield. A rank comes back from it with cold
+ * caches, so it first tries one without the engine, which would touch many more pages. */
+static bool try_bare_yield(void)
+{
+    int64_t now_ns = sl_now_ns();
+    if (sl_yields_are_dear(now_ns))
+        return false;
+    sl_yield_timed(now_ns);
+    return true;
+}
+
 SL_INLINE bool wait_for_step(struct sl_board *board, int rank, uint64_t step)
 {
     static const struct sl_await_class class = {is_over, visit_needs, give_up, false};
     struct awaited_note note = {board, rank, step};
     const struct sl_unexpected *stray = NULL;
+    if (sl_host_is_crowded() && try_bare_yield() && is_over(&note))
+        return is_whole(board);
     struct sl_await await;
     sl_await_begin(&await, &class, &note);
     for (struct sl_waiter waiter = {0}; !stray && !is_over(&note);) {

@@ -2,7 +2,7 @@
  *
  * A collective is a series of steps that all members number alike. In each step every member
  * posts a note, with or without data, and reads those of the notes that it needs. A member writes
- * only its own notes, so a step needs no atomic operation, and no member waits for more than one
+ * only its own notes, so a post needs no atomic operation, and no member waits for more than one
  * round of the scheduler. Notes are reused in turn; posting one says that the poster is done with
  * all earlier steps.
  *
@@ -40,8 +40,14 @@ struct sl_note {
     char data[SL_NOTE_ROOM];
 };
 
+/* Where two members meet to learn which came first: the latest step in which one has come. */
+struct sl_junctions {
+    _Alignas(SL_CACHE_LINE) _Atomic uint64_t step[SL_BOARD_DEPTH];
+};
+
 struct sl_member {
     struct sl_note *notes;
+    struct sl_junctions *junctions;
     char *sheets; /* For data that a note has no room for. */
     int peer, slot;
 };

@@ -8,7 +8,6 @@
 enum {
     /* Up to here, what a rank reads of the others is cheaper than a second step. */
     MOST_REDUNDANT_BYTES = 8 * SL_KIB,
-    MOST_CROWDED_REDUNDANT_BYTES = 32 * SL_KIB,
     SUBTREE_BYTES = 2 * SL_KIB
 };
 
@@ -170,21 +169,75 @@ static bool reduce_by_slices(const struct reduction *reduction, sl_count count, 
     return true;
 }
 
+/* Takes this member's operand up the tree of `size` ranks from `first` on. Of two halves, the one
+ * that is ready first leaves its result on its lowest rank's sheet, and the other goes on with
+ * both. Returns the tree's result, or NULL if that is left to another member. */
+static const char *climb(const struct reduction *reduction, int first, int size, sl_count count)
+{
+    if (size == 1)
+        return reduction->in;
+    struct sl_board *board = reduction->board;
+    int middle = first + size - size / 2;
+    bool is_lower = board->rank < middle;
+    const char *own = is_lower ? climb(reduction, first, middle - first, count)
+                               : climb(reduction, middle, size / 2, count);
+    if (!own)
+        return NULL;
+    char *lower = sl_board_data(board, first, reduction->total_bytes);
+    char *upper = sl_board_data(board, middle, reduction->total_bytes);
+    _Atomic uint64_t *junction =
+        &board->members[middle].junctions->step[board->step % SL_BOARD_DEPTH];
+    if (*junction != board->step) {
+        if (own == reduction->in)
+            sl_copy(is_lower ? lower : upper, own, (size_t)(count * reduction->type->size));
+        if (atomic_exchange(junction, board->step) != board->step)
+            return NULL;
+    }
+    sl_op_apply(reduction->op, reduction->type, is_lower ? own : lower, is_lower ? upper : own,
+                lower, count);
+    return lower;
+}
+
+/* One step, and so one turn on a crowded CPU, with no work done twice. A member posts only when it
+ * has climbed, so the result is whole once all have posted. The tree is the reproducible one. */
+static bool reduce_on_arrival(const struct reduction *reduction, sl_count count, int root,
+                              bool looks)
+{
+    struct sl_board *board = reduction->board;
+    size_t bytes = (size_t)(count * reduction->type->size);
+    if (!sl_board_begin(board, reduction->total_bytes))
+        return false;
+    climb(reduction, 0, board->size, count);
+    sl_board_post(board);
+    sl_board_count(board, board->rank == 0 ? root : 0, bytes);
+    if ((reduction->out || looks) && !sl_board_await_all(board, reduction->total_bytes))
+        return false;
+    if (reduction->out)
+        sl_copy(reduction->out, sl_board_data(board, 0, reduction->total_bytes), bytes);
+    return true;
+}
+
 static bool is_better_whole(const struct reduction *reduction, int root)
 {
     size_t others = (size_t)reduction->board->size - 1;
-    size_t most = sl_host_is_crowded() ? MOST_CROWDED_REDUNDANT_BYTES : MOST_REDUNDANT_BYTES;
-    return others * reduction->total_bytes <= most || (others == 1 && root != SL_EVERYONE);
+    return others * reduction->total_bytes <= MOST_REDUNDANT_BYTES ||
+           (others == 1 && root != SL_EVERYONE);
+}
+
+static bool reduce_piece(const struct reduction *reduction, sl_count count, int root, bool looks)
+{
+    if (is_better_whole(reduction, root))
+        return reduce_whole(reduction, count, root, looks);
+    return sl_host_is_crowded() ? reduce_on_arrival(reduction, count, root, looks)
+                                : reduce_by_slices(reduction, count, root);
 }
 
 SL_NOINLINE static bool reduce_in_pieces(struct reduction reduction, sl_count count, int root)
 {
-    bool whole = is_better_whole(&reduction, root);
     sl_count most = SL_BOARD_STEP_BYTES / reduction.type->size;
     for (sl_count done = 0, piece; done < count; done += piece) {
         piece = SL_MIN(count - done, most);
-        if (whole ? !reduce_whole(&reduction, piece, root, done == 0 && piece < count)
-                  : !reduce_by_slices(&reduction, piece, root))
+        if (!reduce_piece(&reduction, piece, root, done == 0 && piece < count))
             return false;
         reduction.in += piece * reduction.type->size;
         if (reduction.out)
