@@ -20,7 +20,7 @@ ifneq ($(filter package,$(MAKECMDGOALS)),)
 DEBIAN_PACKAGES += $(if $(wildcard /etc/debian_version),dpkg-dev file)
 endif
 
-.PHONY: all demo test test-threads install package lint clean configure check-prefix
+.PHONY: all demo test test-threads install package bench lint clean configure check-prefix
 .NOTPARALLEL:
 
 all: configure
@@ -47,6 +47,11 @@ install: check-prefix configure
 package: configure
 	$(COMPILE) --target product
 	umask 022 && $(AS_OWNER) cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+
+# PEERS names other MPIs, by prefix or by mpicc. The default is those on PATH.
+bench: configure
+	$(COMPILE) --target product
+	bench/race.py $(BUILD) $(PEERS) --page docs/performance.md
 
 lint: all
 	scripts/lint $(BUILD)

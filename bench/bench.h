@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { KIB = 1 << 10, MIB = 1 << 20, BUFFER_BYTES = 16 * MIB };
+enum { KIB = 1 << 10, MIB = 1 << 20, LINE_BYTES = 64, BUFFER_BYTES = 16 * MIB };
 
 extern int rank, size;
 
@@ -14,6 +14,9 @@ extern char **arguments;
 
 /* Ranks 0 and 1, and MPI_COMM_NULL on the others. */
 extern MPI_Comm pair;
+
+/* Starts MPI, and sets `rank`, `size` and `pair`. */
+void start_job(void);
 
 /* Ends the job, with `what` and the meaning of errno, unless it holds. */
 void require(bool holds, const char *what);
@@ -24,11 +27,14 @@ void *zeroed(int count, size_t item_bytes);
 /* BUFFER_BYTES each, after touch_buffers. */
 extern char *out, *in;
 void touch_buffers(void);
+void touch_buffers_of(size_t bytes);
 
 /* Does some operations on messages of this length, and returns how many. */
 typedef int step_function(int bytes);
 
-/* Steps that take long enough to time. It runs them, which warms the path up. */
+extern double least_batch_seconds;
+
+/* Steps that take `least_batch_seconds` at least. It runs them, which warms the path up. */
 long steps_for_a_batch(MPI_Comm comm, step_function *step, int bytes);
 
 /* The slowest rank's seconds for each operation. */
@@ -49,7 +55,7 @@ double median(double *values, int count);
 /* Messages in flight at once in a stream of this length. */
 int window_for(int bytes);
 
-/* There and back, between ranks 0 and 1. */
+/* There and back, between ranks 0 and 1. The sender writes the data, but nobody reads it. */
 step_function ping_pong;
 
 /* A window of nonblocking sends from rank 0 to rank 1, each from and to a place of its own. */

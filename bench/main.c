@@ -4,9 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int rank, size;
 char **arguments;
-MPI_Comm pair;
 
 static const struct {
     const char *name;
@@ -30,10 +28,7 @@ int main(int argc, char **argv)
         return 2;
     }
     arguments = argv + 2;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &size);
-    MPI_Comm_split(MPI_COMM_WORLD, rank < 2 ? 0 : MPI_UNDEFINED, rank, &pair);
+    start_job();
     run();
     MPI_Finalize();
     return 0;

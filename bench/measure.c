@@ -7,9 +7,19 @@
 #include <time.h>
 
 enum { BATCHES = 7 };
-static const double BATCH_SECONDS = 0.005;
 
+int rank, size;
+MPI_Comm pair;
 char *out, *in;
+double least_batch_seconds = 0.005;
+
+void start_job(void)
+{
+    MPI_Init(NULL, NULL);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    MPI_Comm_split(MPI_COMM_WORLD, rank < 2 ? 0 : MPI_UNDEFINED, rank, &pair);
+}
 
 void require(bool holds, const char *what)
 {
@@ -26,14 +36,19 @@ void *zeroed(int count, size_t item_bytes)
     return memory;
 }
 
-void touch_buffers(void)
+void touch_buffers_of(size_t bytes)
 {
-    out = malloc(BUFFER_BYTES);
-    in = malloc(BUFFER_BYTES);
+    out = malloc(bytes);
+    in = malloc(bytes);
     require(out && in, "memory for the buffers");
     /* Not zeros, which the compiler may leave to the kernel's one shared page. */
-    memset(out, 1, BUFFER_BYTES);
-    memset(in, 1, BUFFER_BYTES);
+    memset(out, 1, bytes);
+    memset(in, 1, bytes);
+}
+
+void touch_buffers(void)
+{
+    touch_buffers_of(BUFFER_BYTES);
 }
 
 static double run_batch(MPI_Comm comm, step_function *step, int bytes, long steps, long *operations)
@@ -53,7 +68,7 @@ long steps_for_a_batch(MPI_Comm comm, step_function *step, int bytes)
     long steps = 1, operations;
     /* Twice, because the first batch of a length may be slow for its page faults alone. */
     for (int pass = 0; pass < 2; pass++)
-        while (run_batch(comm, step, bytes, steps, &operations) < BATCH_SECONDS)
+        while (run_batch(comm, step, bytes, steps, &operations) < least_batch_seconds)
             steps *= 2;
     return steps;
 }

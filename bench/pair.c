@@ -3,25 +3,12 @@
 
 #include <stdio.h>
 
-enum { WINDOW = 64, LINE_BYTES = 64, LONGEST_BYTES = 4 * MIB };
-
-/* The sender writes each line first, as a program would: else the data never has to move. */
-int ping_pong(int bytes)
-{
-    for (int sender = 0; sender < 2; sender++) {
-        if (rank == sender) {
-            for (int i = 0; i < bytes; i += LINE_BYTES)
-                out[i]++;
-            MPI_Send(out, bytes, MPI_BYTE, 1 - rank, 0, pair);
-        } else {
-            MPI_Recv(in, bytes, MPI_BYTE, 1 - rank, 0, pair, MPI_STATUS_IGNORE);
-        }
-    }
-    return 2;
-}
+enum { WINDOW = 64, LONGEST_BYTES = 4 * MIB };
 
 int window_for(int bytes)
 {
+    if (bytes > BUFFER_BYTES)
+        return 1;
     return bytes > BUFFER_BYTES / WINDOW ? BUFFER_BYTES / bytes : WINDOW;
 }
 

@@ -56,7 +56,7 @@ endfunction()
 
 foreach(part base policy boot transport stream mpi/datatype mpi/op mpi/attribute mpi/error mpi/environment mpi/comm
              mpi/p2p mpi/coll mpi/check mpi/rma mpi/io mpi/dynamic mpi/fault mpi/deadlock mpi/sparse
-             mpi/runtime mpi/threads mpi/tools mpi/trace abi launch inspect model cli report sim examples cluster
+             mpi/runtime mpi/threads mpi/tools mpi/trace abi launch inspect model cli bench report sim examples cluster
              install)
     add_subdirectory(${part})
 endforeach()

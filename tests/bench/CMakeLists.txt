@@ -1,0 +1,1 @@
+sluice_launch_test(race_test)
