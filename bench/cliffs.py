@@ -102,7 +102,7 @@ def measure(
         cases = [f"alltoall:{32 * KIB // ranks * 8}"] * WARMING_CASES
         cases += [f"{point.case}:{point.length}" for point in own]
         batches = library.time(ranks, transport, cases, batch_seconds, 2)
-        seconds.update(zip(own, map(min, batches[WARMING_CASES:])))
+        seconds |= {point: min(times) for point, times in zip(own, batches[WARMING_CASES:])}
     return seconds
 
 

@@ -67,7 +67,7 @@ def installed_peers() -> list[Path]:
 def time_arena(library: Library, arena: Arena) -> dict[str, float]:
     cases = [case for case in arena.cases if case != WHOLE_JOB]
     batches = library.time(arena.ranks, arena.transport, cases, BATCH_SECONDS, BATCHES)
-    seconds = dict(zip(cases, map(statistics.median, batches)))
+    seconds = {case: statistics.median(times) for case, times in zip(cases, batches)}
     if WHOLE_JOB in arena.cases:
         started = time.perf_counter()
         library.run(arena.ranks, arena.transport, [])

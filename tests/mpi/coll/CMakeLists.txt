@@ -6,6 +6,8 @@ target_compile_definitions(coll_algorithms_test PRIVATE
 sluice_mpi_test(collectives_test SOURCES collectives_test.c groups_test.c requests_test.c model.c
                 trial.c RANKS 2 13 TCP_RANKS 5)
 sluice_mpi_test(coll_boards_test SOURCES boards_test.c model.c trial.c RANKS 2 5)
+sluice_mpi_test(coll_roomy_test SOURCES roomy_test.c model.c trial.c RANKS 5)
+set_target_properties(coll_roomy_test PROPERTIES ENABLE_EXPORTS ON)
 sluice_mpi_test(coll_reproducible SOURCES reproducible_test.c model.c trial.c RANKS 7 TCP_RANKS 6
                 ENVIRONMENT SLUICE_REPRODUCIBLE=1)
 

@@ -9,8 +9,7 @@ static void reduce_around(struct sl_schedule *schedule, const struct sl_call *ca
                           const struct sl_shares *operand, struct sl_data out)
 {
     struct sl_data places[2] = {sl_schedule_scratch(schedule, sl_longest_share(operand), out.type)};
-    if (call->size > 2)
-        places[1] = sl_scratch_like(schedule, places[0]);
+    places[1] = call->size > 2 ? sl_scratch_like(schedule, places[0]) : places[0];
 
     struct sl_data latest = sl_share(operand, sl_rank_at(call, -1));
     for (int round = 2; round <= call->size; round++) {
