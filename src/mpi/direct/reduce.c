@@ -121,6 +121,17 @@ static size_t slice_start(const struct reduction *reduction, sl_count count, int
     return (size_t)(count * rank / reduction->board->size * reduction->type->size);
 }
 
+/* Each member gets its slice of this one's piece, and the root this one's slice of the result. */
+static void count_slices(const struct reduction *reduction, sl_count count, int root)
+{
+    const struct sl_board *board = reduction->board;
+    for (int rank = 0; rank < board->size; rank++) {
+        size_t bytes =
+            slice_start(reduction, count, rank + 1) - slice_start(reduction, count, rank);
+        sl_board_count(board, rank == board->rank ? root : rank, bytes);
+    }
+}
+
 /* Two steps: all give their piece, then each combines one slice and gives the result. */
 static bool reduce_by_slices(const struct reduction *reduction, sl_count count, int root)
 {
@@ -137,10 +148,7 @@ static bool reduce_by_slices(const struct reduction *reduction, sl_count count, 
     sl_board_write(board, place, reduction->in, given);
     sl_board_write(board, place + end, reduction->in + end, bytes - end);
     sl_board_post(board);
-    for (int rank = 0; rank < board->size; rank++)
-        sl_board_count(board, rank,
-                       slice_start(reduction, count, rank + 1) -
-                           slice_start(reduction, count, rank));
+    count_slices(reduction, count, root);
     if (!sl_board_await_exchange(board, reduction->total_bytes))
         return false;
 
@@ -153,7 +161,6 @@ static bool reduce_by_slices(const struct reduction *reduction, sl_count count, 
     if (board->rank != root)
         sl_board_write(board, place + start, result, end - start);
     sl_board_post(board);
-    sl_board_count(board, root, end - start);
     if (!reduction->out)
         return true;
 
@@ -209,7 +216,8 @@ static bool reduce_on_arrival(const struct reduction *reduction, sl_count count,
         return false;
     climb(reduction, 0, board->size, count);
     sl_board_post(board);
-    sl_board_count(board, board->rank == 0 ? root : 0, bytes);
+    /* Who reads whom changes with each call, so the traffic counts as if it were spread evenly. */
+    count_slices(reduction, count, root);
     if ((reduction->out || looks) && !sl_board_await_all(board, reduction->total_bytes))
         return false;
     if (reduction->out)

@@ -7,6 +7,7 @@
 static int question_count;
 
 /* Takes the place of libc's, which is how the library counts the CPUs. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved.
 __attribute__((visibility("default"))) int sched_getaffinity(pid_t pid, size_t bytes,
                                                              cpu_set_t *set)
 {

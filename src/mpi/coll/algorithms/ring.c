@@ -8,13 +8,13 @@
 static void reduce_around(struct sl_schedule *schedule, const struct sl_call *call,
                           const struct sl_shares *operand, struct sl_data out)
 {
-    struct sl_data places[2] = {sl_schedule_scratch(schedule, sl_longest_share(operand), out.type)};
-    places[1] = call->size > 2 ? sl_scratch_like(schedule, places[0]) : places[0];
+    struct sl_data even = sl_schedule_scratch(schedule, sl_longest_share(operand), out.type);
+    struct sl_data odd = call->size > 2 ? sl_scratch_like(schedule, even) : even;
 
     struct sl_data latest = sl_share(operand, sl_rank_at(call, -1));
     for (int round = 2; round <= call->size; round++) {
         struct sl_data own = sl_share(operand, sl_rank_at(call, -round));
-        struct sl_data theirs = sl_slice(places[round % 2], 0, own.count);
+        struct sl_data theirs = sl_slice(round % 2 ? odd : even, 0, own.count);
         sl_schedule_exchange(schedule, latest, sl_rank_at(call, 1), theirs, sl_rank_at(call, -1));
         latest = round == call->size ? out : theirs;
         sl_schedule_reduce(schedule, own, theirs, latest);
