@@ -2,11 +2,11 @@
  *
  * Every level of the walk moves the end of one body or member, then whole ones, then the start of
  * another. Finding the start takes a division in a loop and a binary search in a list. */
+#include "base/copy.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/datatype/move.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     TILE_BYTES = 4 * SL_KIB, /* Passed over once for each member, so it must stay in cache. */
@@ -26,9 +26,9 @@ static void walk_loop(const struct sl_loop *loop, char *user, sl_count skip, sl_
 static void move_run(char *user, sl_count bytes, struct cursor *cursor)
 {
     if (cursor->direction == SL_PACK)
-        memcpy(cursor->packed, user, (size_t)bytes);
+        sl_copy(cursor->packed, user, (size_t)bytes);
     else
-        memcpy(user, cursor->packed, (size_t)bytes);
+        sl_copy(user, cursor->packed, (size_t)bytes);
     cursor->packed += bytes;
 }
 
@@ -169,7 +169,7 @@ void sl_datatype_pack(const struct sl_datatype *type, const void *buffer, sl_cou
     if (bytes == 0)
         return;
     if (type->dense)
-        memcpy(packed, sl_displace(buffer, type->true_lb + offset), (size_t)bytes);
+        sl_copy(packed, sl_displace(buffer, type->true_lb + offset), (size_t)bytes);
     else
         walk(type, buffer, offset, bytes, (struct cursor){packed, SL_PACK});
 }
@@ -180,7 +180,7 @@ void sl_datatype_unpack(const struct sl_datatype *type, void *buffer, sl_count o
     if (bytes == 0)
         return;
     if (type->dense)
-        memcpy(sl_displace(buffer, type->true_lb + offset), packed, (size_t)bytes);
+        sl_copy(sl_displace(buffer, type->true_lb + offset), packed, (size_t)bytes);
     else
         walk(type, buffer, offset, bytes, (struct cursor){(char *)packed, SL_UNPACK});
 }
