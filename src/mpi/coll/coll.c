@@ -24,11 +24,9 @@ SL_INLINE bool goes_direct(enum sl_collective collective, sl_count bytes, struct
     return true;
 }
 
-SL_INLINE bool goes_in_one_step(enum sl_collective collective, sl_count block_bytes,
-                                int block_count, struct sl_comm *comm)
+SL_INLINE bool goes_in_one_step(enum sl_collective collective, sl_count bytes, struct sl_comm *comm)
 {
-    return block_bytes <= SL_BOARD_STEP_BYTES && block_bytes * block_count <= SL_BOARD_STEP_BYTES &&
-           goes_direct(collective, block_bytes, comm);
+    return bytes <= SL_BOARD_STEP_BYTES && goes_direct(collective, bytes, comm);
 }
 
 /* Not for derived types: their layout may differ between members, and one element may be long. */
@@ -70,7 +68,7 @@ sl_status sl_gather(const void *send_buffer, sl_count send_count, struct sl_data
     if (has_board(comm) &&
         goes_in_one_step(
             SL_GATHER, sent_bytes(send_buffer, send_count, send_type, receive_count, receive_type),
-            1, comm))
+            comm))
         return sl_direct_gather(send_buffer, send_count, send_type, receive_buffer, receive_count,
                                 receive_type, root, comm);
     return sl_operation_run(sl_gather_of(send_buffer, send_count, send_type, receive_buffer,
@@ -90,10 +88,10 @@ sl_status sl_scatter(const void *send_buffer, sl_count send_count, struct sl_dat
                      void *receive_buffer, sl_count receive_count, struct sl_datatype *receive_type,
                      int root, struct sl_comm *comm)
 {
-    if (has_board(comm) && goes_in_one_step(SL_SCATTER,
-                                            comm->rank == root ? send_count * send_type->size
-                                                               : receive_count * receive_type->size,
-                                            comm->size, comm))
+    if (has_board(comm) && goes_direct(SL_SCATTER,
+                                       comm->rank == root ? send_count * send_type->size
+                                                          : receive_count * receive_type->size,
+                                       comm))
         return sl_direct_scatter(send_buffer, send_count, send_type, receive_buffer, receive_count,
                                  receive_type, root, comm);
     return sl_operation_run(sl_scatter_of(send_buffer, send_count, send_type, receive_buffer,
@@ -137,10 +135,10 @@ sl_status sl_alltoall(const void *send_buffer, sl_count send_count, struct sl_da
                       void *receive_buffer, sl_count receive_count,
                       struct sl_datatype *receive_type, struct sl_comm *comm)
 {
-    if (has_board(comm) && goes_in_one_step(SL_ALLTOALL,
-                                            sent_bytes(send_buffer, send_count, send_type,
-                                                       receive_count, receive_type),
-                                            comm->size, comm))
+    if (has_board(comm) &&
+        goes_direct(SL_ALLTOALL,
+                    sent_bytes(send_buffer, send_count, send_type, receive_count, receive_type),
+                    comm))
         return sl_direct_alltoall(send_buffer, send_count, send_type, receive_buffer, receive_count,
                                   receive_type, comm);
     return sl_operation_run(sl_alltoall_of(send_buffer, send_count, send_type, receive_buffer,

@@ -28,6 +28,14 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
                               struct sl_datatype *send_type, void *receive_buffer,
                               sl_count receive_count, struct sl_datatype *receive_type,
                               struct sl_comm *comm);
+sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
+                            struct sl_datatype *send_type, void *receive_buffer,
+                            sl_count receive_count, struct sl_datatype *receive_type, int root,
+                            struct sl_comm *comm);
+sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
+                             struct sl_datatype *send_type, void *receive_buffer,
+                             sl_count receive_count, struct sl_datatype *receive_type,
+                             struct sl_comm *comm);
 
 /* The type is dense, and it and the operation are predefined. Every rank gets the same bits. */
 sl_status sl_direct_allreduce(const void *send_buffer, void *receive_buffer, sl_count count,
@@ -37,18 +45,10 @@ sl_status sl_direct_reduce(const void *send_buffer, void *receive_buffer, sl_cou
                            struct sl_datatype *type, const struct sl_op *op, int root,
                            struct sl_comm *comm);
 
-/* A block is at most SL_BOARD_STEP_BYTES; for scatter and all-to-all, all blocks together are. */
+/* A block is at most SL_BOARD_STEP_BYTES. */
 sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
                            struct sl_datatype *send_type, void *receive_buffer,
                            sl_count receive_count, struct sl_datatype *receive_type, int root,
                            struct sl_comm *comm);
-sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
-                            struct sl_datatype *send_type, void *receive_buffer,
-                            sl_count receive_count, struct sl_datatype *receive_type, int root,
-                            struct sl_comm *comm);
-sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
-                             struct sl_datatype *send_type, void *receive_buffer,
-                             sl_count receive_count, struct sl_datatype *receive_type,
-                             struct sl_comm *comm);
 
 #endif

@@ -201,29 +201,51 @@ sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
     return status;
 }
 
-/* Ends a step by posting a block for each other member, in rank order. */
-SL_INLINE void give_to_each(struct sl_board *board, struct blocks from)
+/* How much of each block goes in one step. */
+SL_INLINE size_t share_bytes(const struct sl_board *board, size_t block_bytes)
 {
     size_t others = (size_t)board->size - 1;
+    return SL_LIKELY(others * block_bytes <= SL_BOARD_STEP_BYTES) ? block_bytes
+                                                                  : SL_BOARD_STEP_BYTES / others;
+}
+
+/* Ends a step by posting a piece of each other member's block, in rank order. */
+SL_INLINE void give_to_each(struct sl_board *board, struct blocks from, size_t offset)
+{
+    size_t others = (size_t)board->size - 1;
+    size_t bytes = SL_MIN(share_bytes(board, from.bytes), from.bytes - offset);
     char *place = sl_board_data(board, board->rank, others * from.bytes);
     for (int rank = 0; rank < board->size; rank++) {
         if (rank != board->rank) {
-            give(board, place, from_block(from, rank), 0, from.bytes);
-            place += from.bytes;
+            give(board, place, from_block(from, rank), offset, bytes);
+            place += bytes;
         }
     }
     sl_board_post(board);
-    sl_board_count(board, SL_EVERYONE, from.bytes);
+    sl_board_count(board, SL_EVERYONE, bytes);
 }
 
-/* Takes this member's block from what `rank` has posted with give_to_each. */
-SL_INLINE sl_status take_own_share(struct sl_board *board, struct blocks to, int rank,
-                                   sl_status so_far)
+/* Takes this member's piece from what `rank` has posted with give_to_each, and returns its length.
+ */
+SL_INLINE size_t take_own_share(struct sl_board *board, struct blocks to, int rank, size_t offset)
 {
-    size_t bytes = sl_board_note(board, rank, board->step)->total_bytes;
+    size_t block_bytes = sl_board_note(board, rank, board->step)->total_bytes;
+    size_t bytes = SL_MIN(share_bytes(board, block_bytes), block_bytes - offset);
     size_t others = (size_t)board->size - 1, index = (size_t)(board->rank - (board->rank > rank));
-    take(to, sl_board_data(board, rank, others * bytes) + index * bytes, 0, bytes);
-    return check_fit(board, so_far, rank, bytes, to.bytes);
+    take(to, sl_board_data(board, rank, others * block_bytes) + index * bytes, offset, bytes);
+    return bytes;
+}
+
+/* The root's length sets the steps, as in a broadcast. */
+static sl_status take_share_from_root(struct sl_board *board, struct blocks to, int root)
+{
+    size_t block_bytes, offset = 0;
+    do {
+        if (!await_root(board, root))
+            return board->status;
+        block_bytes = sl_board_note(board, root, board->step)->total_bytes;
+    } while ((offset += take_own_share(board, to, root, offset)) < block_bytes);
+    return check_fit(board, SL_OK, root, block_bytes, to.bytes);
 }
 
 sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
@@ -232,22 +254,23 @@ sl_status sl_direct_scatter(const void *send_buffer, sl_count send_count,
                             struct sl_comm *comm)
 {
     struct sl_board *board = sl_board_sign(comm, SL_FORM_SCATTER, sl_sign_root(root));
-    if (board->rank != root) {
-        if (!await_root(board, root))
-            return board->status;
-        return take_own_share(board, blocks_of(receive_buffer, receive_count, receive_type), root,
-                              SL_OK);
-    }
+    if (board->rank != root)
+        return take_share_from_root(board, blocks_of(receive_buffer, receive_count, receive_type),
+                                    root);
     struct blocks from = blocks_of(send_buffer, send_count, send_type);
-    if (!sl_board_begin(board, from.bytes))
-        return board->status;
-    give_to_each(board, from);
+    size_t offset = 0;
+    do {
+        if (!sl_board_begin(board, from.bytes))
+            return board->status;
+        give_to_each(board, from, offset);
+    } while ((offset += share_bytes(board, from.bytes)) < from.bytes);
     if (receive_buffer == SL_IN_PLACE)
         return SL_OK;
     return copy_own(board, blocks_of(receive_buffer, receive_count, receive_type),
                     from_block(from, root));
 }
 
+/* Members that send different lengths all see that in the first step, and stop after it. */
 sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
                              struct sl_datatype *send_type, void *receive_buffer,
                              sl_count receive_count, struct sl_datatype *receive_type,
@@ -258,15 +281,24 @@ sl_status sl_direct_alltoall(const void *send_buffer, sl_count send_count,
     struct blocks from =
         send_buffer == SL_IN_PLACE ? to : blocks_of(send_buffer, send_count, send_type);
     sl_status status = SL_OK;
-    if (!sl_board_begin_exchange(board, from.bytes))
-        return board->status;
-    give_to_each(board, from);
-    if (send_buffer != SL_IN_PLACE)
-        status = copy_own(board, from_block(to, board->rank), from_block(from, board->rank));
-    if (!sl_board_await_exchange(board, SL_ANY_BYTES))
-        return board->status;
-    for (int rank = 0; rank < board->size; rank++)
-        if (rank != board->rank)
-            status = take_own_share(board, from_block(to, rank), rank, status);
+    bool all_agree = true;
+    size_t offset = 0;
+    do {
+        if (!sl_board_begin_exchange(board, from.bytes))
+            return board->status;
+        give_to_each(board, from, offset);
+        if (offset == 0 && send_buffer != SL_IN_PLACE)
+            status = copy_own(board, from_block(to, board->rank), from_block(from, board->rank));
+        if (!sl_board_await_exchange(board, SL_ANY_BYTES))
+            return board->status;
+        for (int rank = 0; rank < board->size; rank++) {
+            if (rank == board->rank)
+                continue;
+            size_t block_bytes = sl_board_note(board, rank, board->step)->total_bytes;
+            take_own_share(board, from_block(to, rank), rank, offset);
+            status = check_fit(board, status, rank, block_bytes, to.bytes);
+            all_agree &= block_bytes == from.bytes;
+        }
+    } while (all_agree && (offset += share_bytes(board, from.bytes)) < from.bytes);
     return status;
 }

@@ -100,6 +100,13 @@ static void differ_in_count(MPI_Comm comm)
     EXPECT(MPI_Scatter(in, 1, MPI_INT, out, is_odd() ? 3 : 1, MPI_INT, 0, comm), "MPI_Scatter",
            "12 bytes");
     EXPECT(MPI_Allgather(in, 1, MPI_INT, out, 3, MPI_INT, comm), "MPI_Allgather", "count");
+    /* Over several steps of a board, whose number differs too. */
+    int block = is_odd() ? LONG_COUNT / 3 : LONG_COUNT / 5;
+    EXPECT_CUT(MPI_Alltoall(in, block, MPI_INT, out, block, MPI_INT, comm), "MPI_Alltoall",
+               "133332");
+    EXPECT(MPI_Scatter(in, LONG_COUNT / 5, MPI_INT, out, block, MPI_INT, 0, comm), "MPI_Scatter",
+           "133332");
+    EXPECT_CUT(MPI_Allreduce(in, out, block, MPI_INT, MPI_SUM, comm), "MPI_Allreduce", "133332");
     EXPECT_CUT(MPI_Gatherv(in, is_odd() ? 2 : 1, MPI_INT, out, ones, places, MPI_INT, 0, comm),
                "MPI_Gatherv", "sends it 8");
     check_still_works(comm);

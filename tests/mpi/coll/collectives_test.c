@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* Around the rules' thresholds, and past one and two steps of a board, which are 16384 words. */
-static const int lengths[] = {0,    1,    2,    7,    16,   17,    128,   129,   257,
-                              1025, 1260, 4097, 8192, 8193, 16384, 16385, 32768, 41001};
+static const int lengths[] = {0,    1,    2,    7,    16,    17,    128,   129,   257,  1025,
+                              1260, 4097, 8192, 8193, 11111, 16384, 16385, 32768, 41001};
 
 /* Bounds the words that the model handles in one trial, so long data runs on few ranks. */
 enum { WORD_BUDGET = 100000, SHORT_WORDS = 7 };

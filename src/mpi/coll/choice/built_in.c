@@ -26,8 +26,12 @@
         {ANY,      ANY,      FROM(256 * K), EITHER,         SL_PIPELINE},      \
         {ANY,      ANY,      ANY,           EITHER,         SL_DOUBLING}
 
+/* All blocks share each step of a board, so with many ranks long ones would go in tiny pieces. */
+#define DIRECT_BLOCK_RULES                                                     \
+        {ONE,      TO(128),  ANY,           EITHER,         SL_DIRECT},        \
+        {ONE,      ANY,      TO(K),         EITHER,         SL_DIRECT}
+
 #define ROOTED_BLOCK_RULES                                                     \
-        {ONE,      ANY,      ANY,           EITHER,         SL_DIRECT},        \
         {FROM(2),  FROM(2),  TO(4 * K),     EITHER,         SL_NODE_AWARE},    \
         {FROM(8),  ANY,      TO(4 * K),     SL_NOT_CROWDED, SL_KNOMIAL},       \
         {ANY,      FROM(16), TO(K),         SL_NOT_CROWDED, SL_KNOMIAL},       \
@@ -51,8 +55,10 @@ const struct sl_rule *const sl_built_in_rules[SL_COLLECTIVE_COUNT] = {
         {ANY,      FROM(5),  FROM(256 * K), EITHER,         SL_SCATTER_ALLGATHER},
         {ANY,      ANY,      TO(2 * K),     EITHER,         SL_KNOMIAL},
         {ANY,      ANY,      ANY,           EITHER,         SL_BINOMIAL}),
-    [SL_GATHER] = RULES(ROOTED_BLOCK_RULES),
-    [SL_SCATTER] = RULES(ROOTED_BLOCK_RULES),
+    [SL_GATHER] = RULES(
+        {ONE,      ANY,      ANY,           EITHER,         SL_DIRECT},
+        ROOTED_BLOCK_RULES),
+    [SL_SCATTER] = RULES(DIRECT_BLOCK_RULES, ROOTED_BLOCK_RULES),
     [SL_GATHERV] = RULES(
         {ANY,      ANY,      ANY,           EITHER,         SL_FLAT}),
     [SL_SCATTERV] = RULES(
@@ -62,7 +68,7 @@ const struct sl_rule *const sl_built_in_rules[SL_COLLECTIVE_COUNT] = {
         ALLGATHER_RULES),
     [SL_ALLGATHERV] = RULES(ALLGATHER_RULES),
     [SL_ALLTOALL] = RULES(
-        {ONE,      ANY,      ANY,           EITHER,         SL_DIRECT},
+        DIRECT_BLOCK_RULES,
         {{2, 64},  {2, 16},  TO(256),       EITHER,         SL_NODE_AWARE},
         {FROM(8),  ANY,      TO(256),       EITHER,         SL_BRUCK},
         {ANY,      FROM(33), TO(128),       EITHER,         SL_BRUCK},
