@@ -18,6 +18,12 @@ function(sluice_unit_test name)
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endfunction()
 
+# job_mpi and job_mpi_abi: an ABI's library, with support/job.h.
+foreach(library mpi mpi_abi)
+    add_library(job_${library} OBJECT support/job.c)
+    target_link_libraries(job_${library} PUBLIC ${library})
+endforeach()
+
 add_custom_target(threaded_tests)
 add_dependencies(threaded_tests mpiexec)
 
@@ -33,8 +39,8 @@ function(sluice_mpi_test name)
     endif()
     foreach(library ${libraries})
         string(REGEX REPLACE "^mpi" ${name} program ${library})
-        add_executable(${program} ${test_SOURCES} ${PROJECT_SOURCE_DIR}/tests/support/job.c)
-        target_link_libraries(${program} PRIVATE ${library} Threads::Threads m)
+        add_executable(${program} ${test_SOURCES})
+        target_link_libraries(${program} PRIVATE job_${library} Threads::Threads m)
         foreach(ranks ${test_RANKS})
             add_test(NAME ${program}.${ranks} COMMAND mpiexec -n ${ranks} $<TARGET_FILE:${program}>)
             set_tests_properties(${program}.${ranks} PROPERTIES

@@ -19,6 +19,6 @@ foreach(transport shm tcp)
 endforeach()
 
 sluice_unit_test(seat_test SOURCES seat_test.c LIBRARIES sluice_stream)
-add_executable(offload_scenario offload_scenario.c ../support/job.c)
-target_link_libraries(offload_scenario PRIVATE mpi Threads::Threads m)
+add_executable(offload_scenario offload_scenario.c)
+target_link_libraries(offload_scenario PRIVATE job_mpi Threads::Threads m)
 sluice_launch_test(offload_test)

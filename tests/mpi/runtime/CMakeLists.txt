@@ -1,5 +1,5 @@
-add_executable(scenario scenario.c ../../support/job.c)
-target_link_libraries(scenario PRIVATE mpi m)
+add_executable(scenario scenario.c)
+target_link_libraries(scenario PRIVATE job_mpi m)
 add_executable(life life.c)
 target_link_libraries(life PRIVATE mpi)
 add_executable(without_membarrier without_membarrier.c)

@@ -1,6 +1,6 @@
 sluice_unit_test(tcp_wire SOURCES wire_test.c wire_fuzz.c LIBRARIES sluice_transport)
 
-add_executable(talker talker.c ../../support/job.c)
-target_link_libraries(talker PRIVATE mpi)
+add_executable(talker talker.c)
+target_link_libraries(talker PRIVATE job_mpi)
 sluice_launch_test(strangers_test)
 sluice_launch_test(network_test)

@@ -1,3 +1,3 @@
-add_executable(udp_cases cases.c ../../support/job.c)
-target_link_libraries(udp_cases PRIVATE mpi)
+add_executable(udp_cases cases.c)
+target_link_libraries(udp_cases PRIVATE job_mpi)
 sluice_launch_test(udp_test)
