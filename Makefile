@@ -13,7 +13,7 @@ endif
 COMPILE := $(AS_OWNER) cmake --build $(BUILD) --parallel $(JOBS)
 
 ifneq ($(filter test% lint,$(MAKECMDGOALS)),)
-DEBIAN_PACKAGES += g++ gfortran libcmocka-dev
+DEBIAN_PACKAGES += g++ gfortran libcmocka-dev file
 override CMAKE_OPTIONS += -DBUILD_TESTING=ON
 endif
 ifneq ($(filter package,$(MAKECMDGOALS)),)
