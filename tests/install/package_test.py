@@ -56,14 +56,15 @@ class Packages(LaunchTest):
 
 class Prefix(LaunchTest):
     def check(self, prefix):
-        return run(SOURCE / "scripts/check-prefix", prefix, env={"HOME": str(SOURCE.parent)})
+        return run(SOURCE / "scripts/check-prefix", prefix)
 
     def test_a_new_folder_will_do(self):
         self.assert_prints(self.check(self.folder / "it's $new" / "sluice"), [])
 
     def test_what_will_not(self):
         self.assert_fails(self.check(""), 1, "PREFIX is empty")
-        self.assert_fails(self.check(f"~/{SOURCE.name}/"), 1, "that is the checkout")
+        self.assert_fails(self.check(f"{SOURCE}/src/.."), 1, "that is the checkout")
+        self.assert_fails(self.check("~/sluice"), 1, "has not expanded the '~'")
         self.assert_fails(self.check(self.folder / "a:b"), 1, "takes a ':'")
         self.assert_fails(self.check(self.write("file", "") / "sluice"), 1, "is not a folder")
 
