@@ -52,6 +52,7 @@ sl_status sim_lines_open(struct sim_lines *lines, const char *path)
         return sl_fail(SL_ERR_ARG, "cannot read %.150s: %s", path, strerror(errno));
     sl_status status = read_all(lines, file);
     fclose(file);
+    lines->is_file = true;
     return status;
 }
 

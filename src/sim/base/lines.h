@@ -3,12 +3,15 @@
 #define SL_SIM_BASE_LINES_H
 #include "base/status.h"
 
+#include <stdbool.h>
+
 enum { SIM_MOST_TEXT_BYTES = 64 * SL_MIB };
 
 struct sim_lines {
     const char *origin; /* What a failure calls the text. Borrowed. */
     char *text, *next;
-    int number; /* Of the latest line. */
+    bool is_file; /* The origin is then its path. */
+    int number;   /* Of the latest line. */
 };
 
 /* Close the lines even after a failure. */

@@ -187,16 +187,19 @@ static int64_t take_size(struct parser *parser)
     return bytes;
 }
 
+/* Of a peer or a tag. */
+static int least_of(const struct sim_op *op)
+{
+    return op->kind == SIM_SEND ? 0 : SIM_ANY;
+}
+
 static void read_transfer(struct parser *parser, struct sim_op *op)
 {
     const struct sim_job *job = parser->builder->job;
-    int least = op->kind == SIM_SEND ? 0 : SIM_ANY;
     op->bytes = take_size(parser);
     expect(parser, op->kind == SIM_SEND ? "to" : "from");
-    int peer = (int)take_number(parser, "a rank", least, job->rank_count - 1);
+    int peer = (int)take_number(parser, "a rank", least_of(op), job->rank_count - 1);
     op->peer = peer == SIM_ANY ? SIM_ANY : job->first_rank + peer;
-    if (accept(parser, "tag"))
-        op->tag = (int32_t)take_number(parser, "a tag", least, INT32_MAX);
 }
 
 static uint32_t read_op(struct parser *parser)
@@ -211,7 +214,9 @@ static uint32_t read_op(struct parser *parser)
         fail_to_find(parser, "send, recv or calc");
     }
     for (;;) {
-        if (accept(parser, "cpu"))
+        if (op.kind != SIM_COMPUTE && accept(parser, "tag"))
+            op.tag = (int32_t)take_number(parser, "a tag", least_of(&op), INT32_MAX);
+        else if (accept(parser, "cpu"))
             op.cpu = (uint16_t)take_number(parser, "a CPU", 0, SIM_AGENT_CPU - 1);
         else if (accept(parser, "nic"))
             take_number(parser, "a NIC", 0, INT32_MAX);

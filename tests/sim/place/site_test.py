@@ -60,6 +60,20 @@ class Slurm(SiteTest):
         ]:
             self.assertEqual(self.links("slurm", text), want, text)
 
+    def test_follows_includes_from_the_first_files_folder(self):
+        want = self.links("slurm", CONF)
+        _, one, two, *rest = CONF.splitlines(keepends=True)
+        (self.folder / "more racks").mkdir()
+        self.write("more racks/one", f"{one}INCLUDE\ttwo  # beside the first\n")
+        self.write("two", two.replace("\n", "\r\n"))
+        self.write("rest", "".join(rest))
+        text = f'include "more racks/one"\nInclude {self.folder}/rest'
+        self.assertEqual(self.links("slurm", text), want)
+        self.write("rest", "\nSwitchName=top Switches=rack9")
+        self.assert_refuses("slurm", [(text, "rest, line 2: no line describes the switch")])
+        self.write("two", "include more racks/one")
+        self.assert_refuses("slurm", [(text, "two, line 1: ")])
+
     def test_blocks_meet_in_one_switch(self):
         text = "BlockName=a Nodes=n[1-4]\nBlockName=b Nodes=n[5-8]\nBlockSizes=4,8\n"
         figures = self.figures(f"routes {self.site('slurm', text)}")
@@ -83,7 +97,9 @@ class Slurm(SiteTest):
                 (CONF.replace("1-3", "1-4"), "line 5: no line describes the switch 'rack4'"),
                 (CONF.replace("[1-3]", "1,spine1"), "line 5: spine1 is listed below itself"),
                 (CONF.replace("gpu1", "-oProxy"), "line 3: '-oProxy' is no host's name"),
-                (CONF + "Include more.conf\n", "line 7: Include is not followed"),
+                (CONF + "Include more.conf\n", "line 7: cannot read"),
+                (CONF + "Include ./site\n", "site has been read already"),
+                (CONF + "Include %c.conf\n", "line 7: only slurm.conf knows what %c stands for"),
                 (CONF.replace("01-04", "1-9999999999"), "line 2: 'n[1-9999999999]' has 9999999999"),
                 ("# nothing\n", "has no line with SwitchName="),
             ],

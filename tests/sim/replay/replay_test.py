@@ -133,6 +133,7 @@ class GoalFiles(ReplayTest):
             PING.replace("\n", "\r").replace("{", "{ // what follows"),
             "# A title\n/* of\nsorts */\n" + PING.upper().replace(" ", "\t").strip(),
             PING.replace("100b", "100 b").replace("a:", "send :").replace("tag 7", "tag 7 nic 0"),
+            PING.replace("1 tag 7", "1 cpu 2 tag 7"),
         ]:
             self.assertEqual(self.time(self.write("t.goal", text)), 1100, text)
 

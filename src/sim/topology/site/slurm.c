@@ -2,13 +2,13 @@
 #include "base/text.h"
 #include "sim/base/array.h"
 #include "sim/topology/site/hostlist.h"
+#include "sim/topology/site/slurm_text.h"
 #include "sim/topology/site/survey.h"
 
 #include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Those after LEVEL say nothing of the wiring. */
 enum { SWITCH_NAME, BLOCK_NAME, NODES, SWITCHES, LEVEL, KEY_COUNT = 11 };
@@ -18,7 +18,7 @@ static const char *const KEYS[KEY_COUNT + 1] = {
 
 /* Beside each switch of the survey. */
 struct entry {
-    int line;
+    struct sim_spot spot;
     bool is_block, is_being_sized;
     const char *child_list;
     int *children, child_count;
@@ -35,36 +35,6 @@ struct reader {
     json_t *switches, *nodes; /* Their positions, by name. */
     int at;                   /* The switch whose list is being visited. */
 };
-
-/* Drops comments, and joins the next line to one that ends with a backslash. */
-static char *next_statement(struct sim_lines *lines, int *number)
-{
-    char *statement = sim_lines_next(lines), *end = statement;
-    *number = lines->number;
-    for (char *line = statement; line; line = sim_lines_next(lines)) {
-        size_t length = strcspn(line, "#");
-        while (length > 0 && line[length - 1] == ' ')
-            length--;
-        bool goes_on = length > 0 && line[length - 1] == '\\';
-        memmove(end, line, length - goes_on);
-        end += length - goes_on;
-        *end = '\0';
-        if (!goes_on)
-            break;
-        /* The line's indent is gone, and may have been all that parted two settings. */
-        if (lines->next[0] == ' ' || lines->next[0] == '\t')
-            *end++ = ' ';
-    }
-    return statement;
-}
-
-static char *trim_value(char *value)
-{
-    char *end = value + strlen(value);
-    while (end > value && strchr(" \"", end[-1]))
-        *--end = '\0';
-    return value + strspn(value, " \"");
-}
 
 /* From the right, since a value lasts until the next key: a list may have blanks in it. */
 static sl_status split(char *statement, const char *values[KEY_COUNT])
@@ -84,13 +54,10 @@ static sl_status split(char *statement, const char *values[KEY_COUNT])
                 "'%.40s' is no key; write SwitchName=NAME, then Nodes= or Switches=", key);
         if (values[which])
             return sl_fail(SL_ERR_ARG, "%s is given twice", KEYS[which]);
-        values[which] = trim_value(equals + 1);
+        values[which] = sim_slurm_trim(equals + 1);
         *key = '\0';
         end = key;
     }
-    if (strncasecmp(statement, "include ", strlen("include ")) == 0)
-        return sl_fail(SL_ERR_ARG,
-                       "Include is not followed; save `scontrol show topology` instead");
     return *statement ? sl_fail(SL_ERR_ARG, "'%.60s' is no KEY=VALUE", statement) : SL_OK;
 }
 
@@ -129,9 +96,11 @@ static sl_status add_switch(struct reader *reader, const char *name, struct entr
 {
     struct sim_survey *survey = reader->survey;
     const json_t *earlier = json_object_get(reader->switches, name);
-    if (earlier)
-        return sl_fail(SL_ERR_ARG, "%.60s was already described in line %d", name,
-                       reader->entries[json_integer_value(earlier)].line);
+    if (earlier) {
+        struct sim_spot spot = reader->entries[json_integer_value(earlier)].spot;
+        return sl_fail(SL_ERR_ARG, "%.60s was already described in line %d of %.80s", name,
+                       spot.line, spot.file->origin);
+    }
     if (survey->switch_count == SIM_MOST_SITE_SWITCHES)
         return sl_fail(SL_ERR_ARG, "there can be at most %d switches", SIM_MOST_SITE_SWITCHES);
     int at = survey->switch_count;
@@ -143,7 +112,7 @@ static sl_status add_switch(struct reader *reader, const char *name, struct entr
     return SL_OK;
 }
 
-static sl_status read_statement(struct reader *reader, char *statement, int line)
+static sl_status read_statement(struct reader *reader, char *statement, struct sim_spot spot)
 {
     const char *values[KEY_COUNT] = {0};
     sl_status status = split(statement, values);
@@ -158,7 +127,7 @@ static sl_status read_statement(struct reader *reader, char *statement, int line
     if (values[NODES] && values[SWITCHES] && !values[LEVEL])
         return sl_fail(SL_ERR_ARG, "%.60s may have Nodes= or Switches=, but not both", name);
     status = add_switch(reader, name,
-                        (struct entry){.line = line,
+                        (struct entry){.spot = spot,
                                        .is_block = !values[SWITCH_NAME],
                                        .child_list = values[SWITCHES]});
     if (status != SL_OK || values[SWITCHES])
@@ -187,6 +156,12 @@ static sl_status add_child(const char *name, void *context)
     return SL_OK;
 }
 
+/* Puts the entry's place before the latest failure. */
+static sl_status fail_at(const struct entry *entry)
+{
+    return sim_lines_fail(entry->spot.file, entry->spot.line, "%s", sl_failure_text());
+}
+
 /* Nothing says how blocks are joined, so one switch does it. */
 static sl_status join_blocks(struct reader *reader)
 {
@@ -196,8 +171,8 @@ static sl_status join_blocks(struct reader *reader)
             continue;
         if (reader->survey->switch_count == top &&
             add_switch(reader, "between blocks",
-                       (struct entry){.line = reader->entries[at].line}) != SL_OK)
-            return sim_lines_fail(reader->lines, reader->entries[at].line, "%s", sl_failure_text());
+                       (struct entry){.spot = reader->entries[at].spot}) != SL_OK)
+            return fail_at(&reader->entries[at]);
         adopt(reader, top, at);
     }
     return SL_OK;
@@ -211,7 +186,7 @@ static sl_status size_uplinks(struct reader *reader, int at)
     if (entry->cables > 0)
         return SL_OK;
     if (entry->is_being_sized)
-        return sim_lines_fail(reader->lines, entry->line, "%.60s is listed below itself",
+        return sim_lines_fail(entry->spot.file, entry->spot.line, "%.60s is listed below itself",
                               surveyed->name);
     entry->is_being_sized = true;
     double cables = surveyed->slot_count / reader->uplinks.taper;
@@ -247,22 +222,22 @@ static sl_status lay_cables(struct reader *reader)
     return status;
 }
 
-static sl_status read_all(struct reader *reader)
+static sl_status take_statement(void *context, char *statement, struct sim_spot spot)
 {
-    struct sim_lines *lines = reader->lines;
-    int line = 0;
-    for (char *statement; (statement = next_statement(lines, &line));) {
-        bool is_title = reader->survey->switch_count == 0 && !strchr(statement, '=') &&
-                        !strcasestr(statement, "include") && !strcasestr(statement, "SwitchName");
-        if (!is_title && read_statement(reader, statement, line) != SL_OK)
-            return sim_lines_fail(lines, line, "%s", sl_failure_text());
-    }
+    struct reader *reader = context;
+    bool is_title = reader->survey->switch_count == 0 && !strchr(statement, '=') &&
+                    !strcasestr(statement, "include") && !strcasestr(statement, "SwitchName");
+    return is_title ? SL_OK : read_statement(reader, statement, spot);
+}
+
+static sl_status wire_switches(struct reader *reader)
+{
     if (reader->survey->switch_count == 0)
         return sl_fail(SL_ERR_ARG,
-                       "%.100s has no line with SwitchName= or BlockName=", lines->origin);
+                       "%.100s has no line with SwitchName= or BlockName=", reader->lines->origin);
     for (int at = 0; at < reader->survey->switch_count; at++)
         if (visit(reader, at, reader->entries[at].child_list, add_child) != SL_OK)
-            return sim_lines_fail(lines, reader->entries[at].line, "%s", sl_failure_text());
+            return fail_at(&reader->entries[at]);
     return join_blocks(reader) == SL_OK ? lay_cables(reader) : SL_ERR_ARG;
 }
 
@@ -276,7 +251,11 @@ sl_status sim_survey_slurm(struct sim_lines *lines, struct sim_uplinks uplinks, 
                             .entries = SIM_ZEROED(struct entry, SIM_MOST_SITE_SWITCHES),
                             .switches = json_object(),
                             .nodes = json_object()};
-    sl_status status = read_all(&reader);
+    struct sim_slurm_text text = {.take = take_statement, .context = &reader};
+    sl_status status = sim_slurm_text_read(&text, lines);
+    if (status == SL_OK)
+        status = wire_switches(&reader);
+    sim_slurm_text_destroy(&text);
     for (int at = 0; at < survey->switch_count; at++)
         free(reader.entries[at].children);
     free(reader.entries);
