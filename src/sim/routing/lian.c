@@ -6,6 +6,7 @@
  * q + 1 switches after the one that it entered by. Traffic for few groups thus crowds a few local
  * links there, unless a random hop comes first. */
 #include "base/memory.h"
+#include "sim/base/random.h"
 #include "sim/engine/network.h"
 #include "sim/routing/dragonfly.h"
 
@@ -15,11 +16,13 @@ enum { EPOCH_PACKETS = 128, EAGER = 2, RELUCTANT = -1 };
 static const double GAIN = 0.5, HYSTERESIS = 0.8;
 /* A detour takes two global links, so a switch's own are full when it offers half of them. */
 static const double BUSY_SWITCH = 0.5, BUSY_LOCAL_LINK = 0.7, BUSY_GLOBAL_LINK = 0.9;
+static const double CALM_GLOBAL_LINK = 0.8; /* Its queue is then still shorter than a detour. */
 
 /* A switch has a row of these, one for each distance between groups. */
 struct distance {
     int64_t epoch_bytes;
-    double load; /* From each node. */
+    double load;         /* From each node. */
+    float minimal_share; /* That the minimal global link has room for, beside detours. */
     bool overloads_minimal, needs_second_hop;
 };
 
@@ -70,9 +73,13 @@ static void end_epoch(struct lian *lian, const struct sim_trip *trip, struct dis
     }
     compare(&lian->switches[trip->from].needs_first_hop, total * fly->p / fly->h, BUSY_SWITCH);
     double dominant = total * fmin(0.75, 3.0 / fly->group_count);
-    for (int i = 1; i < fly->group_count; i++)
-        compare(&row[i].overloads_minimal,
-                row[i].load > dominant ? row[i].load * fly->p * fly->a : 0, BUSY_GLOBAL_LINK);
+    double room = CALM_GLOBAL_LINK - 2 * total * fly->p / fly->h;
+    for (int i = 1; i < fly->group_count; i++) {
+        double group_load = row[i].load * fly->p * fly->a;
+        compare(&row[i].overloads_minimal, row[i].load > dominant ? group_load : 0,
+                BUSY_GLOBAL_LINK);
+        row[i].minimal_share = row[i].overloads_minimal ? (float)(room / group_load) : 1;
+    }
     estimate_local_links(fly, row, lian->local_loads);
 }
 
@@ -101,8 +108,9 @@ static struct sim_detour draw(struct sim_guide *guide, const struct sim_trip *tr
     distance->epoch_bytes += trip->bytes;
     enum sim_shape shape = (lian->switches[trip->from].needs_first_hop ? SIM_LG : SIM_G) |
                            (distance->needs_second_hop ? SIM_GL : SIM_G);
-    return (struct sim_detour){sim_draw_near_via(trip, shape),
-                               distance->overloads_minimal ? EAGER : RELUCTANT};
+    bool is_eager = distance->overloads_minimal &&
+                    sim_random_fraction(trip->place->random) > distance->minimal_share;
+    return (struct sim_detour){sim_draw_near_via(trip, shape), is_eager ? EAGER : RELUCTANT};
 }
 
 struct sim_guide *sim_lian_guide(SL_UNUSED struct sim_spec *spec, const struct sim_dragonfly *fly)
