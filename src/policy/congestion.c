@@ -172,13 +172,15 @@ static void dcqcn_on_ack(struct sl_congestion *flow, const struct sl_path *path,
 
 enum { SWIFT_RANGE = 5, SWIFT_SMALLEST = 1000 /* A window of this fraction of a packet. */ };
 
+/* Rounded down, of 1 to 2^30. From the nearest power of two, three of Newton's steps are at most
+ * one too high. */
 static int64_t square_root(int64_t value)
 {
-    int64_t root = 0;
-    for (int64_t bit = INT64_C(1) << 15; bit > 0; bit >>= 1)
-        if ((root + bit) * (root + bit) <= value)
-            root += bit;
-    return root;
+    uint32_t square = (uint32_t)value, shift = (uint32_t)(32 - __builtin_clz(square)) / 2;
+    uint32_t root = ((1U << shift) + (square >> shift)) / 2;
+    root = (root + square / root) / 2;
+    root = (root + square / root) / 2;
+    return root - (root * root > square);
 }
 
 /* The smaller the window, the more flows there must be, and the longer their queue. The allowance
@@ -260,6 +262,7 @@ enum {
     RLCC_MOST_SIGNAL = 4 * SL_RLCC_ONE,
     RLCC_STEPS = 5,
     RLCC_WINDOW_TRIPS = 2,
+    RLCC_CHANGE_TRIPS = 4,
 };
 
 static void rlcc_set_share(struct sl_congestion *flow, const struct sl_path *path, int64_t share)
@@ -286,13 +289,19 @@ bool sl_rlcc_observe(struct sl_congestion *flow, const struct sl_path *path, int
     /* Only a packet that left after the last action can tell what came of it. */
     if (rtt_ns <= 0 || now_ns - rtt_ns < flow->rlcc.decided_at_ns)
         return false;
+    int64_t since_ns = now_ns - flow->rlcc.decided_at_ns;
     flow->rlcc.decided_at_ns = now_ns;
     int64_t unit_ns = SL_MAX(path->base_rtt_ns, path->queuing_ns);
     int64_t excess = (rtt_ns - path->base_rtt_ns) * SL_RLCC_ONE / unit_ns - SL_RLCC_ONE / 2;
     int64_t pressure = clamp(excess, 0, INT32_MAX) * square_root(flow->rlcc.share) * 25 / 2 /
                        RLCC_ROOT_OF_FULL_SHARE;
     int32_t signal = (int32_t)SL_MIN(pressure - RLCC_AIM, RLCC_MOST_SIGNAL);
-    flow->rlcc.features[SL_RLCC_SIGNAL_CHANGE] = signal - flow->rlcc.features[SL_RLCC_SIGNAL];
+    int64_t change = signal - flow->rlcc.features[SL_RLCC_SIGNAL];
+    /* The policy has learned from changes over a round trip or so. A flow that seldom sends would
+     * take a slow drift for a steep one, and thousands of such flows would swing together. */
+    if (since_ns > RLCC_CHANGE_TRIPS * rtt_ns)
+        change = change * RLCC_CHANGE_TRIPS * rtt_ns / since_ns;
+    flow->rlcc.features[SL_RLCC_SIGNAL_CHANGE] = (int32_t)change;
     flow->rlcc.features[SL_RLCC_SIGNAL] = signal;
     return true;
 }
@@ -301,9 +310,7 @@ void sl_rlcc_act(struct sl_congestion *flow, const struct sl_path *path, int32_t
 {
     int64_t share = flow->rlcc.share, whole = RLCC_STEPS * SL_RLCC_ONE;
     action = (int32_t)clamp(action, -SL_RLCC_ONE, SL_RLCC_ONE);
-    rlcc_set_share(flow, path,
-                   action >= 0 ? share * (whole + action) / whole
-                               : share * whole / (whole - action));
+    rlcc_set_share(flow, path, share * (whole + SL_MAX(action, 0)) / (whole - SL_MIN(action, 0)));
     flow->rlcc.features[SL_RLCC_EARLIER_ACTION] = flow->rlcc.features[SL_RLCC_LAST_ACTION];
     flow->rlcc.features[SL_RLCC_LAST_ACTION] = action;
 }

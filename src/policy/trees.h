@@ -22,18 +22,22 @@ static inline unsigned sl_tree_step(const struct sl_tree *tree, unsigned fork,
     return 2 * fork + (features[tree->features[fork]] > tree->thresholds[fork]);
 }
 
+static inline int32_t sl_tree_output(const struct sl_tree *tree, const int32_t *features)
+{
+    unsigned place = 1;
+#pragma GCC unroll 8
+    for (int depth = 0; depth < SL_TREE_DEPTH; depth++)
+        place = sl_tree_step(tree, place, features);
+    return tree->leaves[place - SL_TREE_LEAVES];
+}
+
+/* Without loops' branches, the processor works on several trees at once. */
 static inline int32_t sl_trees_decide(const struct sl_tree trees[SL_TREES], const int32_t *features)
 {
-    /* Level by level, so that the processor can work on all trees at once. */
-    unsigned places[SL_TREES];
-    for (int i = 0; i < SL_TREES; i++)
-        places[i] = sl_tree_step(&trees[i], 1, features);
-    for (int depth = 1; depth < SL_TREE_DEPTH; depth++)
-        for (int i = 0; i < SL_TREES; i++)
-            places[i] = sl_tree_step(&trees[i], places[i], features);
     int32_t sum = 0;
+#pragma GCC unroll 16
     for (int i = 0; i < SL_TREES; i++)
-        sum += trees[i].leaves[places[i] - SL_TREE_LEAVES];
+        sum += sl_tree_output(&trees[i], features);
     return sum;
 }
 

@@ -2,14 +2,16 @@
  * raise the signal, so an action should have been lower in proportion to the signals after it. */
 #include "sim/rlcc/train.h"
 
-#include "base/memory.h"
+#include "sim/base/array.h"
 #include "sim/base/random.h"
 #include "sim/rlcc/boost.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_FLOWS = 32, MOST_STEPS = 64, HORIZON = 15, IMITATION_ROUNDS = 3, ROUND_LESSONS = 8 };
+enum { WATCHED_FLOWS = 256, MOST_STEPS = 64, HORIZON = 15, IMITATION_ROUNDS = 3 };
+/* A shorter training also has fewer examples for the trees. */
+enum { UPDATES_FOR_A_LESSON = 50, UPDATES_FOR_A_CROWD = 200 };
 #define DISCOUNT 0.99
 #define LEARNING_RATE 0.01
 
@@ -21,6 +23,11 @@ static const struct sim_bout LESSONS[] = {
     {SIM_ALL_TO_ALL, 24, 0, 500 * SIM_US},
 };
 enum { LESSON_COUNT = SL_COUNT_OF(LESSONS) };
+
+/* For the trees alone. Flows that send less than a packet in a round trip decide late, and go
+ * through states that the lessons never reach. */
+static const struct sim_bout CROWDS[] = {{SIM_INCAST, 1024, 0, 20 * SIM_MS},
+                                         {SIM_INCAST, 6144, 0, 120 * SIM_MS}};
 
 /* A flow's decisions in one run. Each label is the network's action, whoever had the say. */
 struct history {
@@ -34,7 +41,8 @@ struct school {
     int64_t simulated_ps;
     bool trees_decide;
     double typical_share; /* That a flow starts with. */
-    struct history histories[MOST_FLOWS];
+    struct history histories[WATCHED_FLOWS];
+    SIM_ARRAY(struct sim_decision) examples; /* For the trees. */
 };
 
 static double draw_factor(struct school *school, double most)
@@ -54,9 +62,9 @@ static void start_at_random(const struct sim_controller *controller, struct sim_
 static int32_t decide(void *model, struct sim_control *control)
 {
     struct school *school = model;
-    struct history *history = &school->histories[control->flow];
     int32_t action = sim_decide_by_perceptron(&school->training->perceptron, control);
-    if (history->count < MOST_STEPS) {
+    if (control->flow < WATCHED_FLOWS && school->histories[control->flow].count < MOST_STEPS) {
+        struct history *history = &school->histories[control->flow];
         struct sim_decision *step = &history->steps[history->count++];
         memcpy(step->features, control->congestion.rlcc.features, sizeof step->features);
         step->label = action;
@@ -66,7 +74,7 @@ static int32_t decide(void *model, struct sim_control *control)
 
 static sl_status hold_lesson(struct school *school, struct sim_bout bout)
 {
-    for (int flow = 0; flow < bout.flow_count; flow++)
+    for (int flow = 0; flow < WATCHED_FLOWS; flow++)
         school->histories[flow].count = 0;
     school->typical_share =
         draw_factor(school, 2) * sim_bout_capacity_gbps(bout) / SIM_ARENA_GBPS / bout.flow_count;
@@ -140,34 +148,34 @@ static sl_status train_network(struct school *school, int update_count,
     return SL_OK;
 }
 
-static struct sim_decision *add_examples(struct school *school, int flow_count,
-                                         struct sim_decision *examples)
+static sl_status gather_examples(struct school *school, struct sim_bout bout)
 {
-    int *count = &school->training->example_count;
-    examples = sl_resize(examples, (size_t)*count + flow_count * MOST_STEPS, sizeof *examples);
-    for (int flow = 0; flow < flow_count; flow++)
+    sl_status status = hold_lesson(school, bout);
+    for (int flow = 0; flow < WATCHED_FLOWS; flow++)
         for (int i = 0; i < school->histories[flow].count; i++)
-            examples[(*count)++] = school->histories[flow].steps[i];
-    return examples;
+            SIM_APPEND(school->examples) = school->histories[flow].steps[i];
+    school->training->example_count = (int)school->examples.count;
+    return status;
 }
 
 /* After the first round the trees steer, and so learn what to do where their own errors lead. */
-static sl_status distil(struct school *school)
+static sl_status distil(struct school *school, int update_count)
 {
     struct sim_training *training = school->training;
-    struct sim_decision *examples = NULL;
+    int lessons = SL_MAX(update_count / UPDATES_FOR_A_LESSON, 1) * LESSON_COUNT;
+    int crowds = update_count / UPDATES_FOR_A_CROWD;
     sl_status status = SL_OK;
     for (int round = 0; round < IMITATION_ROUNDS && status == SL_OK; round++) {
-        for (int i = 0; i < ROUND_LESSONS * LESSON_COUNT && status == SL_OK; i++) {
-            struct sim_bout bout = LESSONS[i % LESSON_COUNT];
-            status = hold_lesson(school, bout);
-            examples = add_examples(school, bout.flow_count, examples);
-        }
-        training->imitation_error =
-            sim_boost(examples, training->example_count, training->trees) / SL_RLCC_ONE;
+        for (int i = 0; i < lessons && status == SL_OK; i++)
+            status = gather_examples(school, LESSONS[i % LESSON_COUNT]);
+        for (int i = 0; i < crowds && status == SL_OK; i++)
+            status = gather_examples(school, CROWDS[i % SL_COUNT_OF(CROWDS)]);
+        if (status == SL_OK)
+            training->imitation_error =
+                sim_boost(school->examples.items, training->example_count, training->trees) /
+                SL_RLCC_ONE;
         school->trees_decide = true;
     }
-    free(examples);
     return status;
 }
 
@@ -180,7 +188,8 @@ sl_status sim_rlcc_train(int seed, int update_count, void (*show_progress)(doubl
     school->random = sim_hash((uint64_t)seed, 4);
     sl_status status = train_network(school, update_count, show_progress);
     if (status == SL_OK)
-        status = distil(school);
+        status = distil(school, update_count);
+    free(school->examples.items);
     free(school);
     return status;
 }

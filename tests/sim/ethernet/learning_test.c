@@ -1,4 +1,4 @@
-/* The two learners behind RL-CC, on problems whose answers are known. */
+/* The two learners behind RL-CC, on problems whose answers are known, and what its policy sees. */
 #include "base/compiler.h"
 #include "sim/base/random.h"
 #include "sim/rlcc/boost.h"
@@ -57,11 +57,31 @@ static void trees_find_steps_that_they_were_not_shown(void **state SL_UNUSED)
     assert_in_range(right, COUNT * 99 / 100, COUNT);
 }
 
+static int32_t change_seen_after(int round_trips)
+{
+    enum { BASE_NS = 10000, RTT_NS = 16000 };
+    struct sl_path path = {SL_RLCC, 4096, 4096, 1 << 20, 1000000000, .base_rtt_ns = BASE_NS};
+    struct sl_congestion flow;
+    sl_congestion_start(&flow, &path, 0);
+    assert_true(sl_rlcc_observe(&flow, &path, BASE_NS, BASE_NS));
+    assert_true(sl_rlcc_observe(&flow, &path, RTT_NS, BASE_NS + round_trips * RTT_NS));
+    return flow.rlcc.features[SL_RLCC_SIGNAL_CHANGE];
+}
+
+/* A round trip of 1.6 bases raises the signal by 12.5 times 0.1. */
+static void a_flow_that_seldom_decides_sees_the_change_of_four_round_trips(void **state SL_UNUSED)
+{
+    assert_in_range(change_seen_after(1), 1.24 * SL_RLCC_ONE, 1.25 * SL_RLCC_ONE);
+    assert_int_equal(change_seen_after(4), change_seen_after(1));
+    assert_int_equal(change_seen_after(40), change_seen_after(1) / 10);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gradient_is_the_slope_of_the_output),
         cmocka_unit_test(trees_find_steps_that_they_were_not_shown),
+        cmocka_unit_test(a_flow_that_seldom_decides_sees_the_change_of_four_round_trips),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
