@@ -190,6 +190,13 @@ UNIT_TEST(short_detours_grow_with_the_load)
     assert_true(hops_gained_under_load("lian") > 0.3);
 }
 
+UNIT_TEST(lian_fills_the_minimal_link_before_it_detours)
+{
+    struct sim_reading lian = on_small_dragonfly("lian", "adv:1", 0.15);
+    assert_true(lian.detoured < 0.75);
+    assert_true(lian.latency_ns < 0.95 * on_small_dragonfly("valiant:g", "adv:1", 0.15).latency_ns);
+}
+
 /* Which of a leaf's 8 links up carry the one flow that leaves it. */
 static int paths_used(const char *routing)
 {
@@ -224,6 +231,7 @@ int main(void)
         cmocka_unit_test(ugal_carries_what_valiant_does_past_saturation),
         cmocka_unit_test(thresholds_count_mean_packets),
         cmocka_unit_test(short_detours_grow_with_the_load),
+        cmocka_unit_test(lian_fills_the_minimal_link_before_it_detours),
         cmocka_unit_test(a_flowlet_ends_after_its_gap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -80,6 +80,7 @@ class Run(SimTest):
             ("--topology mesh:4 --trace t --traffic io", "--traffic has no effect with --trace"),
             ("--topology mesh:4 --trace t --flows burst", "--flows has no effect with --trace"),
             ("--topology mesh:4 --trace t --warm-up 1us", "--warm-up has no effect with --trace"),
+            ("--topology mesh:4 --trace t --trace u", "with commas between the jobs"),
             ("--topolgy mesh:4", "did you mean --topology?"),
             ("--topology --json", "--topology needs a value"),
         ]:

@@ -27,14 +27,14 @@ static const struct use {
 };
 
 /* In words that have been read as options, no value begins with two dashes. */
-static bool is_given(const char *option, int count, char **words)
+static int times_given(const char *option, int count, char **words)
 {
     size_t length = strlen(option);
+    int times = 0;
     for (int i = 0; i < count; i++)
-        if (strncmp(words[i], "--", 2) == 0 && strcspn(words[i] + 2, "=") == length &&
-            strncasecmp(words[i] + 2, option, length) == 0)
-            return true;
-    return false;
+        times += strncmp(words[i], "--", 2) == 0 && strcspn(words[i] + 2, "=") == length &&
+                 strncasecmp(words[i] + 2, option, length) == 0;
+    return times;
 }
 
 static bool is_named(const char *text, const char *name)
@@ -71,9 +71,11 @@ static sl_status refuse(const char *option, const struct sim_scenario *scenario)
 sl_status sim_refuse_needless(const struct sim_scenario *scenario, int count, char **words)
 {
     for (const struct use *use = USES; use < USES + SL_COUNT_OF(USES); use++)
-        if (is_given(use->option, count, words) && !(use->works & work_of(scenario)))
+        if (times_given(use->option, count, words) && !(use->works & work_of(scenario)))
             return refuse(use->option, scenario);
-    if (is_given("global-latency", count, words) && scenario->topology &&
+    if (times_given("trace", count, words) > 1)
+        return sl_fail(SL_ERR_ARG, "give --trace once, with commas between the jobs");
+    if (times_given("global-latency", count, words) && scenario->topology &&
         !is_named(scenario->topology, "dragonfly"))
         return sl_fail(SL_ERR_ARG, "--global-latency needs a dragonfly; try --latency");
     return SL_OK;
@@ -83,7 +85,7 @@ sl_status sim_refuse_without_trace(const struct sim_scenario *scenario,
                                    const struct sim_option *table, int count, char **words)
 {
     for (; table->name && work_of(scenario) != TRACE; table++)
-        if (is_given(table->name, count, words))
+        if (times_given(table->name, count, words))
             return sl_fail(SL_ERR_ARG, "--%s needs a --trace", table->name);
     return SL_OK;
 }

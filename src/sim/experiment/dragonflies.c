@@ -22,6 +22,20 @@ static double percent_below(double value, double reference)
     return 100 * (1 - value / reference);
 }
 
+/* A shorter detour saves local hops, which count for more in larger groups and with short cables.
+ */
+static void compare_on_short_cables(struct sim_lab *lab, const char *routing, const char *rival,
+                                    double load)
+{
+    const char *run =
+        "--topology dragonfly:6 --rate 200 --latency 15ns --global-latency 150ns --delay 90ns "
+        "--traffic adv:1 --warm-up 6us --duration 2us";
+    double ns = sim_measure(lab, "%s --load %g --routing %s", run, load, routing).latency_ns;
+    double rivals_ns = sim_measure(lab, "%s --load %g --routing %s", run, load, rival).latency_ns;
+    sim_finding(lab, percent_below(ns, rivals_ns), NULL, SIM_FOR_COMPARISON,
+                "  on %s at %g, with 5,256 nodes and short cables", rival, load);
+}
+
 static void check_bound(struct sim_lab *lab, const char *routing, int distance, double bound,
                         const char *expected)
 {
@@ -139,10 +153,12 @@ static void try_acor(struct sim_lab *lab)
     sim_finding(lab, saved, "our aim: nearly 2", saved >= 1.75,
                 "Hops saved on valiant, adv:1 at 0.05");
     sim_finding(lab, gain, "published: up to 28", gain >= 28, "Latency saved, %%");
-    gain = percent_below(measure(lab, "piggyback:detour=acor", 1, 0.1).latency_ns,
-                         measure(lab, "piggyback", 1, 0.1).latency_ns);
+    compare_on_short_cables(lab, "acor", "valiant", 0.05);
+    gain = percent_below(measure(lab, "piggyback:detour=acor", 1, 0.3).latency_ns,
+                         measure(lab, "piggyback", 1, 0.3).latency_ns);
     sim_finding(lab, gain, "published: up to 25.5", gain >= 25.5,
-                "The same within piggyback at 0.1, %%");
+                "The same within piggyback at 0.3, %%");
+    compare_on_short_cables(lab, "piggyback:detour=acor", "piggyback", 0.3);
     try_acor_under_load(lab);
 }
 
@@ -182,6 +198,7 @@ static void try_lian(struct sim_lab *lab)
     }
     sim_finding(lab, best_gain, "published: up to 30", best_gain >= 30,
                 "Most latency saved on the better of ugal and piggyback, %%");
+    compare_on_short_cables(lab, "lian", "piggyback", 0.25);
     sim_finding(lab, fairness, "our aim: 0.99 or more", fairness >= 0.99,
                 "Least fairness among the nodes at 0.4");
 }
