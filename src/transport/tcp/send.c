@@ -11,8 +11,8 @@
 #include <sys/socket.h>
 
 enum {
-    MOST_SHORT_BYTES = 4 * SL_KIB,
-    MOST_PENDING_BYTES = 32 * SL_KIB,
+    MOST_SHORT_BYTES = 16 * SL_KIB,
+    MOST_PENDING_BYTES = 48 * SL_KIB,
     MOST_IDLE_ROOM = SL_KIB, /* A connection with nothing to send keeps no more. */
     PACK_BYTES = 64 * SL_KIB,
     LEAST_STRIPED_BYTES = 4 * SL_STRIPE_UNIT_BYTES,
