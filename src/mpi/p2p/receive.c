@@ -99,7 +99,9 @@ void sl_receive_match(struct sl_request *request, struct sl_key key, size_t mess
     }
 }
 
-SL_NOINLINE void sl_receive_check_ending(struct sl_request *request)
+/* Fails a matched receive whose message ends inside a basic element, and so had another type. Only
+ * a receive into a type with gaps can spare the time for this. */
+SL_NOINLINE static void check_ending(struct sl_request *request)
 {
     sl_count bytes = request->outcome.bytes;
     if (!sl_key_is_collective(request->receive.entry.key) && (size_t)bytes < request->bytes &&
@@ -114,7 +116,7 @@ SL_HOT void sl_receive_copy(struct sl_request *request, const void *body)
         sl_copy(sl_displace(request->buffer, type->true_lb), body, (size_t)request->outcome.bytes);
     } else {
         sl_datatype_unpack(type, request->buffer, 0, body, request->outcome.bytes);
-        sl_receive_check_ending(request);
+        check_ending(request);
     }
     sl_request_complete(request);
 }
@@ -134,7 +136,7 @@ static void complete_when_filled(struct sl_sink *sink)
 struct sl_sink *sl_receive_sink(struct sl_request *request)
 {
     if (!request->type->dense)
-        sl_receive_check_ending(request);
+        check_ending(request);
     bodies_on_their_way++;
     request->receive.sink = (struct sl_sink){
         sl_request_body(request, (size_t)request->outcome.bytes, unpack), complete_when_filled};

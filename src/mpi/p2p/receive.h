@@ -100,10 +100,6 @@ void sl_receives_resume_cancelling(void);
 /* Pairs a receive with a message. Its outcome then says how many bytes it takes. */
 void sl_receive_match(struct sl_request *request, struct sl_key key, size_t message_bytes);
 
-/* Fails a matched receive whose message ends inside a basic element, and so had another type. Only
- * a receive into a type with gaps can spare the time for this. */
-void sl_receive_check_ending(struct sl_request *request);
-
 /* Three ways for a matched receive to get its body, each of which completes it in the end: from
  * memory, from the transport, or by asking the sender, whose loan may have no address. */
 void sl_receive_copy(struct sl_request *request, const void *body);

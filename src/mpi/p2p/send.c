@@ -90,7 +90,7 @@ static void hold(struct sl_request *request)
     sl_traffic_hold(request->peer);
 }
 
-void sl_send_release(struct sl_request *request)
+static void release(struct sl_request *request)
 {
     if (request->send.is_held)
         sl_traffic_release(request->peer);
@@ -158,7 +158,7 @@ static void dispatch_queued(int peer)
     while (queued[peer].first && sl_flow_allows(peer, 0)) {
         struct sl_parcel *parcel = SL_CONTAINER_OF(queued[peer].first, struct sl_parcel, link);
         sl_list_remove(&queued[peer], &parcel->link);
-        sl_send_release(request_of(parcel));
+        release(request_of(parcel));
         sl_summons_forget(peer);
         dispatch(request_of(parcel));
     }
@@ -212,7 +212,7 @@ static SL_NOTE_HANDLER(on_accept)
     struct sl_loan loan = sl_loan_now(peer, answer->address);
     sl_count_up(SL_BYTES_SENT, answer->bytes);
     sl_traffic_count(peer, answer->bytes);
-    sl_send_release(request);
+    release(request);
     sl_summons_forget(peer);
     if (answer->copied_bytes == answer->bytes)
         note_gone(request);
@@ -229,7 +229,7 @@ static void end_cancelling(struct sl_request *request, bool is_cancelled)
     if (!is_cancelled)
         request->outcome.error = SL_OK;
     request->outcome.cancelled = is_cancelled && request->outcome.error == SL_OK;
-    sl_send_release(request);
+    release(request);
     sl_request_complete(request);
 }
 

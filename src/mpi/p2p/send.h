@@ -38,9 +38,6 @@ struct sl_request *sl_send_new(enum sl_request_kind kind, const void *buffer, sl
 /* Begins an inactive send. */
 void sl_send_begin(struct sl_request *request);
 
-/* Ends the stall that a queued or offered send counts as, if it does. */
-void sl_send_release(struct sl_request *request);
-
 /* Completes the send as cancelled, now or when the receiver agrees, unless a receive has matched
  * it. A send that was done is pending again meanwhile. */
 void sl_send_cancel(struct sl_request *request);
