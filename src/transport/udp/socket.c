@@ -249,6 +249,16 @@ static void unmap(union sl_address *address)
                                        .sin_addr.s_addr = address->v6.sin6_addr.s6_addr32[3]};
 }
 
+/* As recvmmsg, but for one by the call that is quicker. */
+static int receive_some(int fd, struct mmsghdr *messages, int count)
+{
+    if (count > 1)
+        return recvmmsg(fd, messages, (unsigned)count, 0, NULL);
+    ssize_t bytes = recvmsg(fd, &messages->msg_hdr, 0);
+    messages->msg_len = (unsigned)bytes;
+    return bytes < 0 ? -1 : 1;
+}
+
 int sl_udp_receive(int fd, struct sl_landing *landings, int count, int64_t *now_ns)
 {
     struct mmsghdr messages[SL_BATCH_TRAINS];
@@ -260,7 +270,7 @@ int sl_udp_receive(int fd, struct sl_landing *landings, int count, int64_t *now_
                                               .msg_iovlen = landings[i].part_count,
                                               .msg_control = &controls[i],
                                               .msg_controllen = sizeof controls[i]};
-    count = recvmmsg(fd, messages, (unsigned)count, 0, NULL);
+    count = receive_some(fd, messages, count);
     if (count <= 0)
         return 0;
     *now_ns = sl_now_ns();
