@@ -106,10 +106,11 @@ bool sl_receiver_take(struct sl_receiver *receiver, struct sl_intake *intake,
         note_demand(receiver, intake, header->flags & SL_PACKET_HAS_MORE);
     receiver->marked_bytes += packet->mark >= SL_MARKED ? bytes : 0;
     receiver->validated_bytes += packet->mark == SL_VALIDATED ? bytes : 0;
-    sl_receiver_owe_ack(receiver,
-                        !is_next || receiver->early.first || packet->mark != SL_UNMARKED ||
-                            header->flags & SL_PACKET_WANTS_ACK,
-                        now_ns);
+    bool is_urgent = !is_next || receiver->early.first || packet->mark != SL_UNMARKED ||
+                     header->flags & SL_PACKET_WANTS_ACK;
+    /* The root of a cast hears from many, so they wait to be asked. */
+    if (is_urgent || header->kind != SL_PACKET_CAST)
+        sl_receiver_owe_ack(receiver, is_urgent, now_ns);
     if (is_next) {
         deliver(receiver, intake, header->offset, packet->payload, header->framed_bytes, bytes);
         deliver_early(receiver, intake);

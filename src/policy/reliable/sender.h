@@ -87,6 +87,12 @@ static inline void sl_sender_want_ack(struct sl_sender *sender)
     sender->unasked_bytes = SL_LARGEST_GRANT_BYTES;
 }
 
+/* The last was, although this sender did not ask. */
+static inline void sl_sender_note_ack_wanted(struct sl_sender *sender)
+{
+    sender->unasked_bytes = 0;
+}
+
 /* It could not leave after all. */
 void sl_sender_take_back(struct sl_sender *sender, struct sl_data_segment *segment);
 

@@ -205,6 +205,9 @@ static struct sl_packet_header book(size_t bytes, int64_t now_ns)
         header.flags |= segment->header.flags;
         cast.members[i]->cast_out.message->pushed_bytes = cast.sent_bytes;
     }
+    /* All answer the one that asks. Were each to ask in its turn, the root would be swamped. */
+    for (int i = 0; header.flags & SL_PACKET_WANTS_ACK && i < cast.count; i++)
+        sl_sender_note_ack_wanted(&cast.members[i]->sender);
     seal(&header, payload, bytes);
     return header;
 }
