@@ -1,7 +1,8 @@
 add_library(sluice_launch STATIC
     agent.c buffer.c carrier.c copies.c crew.c desk.c environment.c front.c hostfile.c input.c keeper.c layout.c lines.c
     link.c locality.c options.c orders.c outcome.c output.c placement.c pmi_server.c process.c
-    program.c rank.c relay.c remote.c reporting.c roll_keeper.c slurm.c spawned.c topology.c)
+    program.c rank.c relay.c remote.c reporting.c roll_keeper.c slurm.c spawned.c static_tls.c
+    topology.c)
 target_link_libraries(sluice_launch PUBLIC sluice_boot sluice_destination PkgConfig::HWLOC)
 
 # The loader maps this into every rank, in a namespace of its own. It is freestanding, because a

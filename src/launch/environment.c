@@ -9,11 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An audit library makes glibc size static TLS before it has seen the program's libraries. This
- * leaves room for those that need much, such as the sanitizers'. */
-#define TLS_TUNABLE "glibc.rtld.optional_static_tls="
-#define TLS_BYTES "1048576"
-
 /* The position of the variable that `text` names or assigns, or else the count. */
 static size_t find(const struct sl_environment *environment, const char *text)
 {
@@ -94,15 +89,6 @@ static void set_audit_libraries(struct sl_environment *environment, const char *
     free(libraries);
 }
 
-static void reserve_static_tls(struct sl_environment *environment)
-{
-    const char *tunables = sl_environment_get(environment, "GLIBC_TUNABLES");
-    if (!tunables || !*tunables)
-        sl_environment_put(environment, "GLIBC_TUNABLES=" TLS_TUNABLE TLS_BYTES);
-    else if (!strstr(tunables, TLS_TUNABLE))
-        sl_environment_format(environment, "GLIBC_TUNABLES=%s:" TLS_TUNABLE TLS_BYTES, tunables);
-}
-
 sl_status sl_environment_set_swap(struct sl_environment *environment, bool wanted)
 {
     char path[PATH_MAX] = "";
@@ -110,7 +96,6 @@ sl_status sl_environment_set_swap(struct sl_environment *environment, bool wante
         sl_status status = find_swap_library(path);
         if (status != SL_OK)
             return status;
-        reserve_static_tls(environment);
     }
     set_audit_libraries(environment, path);
     return SL_OK;

@@ -18,7 +18,7 @@ void sl_environment_release(struct sl_environment *environment);
 const char *sl_environment_get(const struct sl_environment *environment, const char *name);
 
 /* Adds or removes what makes the loader take MPI libraries from this program's installation. The
- * user's own audit libraries and tunables stay. */
+ * user's own audit libraries stay. */
 sl_status sl_environment_set_swap(struct sl_environment *environment, bool wanted);
 
 #endif

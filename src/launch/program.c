@@ -3,6 +3,7 @@
 #include "base/settings.h"
 #include "launch/buffer.h"
 #include "launch/environment.h"
+#include "launch/static_tls.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -102,7 +103,11 @@ static sl_status prepare(const struct sl_plan *plan, struct sl_program *program,
     if (status != SL_OK || !runs_here)
         return status;
     status = sl_environment_set_swap(environment, sl_settings.swap);
-    return status == SL_OK ? find_program(program) : status;
+    if (status == SL_OK)
+        status = find_program(program);
+    if (status == SL_OK && sl_settings.swap)
+        sl_static_tls_reserve(program);
+    return status;
 }
 
 sl_status sl_programs_prepare(struct sl_plan *plan)

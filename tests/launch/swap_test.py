@@ -32,6 +32,42 @@ int main(void) {
     return MPI_Finalize();
 }
 """
+THREADS = """#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+static void *fill(void *bytes) {
+    volatile char used[(size_t)bytes];
+    for (size_t i = sizeof used; i > 0; i--) used[i - 1] = 1;
+    return bytes;
+}
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) {
+        size_t kib = atoi(argv[i]);
+        pthread_t thread;
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        if (pthread_attr_setstacksize(&attributes, kib << 10)) return 1;
+        if (pthread_create(&thread, &attributes, fill, (void *)((kib - 12) << 10))) return 2;
+        pthread_join(thread, 0);
+        puts(argv[i]);
+    }
+    return 0;
+}
+"""
+OPENMP = """#include <stdio.h>
+int omp_get_thread_num(void);
+int main(void) {
+    #pragma omp parallel num_threads(2)
+    {
+        volatile char used[480 << 10];
+        for (size_t i = sizeof used; i > 0; i--) used[i - 1] = omp_get_thread_num();
+        printf("%d\\n", used[0]);
+    }
+    return 0;
+}
+"""
+LEAST_STACK_BYTES = os.sysconf("SC_THREAD_STACK_MIN")
+THREAD_SANITIZED = "thread" in os.environ["SANITIZE"]
 MPICH = [f"-I{BUILD}/include", "-l:libmpich.so.12"]
 
 
@@ -123,15 +159,39 @@ class StandIns(SwapTest):
         done = self.launch(
             "-x", "GLIBC_TUNABLES=glibc.malloc.perturb=1", "printenv", "GLIBC_TUNABLES"
         )
-        self.assert_prints(done, ["glibc.malloc.perturb=1:glibc.rtld.optional_static_tls=1048576"])
+        reserve = f"glibc.rtld.optional_static_tls={1048576 if THREAD_SANITIZED else 4096}"
+        self.assert_prints(done, [f"glibc.malloc.perturb=1:{reserve}"])
+        own = "glibc.rtld.optional_static_tls=40960"
+        done = self.launch("-x", f"GLIBC_TUNABLES={own}", "printenv", "GLIBC_TUNABLES")
+        self.assert_prints(done, [own])
+
+    @unittest.skipIf(THREAD_SANITIZED, "this build always takes the large reserve")
+    def test_threads_keep_their_stacks(self):
+        sizes = [str(kib) for kib in [16, 64, 512, 2048] if kib << 10 >= LEAST_STACK_BYTES]
+        program = self.compile("threads", THREADS, "-pthread", "-fno-plt")
+        self.assert_prints(self.launch(program, *sizes), sizes)
+        program = self.compile("openmp", OPENMP, "-fopenmp")
+        self.assert_prints(self.launch(program, env={"OMP_STACKSIZE": "512K"}), ["0", "1"])
+
+    def test_arguments_that_are_no_programs_do_no_harm(self):
+        os.mkfifo(self.folder / "fifo", 0o755)
+        whole = self.program().read_bytes()
+        damaged = [whole[:40], whole[:100], whole[:1000], whole[:1000] + 20000 * b"\xff"]
+        for number, content in enumerate(damaged):
+            self.write(str(number), "").write_bytes(content)
+        done = self.launch("-wdir", self.folder, "true", "fifo", "", *range(len(damaged)))
+        self.assert_prints(done, [])
 
     def test_sanitized_programs_start(self):
-        for sanitizer in ["address", "thread"]:
+        for sanitizer in ["address", "leak", "thread"]:
             with self.subTest(sanitizer):
                 program = self.program("libmpi.so.12", flags=[f"-fsanitize={sanitizer}"])
                 if run(program).returncode != 0:
                     self.skipTest("this sanitizer does not run on this kernel")
                 self.assert_prints(self.launch(program, ranks=2), ["ours", "ours"])
+                self.assert_prints(self.launch("-wdir", self.folder, "env", "./program"), ["ours"])
+                inner = f"'{self.prefix}/bin/mpiexec' -n 1 '{program}'"
+                self.assert_prints(self.launch("sh", "-c", inner), ["ours"])
 
     def test_a_prefix_that_the_loader_would_split_is_refused(self):
         self.prefix = self.prefix.rename(self.folder / "a:b")
