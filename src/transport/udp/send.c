@@ -55,10 +55,8 @@ static bool is_in_burst(struct sl_udp_channel *channel)
 }
 
 /* Only if someone will poll soon, whatever the program does. */
-static bool should_gather(struct sl_udp_channel *channel)
+static bool may_hold_back(void)
 {
-    if (!is_in_burst(channel))
-        return false;
     if (!is_gathering)
         is_minded = sl_transport_on_holding(true);
     is_gathering = true;
@@ -119,7 +117,7 @@ static void send_short(struct sl_udp_channel *channel, struct sl_frame frame, co
                        const void *body)
 {
     struct sl_sender *sender = &channel->sender;
-    bool gathers = should_gather(channel);
+    bool gathers = is_in_burst(channel) && may_hold_back();
     size_t more_bytes = gathers ? MOST_GATHERED_BYTES : 0;
     set_priority(channel, frame.handler, head);
     sl_udp_add_head(channel, frame, head, frame.body_bytes + more_bytes);
@@ -198,6 +196,10 @@ static bool push_inline(struct sl_udp_channel *channel, const struct sl_outgoing
         sl_sender_add_frames(sender, message->body.start + done, part, SL_TRAIN_BYTES);
         if ((size_t)sender->unsent_bytes >= train_bytes)
             send_now(channel);
+    }
+    if (!may_hold_back()) {
+        send_now(channel);
+        return true;
     }
     awaits_push = true;
     sl_udp_wake(channel);
