@@ -43,6 +43,21 @@ static inline double sim_random_exponential(uint64_t *stream, double mean)
     return -mean * log(sim_random_fraction(stream));
 }
 
+static inline int sim_common_divisor(int one, int other)
+{
+    return other ? sim_common_divisor(other, one % other) : one;
+}
+
+/* More even than chance: steps of this size reach all of so many places in a ring, and any few in a
+ * row lie far apart. */
+static inline int sim_stride_through(int count)
+{
+    int stride = (int)(0.381966 * count);
+    while (sim_common_divisor(count, stride) != 1)
+        stride++;
+    return stride;
+}
+
 static inline void sim_shuffle(uint64_t *stream, int *items, int count)
 {
     for (int last = count - 1; last > 0; last--) {

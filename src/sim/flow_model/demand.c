@@ -65,8 +65,9 @@ static sl_status make_grid(struct sim_spec *spec, bool is_to_all, double bytes,
     return SL_OK;
 }
 
-/* Samples are evenly spaced, and carry the bytes of the pairs between them. Each node starts one
- * further on, so that all receive alike. */
+/* Samples are evenly spaced, and carry the bytes of the pairs between them. Each node starts
+ * elsewhere, so that all receive alike, and far from its neighbours, so that a group of them
+ * reaches all others. */
 static sl_status make_of_nodes(const struct sim_spec *spec, const struct sim_topology *topology,
                                uint64_t seed, double bytes, struct sim_demand *demand)
 {
@@ -75,11 +76,12 @@ static sl_status make_of_nodes(const struct sim_spec *spec, const struct sim_top
         return sl_fail(SL_ERR_ARG, "%s; or stencil:SIZES or alltoall:SIZES", sl_failure_text());
     int count = demand->end_count = topology->node_count, span = pattern.span;
     int samples = SL_MIN(span, SL_MAX(LEAST_SAMPLES, MOST_EXACT_PAIRS / count));
+    int64_t stride = samples < span ? sim_stride_through(span) : 1;
     sl_status status = check_size(spec, (double)count * (samples + 1));
     for (int node = 0; node < count && status == SL_OK; node++) {
         if (pattern.first[node] < 0)
             continue;
-        int start = (node + span / (2 * samples)) % span;
+        int64_t start = (node * stride + span / (2 * samples)) % span;
         for (int64_t i = 0; i < samples; i++)
             add(demand, node, pattern.first[node] + (int)((start + i * span / samples) % span),
                 bytes * span / samples * (1 - pattern.hot_share));

@@ -197,20 +197,6 @@ static void add_random_hops(const struct model *model)
                     model->scattered[from] + model->gathered[from - member + to];
 }
 
-static int common_divisor(int one, int other)
-{
-    return other ? common_divisor(other, one % other) : one;
-}
-
-/* Steps of this size reach all of so many places, and any few of them lie far apart. */
-static int stride_through(int count)
-{
-    int stride = (int)(0.382 * count);
-    while (common_divisor(count, stride) != 1)
-        stride++;
-    return stride;
-}
-
 /* Whole cycles of the cables, where it can, so that every pair uses them all alike. */
 static int count_rounds(const struct model *model, const struct sim_demand *pairs)
 {
@@ -286,7 +272,7 @@ void sim_detour_over_dragonfly(const struct sim_flow_task *task, struct sim_flow
         .turn_count = fly->h * (routing->guide->shape & SIM_LG ? fly->a : 1),
         .backlogs = routing->prefers ? SIM_ZEROED(double, fly->topology.port_count) : NULL,
         .threshold_bytes = THRESHOLD * task->node_bytes};
-    model.stride = stride_through(model.turn_count);
+    model.stride = sim_stride_through(model.turn_count);
     route_in_rounds(&model, task, &loads->most_hops);
     add_random_hops(&model);
     free(model.backlogs);

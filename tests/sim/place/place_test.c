@@ -104,6 +104,18 @@ UNIT_TEST(the_model_has_the_means_of_a_routing_by_chance)
     }
 }
 
+UNIT_TEST(a_sampled_pattern_goes_from_a_few_nodes_to_all_alike)
+{
+    enum { GROUP = 200, GROUPS = 300 };
+    struct sim_study study = open_study("switch:60000", NULL, "uniform", NULL, 1);
+    double received[GROUPS] = {0};
+    for (const struct sim_transfer *next = study.demand.transfers; next->from < GROUP; next++)
+        received[next->to / GROUP] += next->bytes;
+    for (int group = 0; group < GROUPS; group++)
+        assert_within(received[group], GROUP * GROUP * study.bytes, 0.2);
+    sim_study_destroy(&study);
+}
+
 static double part_from, part_to, shown;
 static int showing_count;
 
@@ -203,6 +215,7 @@ int main(void)
         cmocka_unit_test(the_model_has_every_byte_of_a_routing_that_keeps_order),
         cmocka_unit_test(the_model_hashes_a_trace_as_its_replay_does),
         cmocka_unit_test(the_model_has_the_means_of_a_routing_by_chance),
+        cmocka_unit_test(a_sampled_pattern_goes_from_a_few_nodes_to_all_alike),
         cmocka_unit_test(the_model_and_a_search_show_one_rising_progress),
         cmocka_unit_test(every_placer_keeps_the_seats),
         cmocka_unit_test(tiles_and_bisection_find_the_quarters_of_a_grid)};
