@@ -14,7 +14,7 @@
 #define ALLGATHER_RULES                                                        \
         {FROM(2),  FROM(2),  ANY,           EITHER,         SL_NODE_AWARE},    \
         {ANY,      FROM(5),  TO(8 * K),     SL_CROWDED,     SL_BINOMIAL},      \
-        {FROM(4),  ANY,      TO(8 * K),     EITHER,         SL_DOUBLING},      \
+        {FROM(4),  ANY,      TO(16 * K),    EITHER,         SL_DOUBLING},      \
         {ANY,      FROM(4),  TO(2 * K),     EITHER,         SL_DOUBLING},      \
         {FROM(3),  ANY,      ANY,           EITHER,         SL_RING},          \
         {ANY,      FROM(3),  ANY,           SL_NOT_CROWDED, SL_RING},          \
@@ -22,6 +22,7 @@
 
 #define SCAN_RULES                                                             \
         {FROM(2),  FROM(2),  TO(64 * K),    EITHER,         SL_NODE_AWARE},    \
+        {{2, 2},   ONE,      ANY,           EITHER,         SL_DOUBLING},      \
         {ANY,      ANY,      ANY,           SL_CROWDED,     SL_PIPELINE},      \
         {ANY,      ANY,      FROM(256 * K), EITHER,         SL_PIPELINE},      \
         {ANY,      ANY,      ANY,           EITHER,         SL_DOUBLING}
@@ -88,13 +89,14 @@ const struct sl_rule *const sl_built_in_rules[SL_COLLECTIVE_COUNT] = {
         {FROM(3),  ANY,      ANY,           SL_CROWDED,     SL_BINOMIAL},
         {ANY,      FROM(3),  ANY,           SL_CROWDED,     SL_BINOMIAL},
         {ANY,      ANY,      TO(8 * K),     EITHER,         SL_DOUBLING},
+        {{2, 2},   ONE,      TO(128 * K),   EITHER,         SL_DOUBLING},
         {{3, 16},  ANY,      FROM(256 * K), EITHER,         SL_RING},
         {ANY,      ANY,      ANY,           EITHER,         SL_HALVING}),
     [SL_REDUCE_SCATTER] = RULES(
         {FROM(2),  FROM(2),  ANY,           EITHER,         SL_NODE_AWARE},
         {ANY,      FROM(8),  TO(64 * K),    SL_CROWDED,     SL_BINOMIAL},
         {ANY,      FROM(3),  TO(4 * K),     SL_CROWDED,     SL_BINOMIAL},
-        {FROM(4),  ANY,      TO(4 * K),     EITHER,         SL_HALVING},
+        {FROM(4),  ANY,      TO(16 * K),    EITHER,         SL_HALVING},
         {ANY,      FROM(8),  TO(K),         EITHER,         SL_HALVING},
         {ANY,      ANY,      ANY,           EITHER,         SL_PAIRWISE},
         {ANY,      ANY,      ANY,           EITHER,         SL_HALVING}),
