@@ -32,7 +32,8 @@ RANK_COUNTS = [*range(1, 10), 12, 15, 16, 17, 24, 31, 32, 33, 48, 63, 64]
 MOST_WORK_BYTES = 128 * MIB
 LEAST_STEP_SECONDS = 0.2e-6
 TURNS = 4
-WARMING_CASES = 2
+# After long transfers, a crowded host's ranks sleep in their waits for some tens of milliseconds.
+SETTLING_CASES = 12
 
 
 class Point(NamedTuple):
@@ -99,10 +100,10 @@ def measure(
         by_ranks[point.ranks].append(point)
     seconds: dict[Point, float] = {}
     for ranks, own in by_ranks.items():
-        cases = [f"alltoall:{32 * KIB // ranks * 8}"] * WARMING_CASES
+        cases = [f"alltoall:{32 * KIB // ranks * 8}"] * 2 + ["barrier:0"] * SETTLING_CASES
         cases += [f"{point.case}:{point.length}" for point in own]
         batches = library.time(ranks, transport, cases, batch_seconds, 2)
-        seconds |= {point: min(times) for point, times in zip(own, batches[WARMING_CASES:])}
+        seconds |= {point: min(times) for point, times in zip(own, batches[-len(own) :])}
     return seconds
 
 

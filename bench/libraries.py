@@ -74,7 +74,7 @@ def output_of(command: list[str], settings: dict[str, str]) -> str:
         text=True,
     )
     if done.returncode != 0:
-        raise Failure(f"{shlex.join(command[:6])} ended with {done.returncode}\n{done.stderr}")
+        raise Failure(f"{shlex.join(command[:3])} ... ended with {done.returncode}\n{done.stderr}")
     return done.stdout
 
 

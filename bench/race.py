@@ -64,6 +64,24 @@ def installed_peers() -> list[Path]:
     return sorted(launchers.values())
 
 
+def build_all(prefix: Path, places: list[Path], folder: Path, may_skip: bool) -> list[Library]:
+    """Sluice comes first. Debian installs a wrapper even where its headers are absent."""
+    libraries = [Library(prefix, folder / "sluice", prefix)]
+    if libraries[0].family.name != "Sluice":
+        raise Failure(f"{prefix} holds {libraries[0].name}, and not Sluice")
+    for number, place in enumerate(places):
+        try:
+            libraries.append(Library(place, folder / f"peer{number}", prefix))
+        except Failure as failure:
+            if not may_skip:
+                raise
+            cause = re.search("error: (.*)", str(failure))
+            print(f"leaving out {place}: {cause[1] if cause else failure}", file=sys.stderr)
+    if len(libraries) == 1:
+        raise Failure("no other MPI can build a program")
+    return libraries
+
+
 def time_arena(library: Library, arena: Arena) -> dict[str, float]:
     cases = [case for case in arena.cases if case != WHOLE_JOB]
     batches = library.time(arena.ranks, arena.transport, cases, BATCH_SECONDS, BATCHES)
@@ -105,7 +123,8 @@ def tabulate(results: Results, libraries: list[Library]) -> str:
             heading = arena
         times = (statistics.median(r[library] for r in rounds) for library in libraries)
         ratio = statistics.median(r[sluice] / min(r[peer] for peer in peers) for r in rounds)
-        lines.append([case_title(case), *(show_figure(1e6 * t) for t in times), f"{ratio:.2f}"])
+        shown = f"{ratio:.2f}" if ratio >= 0.01 else "< 0.01"
+        lines.append([case_title(case), *(show_figure(1e6 * t) for t in times), shown])
     return "".join(f"| {' | '.join(cells)} |\n" for cells in lines)
 
 
@@ -159,16 +178,11 @@ def main() -> None:
         parser.error("--rounds takes 1 or more")
     if options.page:
         split_page(options.page)
-    places = [options.prefix, *(options.peers or installed_peers())]
-    if len(places) == 1:
+    places = options.peers or installed_peers()
+    if not places:
         raise Failure("no other MPI has an mpicc on PATH; install one, or name its prefix")
     with tempfile.TemporaryDirectory() as folder:
-        libraries = [
-            Library(place, Path(folder) / f"timer{number}", options.prefix)
-            for number, place in enumerate(places)
-        ]
-        if libraries[0].family.name != "Sluice":
-            raise Failure(f"{options.prefix} holds {libraries[0].name}, and not Sluice")
+        libraries = build_all(options.prefix, places, Path(folder), may_skip=not options.peers)
         results = race(libraries, options.rounds)
     print(tabulate(results, libraries), end="")
     if options.page:
