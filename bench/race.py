@@ -10,10 +10,13 @@ Example: bench/race.py build/release ~/envs/mpich /opt/openmpi --page docs/perfo
 from __future__ import annotations
 
 import argparse
+import fcntl
 import os
 import platform
 import re
+import socket
 import statistics
+import struct
 import sys
 import tempfile
 import textwrap
@@ -137,12 +140,20 @@ def plot(results: Results, libraries: list[Library]) -> str:
     return race_plot.draw(groups, [peer.name for peer in peers])
 
 
+def loopback_mtu() -> int:
+    """/sys may be of another network namespace."""
+    get_mtu, request = 0x8921, struct.Struct("16si20x")
+    with socket.socket() as any_socket:
+        return int(request.unpack(fcntl.ioctl(any_socket, get_mtu, request.pack(b"lo", 0)))[1])
+
+
 def describe_method(rounds: int) -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     text = (
-        f"Measured on {CPUS} CPUs ({model[1] if model else platform.machine()}). A time is the "
-        f"median of {rounds} rounds. A ratio is the median of Sluice's time over the best peer's "
-        "in the same round."
+        f"Measured on {CPUS} CPUs ({model[1] if model else platform.machine()}), with TCP on "
+        f"loopback at MTU {loopback_mtu()}. A time is the median of {rounds} rounds. A ratio is "
+        "the median of Sluice's time over the best peer's in the same round, so a machine whose "
+        "speed varies raises it."
     )
     return textwrap.fill(text, 110)
 
