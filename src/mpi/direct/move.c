@@ -132,8 +132,18 @@ sl_status sl_direct_bcast(void *buffer, sl_count count, struct sl_datatype *type
                               : take_from_root(board, blocks_of(buffer, count, type), root);
 }
 
+/* The length of the fewest even pieces of at most `most`. A pair's sheets change hands in each
+ * step, so a short last piece would leave the next call's first to write in the other's cache. */
+SL_INLINE size_t even_piece_bytes(size_t bytes, size_t most)
+{
+    if (SL_LIKELY(bytes <= most))
+        return bytes;
+    size_t pieces = (bytes - 1) / most + 1;
+    return SL_MIN(SL_ROUND_UP((bytes - 1) / pieces + 1, SL_CACHE_LINE), most);
+}
+
 /* Takes this step's part of every other member's block. Returns the longest block's length. */
-SL_INLINE size_t take_from_all(struct sl_board *board, struct blocks to, size_t offset,
+SL_INLINE size_t take_from_all(struct sl_board *board, struct blocks to, size_t piece,
                                sl_status *status)
 {
     size_t longest = 0;
@@ -141,9 +151,10 @@ SL_INLINE size_t take_from_all(struct sl_board *board, struct blocks to, size_t 
         if (rank == board->rank)
             continue;
         size_t total_bytes = sl_board_note(board, rank, board->step)->total_bytes;
+        size_t most = even_piece_bytes(total_bytes, SL_BOARD_STEP_BYTES), offset = piece * most;
         if (offset < total_bytes)
             take(from_block(to, rank), sl_board_data(board, rank, total_bytes), offset,
-                 SL_MIN(total_bytes - offset, SL_BOARD_STEP_BYTES));
+                 SL_MIN(total_bytes - offset, most));
         *status = check_fit(board, *status, rank, total_bytes, to.bytes);
         longest = SL_MAX(longest, total_bytes);
     }
@@ -161,17 +172,17 @@ sl_status sl_direct_allgather(const void *send_buffer, sl_count send_count,
     struct blocks from =
         send_buffer == SL_IN_PLACE ? own : blocks_of(send_buffer, send_count, send_type);
     sl_status status = SL_OK;
-    size_t offset = 0, longest;
+    size_t most = even_piece_bytes(from.bytes, SL_BOARD_STEP_BYTES), piece = 0, longest;
     do {
         if (!sl_board_begin_exchange(board, from.bytes))
             return board->status;
-        give_piece(board, from, offset, SL_BOARD_STEP_BYTES, SL_EVERYONE);
-        if (offset == 0 && send_buffer != SL_IN_PLACE)
+        give_piece(board, from, piece * most, most, SL_EVERYONE);
+        if (piece == 0 && send_buffer != SL_IN_PLACE)
             status = copy_own(board, own, from);
         if (!sl_board_await_exchange(board, SL_ANY_BYTES))
             return board->status;
-        longest = take_from_all(board, to, offset, &status);
-    } while ((offset += SL_BOARD_STEP_BYTES) < SL_MAX(longest, from.bytes));
+        longest = take_from_all(board, to, piece, &status);
+    } while (++piece * SL_BOARD_STEP_BYTES < SL_MAX(longest, from.bytes));
     return status;
 }
 
@@ -205,8 +216,9 @@ sl_status sl_direct_gather(const void *send_buffer, sl_count send_count,
 SL_INLINE size_t share_bytes(const struct sl_board *board, size_t block_bytes)
 {
     size_t others = (size_t)board->size - 1;
-    return SL_LIKELY(others * block_bytes <= SL_BOARD_STEP_BYTES) ? block_bytes
-                                                                  : SL_BOARD_STEP_BYTES / others;
+    return SL_LIKELY(others * block_bytes <= SL_BOARD_STEP_BYTES)
+               ? block_bytes
+               : even_piece_bytes(block_bytes, SL_BOARD_STEP_BYTES / others);
 }
 
 /* Ends a step by posting a piece of each other member's block, in rank order. */

@@ -94,7 +94,7 @@ const struct sl_rule *const sl_built_in_rules[SL_COLLECTIVE_COUNT] = {
         {ANY,      ANY,      ANY,           EITHER,         SL_HALVING}),
     [SL_REDUCE_SCATTER] = RULES(
         {FROM(2),  FROM(2),  ANY,           EITHER,         SL_NODE_AWARE},
-        {ANY,      FROM(8),  TO(64 * K),    SL_CROWDED,     SL_BINOMIAL},
+        {ANY,      FROM(8),  TO(32 * K),    SL_CROWDED,     SL_BINOMIAL},
         {ANY,      FROM(3),  TO(4 * K),     SL_CROWDED,     SL_BINOMIAL},
         {FROM(4),  ANY,      TO(16 * K),    EITHER,         SL_HALVING},
         {ANY,      FROM(8),  TO(K),         EITHER,         SL_HALVING},
