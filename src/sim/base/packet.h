@@ -1,3 +1,4 @@
+/* What travels through a simulated network. */
 #ifndef SL_SIM_BASE_PACKET_H
 #define SL_SIM_BASE_PACKET_H
 #include "base/compiler.h"

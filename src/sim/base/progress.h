@@ -1,3 +1,4 @@
+/* How long work tells a user how far it is. */
 #ifndef SL_SIM_BASE_PROGRESS_H
 #define SL_SIM_BASE_PROGRESS_H
 #include <stddef.h>

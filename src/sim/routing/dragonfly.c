@@ -22,7 +22,8 @@ static int hops_between(const struct sim_dragonfly *fly, int from, int to)
     return sim_path_between(fly, from, to).hops;
 }
 
-int sim_draw_via(const struct sim_trip *trip, enum sim_shape shape)
+/* A random intermediate in another group. */
+static int draw_via(const struct sim_trip *trip, enum sim_shape shape)
 {
     const struct sim_dragonfly *fly = trip->fly;
     uint64_t bits = sim_random(trip->place->random);
@@ -37,7 +38,7 @@ int sim_draw_near_via(const struct sim_trip *trip, enum sim_shape shape)
 {
     int a = trip->fly->a, first = trip->from / a * a;
     if (first != trip->to / a * a)
-        return sim_draw_via(trip, shape);
+        return draw_via(trip, shape);
     int via = first + sim_random_below(trip->place->random, a - 1);
     return via + (via >= trip->from);
 }
@@ -133,7 +134,7 @@ bool sim_ugal_prefers(struct sim_fly_routing *routing, const struct sim_trip *tr
 
 static struct sim_detour draw_fixed(struct sim_guide *guide, const struct sim_trip *trip)
 {
-    return (struct sim_detour){.via = sim_draw_via(trip, guide->shape)};
+    return (struct sim_detour){.via = draw_via(trip, guide->shape)};
 }
 
 /* The shapes, and then these. */

@@ -52,9 +52,7 @@ int sim_fly_step(struct sim_routing *routing, const struct sim_place *place,
 bool sim_ugal_prefers(struct sim_fly_routing *routing, const struct sim_trip *trip,
                       struct sim_detour *detour);
 
-/* A random intermediate in another group. */
-int sim_draw_via(const struct sim_trip *trip, enum sim_shape shape);
-/* The same, but traffic within a group detours within it. */
+/* A random intermediate in another group, unless the trip stays within its own. */
 int sim_draw_near_via(const struct sim_trip *trip, enum sim_shape shape);
 
 /* The first slot of the minimal path to another switch. */

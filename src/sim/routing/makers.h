@@ -1,3 +1,4 @@
+/* The routings, for the table in routing.c. */
 #ifndef SL_SIM_ROUTING_MAKERS_H
 #define SL_SIM_ROUTING_MAKERS_H
 #include "sim/routing/routing.h"
