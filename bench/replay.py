@@ -21,9 +21,7 @@ from typing import Any
 PROGRAMS = ["stencil", "spectral", "farm"]
 SHORT, LONG, LONGER = 8, 128 << 10, 384 << 10
 PACKET_BYTES = 1448  # What TCP carries in a frame.
-# On so slow a link, acknowledgements would otherwise wait long behind a host's data.
-SHORT_QUEUES = """ip link set eth0 gso_max_segs 1
-sysctl -w net.ipv4.tcp_congestion_control=reno net.ipv4.tcp_limit_output_bytes=4096"""
+TRANSPORTS = ["rdma", "tcp"]
 
 
 def time_on(cluster: Any, build: Path, ranks: int, *words: object) -> float:
@@ -40,44 +38,44 @@ def calibrate(cluster: Any, build: Path) -> list[str]:
     gbps = 8e-9 * (LONGER - LONG) / (longer - long)
     print(f"# ping-pong: {1e6 * short:.1f} us, {1e3 * gbps:.1f} Mb/s")
     link = [f"--rate={gbps:f}", f"--latency={1e9 * short / 2:.0f}ns", "--delay=0ns"]
-    return [f"--topology=switch:{len(cluster.names)}", f"--packet={PACKET_BYTES}", *link]
+    deep = "--buffer=32M"  # The cluster's queues never overflow.
+    return [f"--topology=switch:{len(cluster.names)}", f"--packet={PACKET_BYTES}", *link, deep]
 
 
-def predict(build: Path, ranks: int, program: str, network: list[str]) -> tuple[float, float]:
-    """The seconds that it took when it was traced, and that it would take on the network."""
+def predict(build: Path, ranks: int, program: str, network: list[str]) -> list[float]:
+    """The seconds that it would take on the network, with each transport."""
     with tempfile.TemporaryDirectory() as trace:
         launcher = [f"{build}/bin/mpiexec", "--trace", trace, "-n", str(ranks)]
         subprocess.check_output([*launcher, f"{build}/bench/traced", program])
         command = [f"{build}/bin/sluice", "sim", "run", "--trace", trace, "--json", *network]
-        (job,) = json.loads(subprocess.check_output(command))["jobs"]
-    return job["recorded_ns"] / 1e9, job["run_time_ns"] / 1e9
+        runs = [subprocess.check_output([*command, "--transport", name]) for name in TRANSPORTS]
+    return [json.loads(run)["run_time_ns"] / 1e9 for run in runs]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="a build folder")
     parser.add_argument("--hosts", type=int, default=4, help="each with one rank (4)")
-    parser.add_argument("--rate", default="20mbit", help="of each link, as tc takes it (20mbit)")
-    parser.add_argument("--rounds", type=int, default=3, help="real runs of each program (3)")
-    parser.add_argument("--long-queues", action="store_true", help="leave the hosts' TCP as it is")
+    parser.add_argument("--rate", default="100mbit", help="of each link, as tc takes it (100mbit)")
+    parser.add_argument("--burst", default="4k", help="what a link may send at once (4k)")
+    parser.add_argument("--rounds", type=int, default=5, help="real runs of each program (5)")
     arguments = parser.parse_args()
     build, ranks = arguments.build.resolve(), arguments.hosts
 
     sys.path.append(str(Path(__file__).resolve().parents[1] / "tests/cluster"))
     with importlib.import_module("cluster").Cluster(ranks, families=(4,)) as cluster:
         cluster.start_ssh()
-        cluster.limit_rate(arguments.rate, burst="4k", queue="500ms", both_ways=True)
-        if not arguments.long_queues:
-            for host in cluster.hosts:
-                host.shell(SHORT_QUEUES)
+        cluster.limit_rate(arguments.rate, burst=arguments.burst, queue="500ms", both_ways=True)
         network = calibrate(cluster, build)
-        print(f"{'# seconds':<12}{'traced':>10}{'predicted':>10}{'measured':>10}{'error':>8}")
+        columns = "".join(f"{name:>10}{'error':>8}" for name in TRANSPORTS)
+        print(f"{'# seconds':<12}{'measured':>10}{'spread':>8}{columns}")
         for program in PROGRAMS:
-            traced, predicted = predict(build, ranks, program, network)
+            predictions = predict(build, ranks, program, network)
             times = [time_on(cluster, build, ranks, program) for _ in range(arguments.rounds)]
             real = statistics.median(times)
-            error = predicted / real - 1
-            print(f"{program:<12}{traced:10.3f}{predicted:10.3f}{real:10.3f}{error:+8.1%}")
+            spread = (max(times) - min(times)) / real
+            columns = "".join(f"{time:10.3f}{time / real - 1:+8.1%}" for time in predictions)
+            print(f"{program:<12}{real:10.3f}{spread:8.0%}{columns}")
 
 
 if __name__ == "__main__":

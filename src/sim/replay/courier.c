@@ -19,6 +19,7 @@ struct letter {
 void sim_courier_open(struct sim_courier *courier, int rank_count)
 {
     courier->letters = (struct sl_table)SL_TABLE("messages", struct letter, NULL, 0);
+    courier->tcp = sim_tcp_open(courier->nodes);
     courier->outlets =
         sl_alloc_zeroed((size_t)courier->topology->node_count, sizeof *courier->outlets);
     courier->senders = sl_alloc_zeroed((size_t)rank_count, sizeof *courier->senders);
@@ -34,6 +35,8 @@ void sim_table_clear(struct sl_table *table)
 void sim_courier_close(struct sim_courier *courier)
 {
     sim_table_clear(&courier->letters);
+    sim_table_clear(&courier->tcp.connections);
+    sim_map_clear(&courier->tcp.by_pair);
     free(courier->outlets);
     free(courier->senders);
     sim_map_clear(&courier->leaving);
@@ -94,6 +97,47 @@ static void set_timer(struct sim_network *network, const struct letter *letter, 
     sim_set_timer(network, at_ps, letter->object.index | SIM_COURIER_TOKEN);
 }
 
+/* Or NULL. */
+static struct letter *first_leaving(const struct sim_courier *courier, struct sim_key pair)
+{
+    struct sim_queued *first = sim_map_first(&courier->leaving, pair);
+    return first ? SL_CONTAINER_OF(first, struct letter, queued) : NULL;
+}
+
+/* All of the letter has been sent. Returns its pair's next, or NULL. */
+static struct letter *see_off(struct sim_courier *courier, struct sim_network *network,
+                              struct letter *letter, int64_t gone_ps)
+{
+    struct sim_key pair = pair_of(&letter->envelope);
+    sim_map_leave(&courier->leaving, pair, &letter->queued);
+    if (letter->cause)
+        set_timer(network, letter, gone_ps);
+    else
+        sl_table_delete(&courier->letters, letter);
+    return first_leaving(courier, pair);
+}
+
+/* Sends what the connection allows. */
+static void feed_tcp(struct sim_courier *courier, struct sim_network *network, struct sim_ends ends)
+{
+    int limit = sim_packet_limit(network);
+    for (struct letter *letter = first_leaving(courier, sim_key_of(ends.own, ends.peer, 0, 0));
+         letter;) {
+        int count = sim_tcp_take_segment(&courier->tcp, network, ends,
+                                         (letter->left_bytes + limit - 1) / limit);
+        if (count == 0)
+            return;
+        for (int i = 0; i < count; i++) {
+            struct sim_packet packet = next_packet(courier, network, letter);
+            packet.marks = sim_tcp_marks(i, count);
+            sim_send(network, &packet);
+            letter->left_bytes -= packet.bytes;
+        }
+        if (letter->left_bytes == 0)
+            letter = see_off(courier, network, letter, sim_now(network));
+    }
+}
+
 /* Keeps one packet waiting for each of the node's links. */
 static void feed(struct sim_courier *courier, struct sim_network *network, int node)
 {
@@ -109,16 +153,10 @@ static void feed(struct sim_courier *courier, struct sim_network *network, int n
             sl_list_append(&outlet->turns, &letter->turn);
             continue;
         }
-        sim_map_leave(&courier->leaving, pair_of(&letter->envelope), &letter->queued);
-        struct sim_queued *next = sim_map_first(&courier->leaving, pair_of(&letter->envelope));
+        int64_t ps = sim_port_time(network, courier->topology->first_port[node], packet.bytes);
+        struct letter *next = see_off(courier, network, letter, sim_now(network) + ps);
         if (next)
-            sl_list_append(&outlet->turns, &SL_CONTAINER_OF(next, struct letter, queued)->turn);
-        int port = courier->topology->first_port[node];
-        if (letter->cause)
-            set_timer(network, letter,
-                      sim_now(network) + sim_port_time(network, port, packet.bytes));
-        else
-            sl_table_delete(&courier->letters, letter);
+            sl_list_append(&outlet->turns, &next->turn);
     }
 }
 
@@ -138,15 +176,28 @@ void sim_courier_send(struct sim_courier *courier, struct sim_network *network,
     letter->number = envelope.is_ordered
                          ? (uint32_t)sim_map_enter(&courier->sent, pair_of(&envelope))->number++
                          : sender->unordered_count++;
-    if (sim_map_join(&courier->leaving, pair_of(&envelope), &letter->queued))
+    if (!sim_map_join(&courier->leaving, pair_of(&envelope), &letter->queued))
+        return;
+    if (courier->uses_tcp) {
+        feed_tcp(courier, network, (struct sim_ends){envelope.from, envelope.to});
+    } else {
         sl_list_append(&courier->outlets[node].turns, &letter->turn);
-    feed(courier, network, node);
+        feed(courier, network, node);
+    }
 }
 
-void sim_courier_on_sent(struct sim_courier *courier, struct sim_network *network, int node)
+void sim_courier_on_sent(struct sim_courier *courier, struct sim_network *network, int node,
+                         const struct sim_packet *packet)
 {
-    courier->outlets[node].queued_packets--;
-    feed(courier, network, node);
+    if (courier->uses_tcp) {
+        struct sim_envelope envelope = envelope_in(packet);
+        struct sim_ends ends = {envelope.from, envelope.to};
+        sim_tcp_on_sent(&courier->tcp, ends, packet);
+        feed_tcp(courier, network, ends);
+    } else {
+        courier->outlets[node].queued_packets--;
+        feed(courier, network, node);
+    }
 }
 
 /* A letter's last packet has left, or it has been copied within its node. */
@@ -184,6 +235,14 @@ void sim_courier_on_delivery(struct sim_courier *courier, struct sim_network *ne
                              const struct sim_packet *packet)
 {
     struct sim_envelope envelope = envelope_in(packet);
+    if (courier->uses_tcp) {
+        struct sim_ends ends = {envelope.to, envelope.from};
+        sim_tcp_on_delivery(&courier->tcp, network, ends, packet);
+        if (sim_tcp_owns(packet)) {
+            feed_tcp(courier, network, ends);
+            return;
+        }
+    }
     struct sim_entry *entry = sim_map_enter(&courier->coming, name_of(&envelope, packet->tag));
     if (!entry->pointer)
         entry->pointer = new_letter(courier, envelope);

@@ -1,15 +1,13 @@
 /* Takes letters from rank to rank: as packets between nodes, and by a copy within one.
  *
  * One rank's letters to another leave in order, and those to different ranks take turns by the
- * packet. A routing may still reorder them, so the receiver puts them back. That takes a count for
- * each pair of ranks, which a collective's letters go without: there may be far more of those pairs
- * than the trace is long. */
+ * packet, or as TCP lets them. A routing may still reorder them, so the receiver puts them back.
+ * That takes a count for each pair of ranks, which a collective's letters go without: there may be
+ * far more of those pairs than the trace is long. */
 #ifndef SL_SIM_REPLAY_COURIER_H
 #define SL_SIM_REPLAY_COURIER_H
 #include "base/list.h"
-#include "base/table.h"
-#include "sim/base/map.h"
-#include "sim/engine/network.h"
+#include "sim/replay/tcp.h"
 #include "sim/topology/topology.h"
 
 /* A timer's token is the index of an object. This bit marks those of the courier. */
@@ -28,14 +26,17 @@ struct sim_courier {
     /* Its owner sets these, and leaves the rest zero. */
     const struct sim_topology *topology;
     const int *nodes; /* By rank. */
+    bool uses_tcp;
     int64_t local_latency_ps;
     double local_ps_per_byte;
-    /* The second is for a letter that was sent with a cause, once its last packet has left. */
+    /* The second is for a letter that was sent with a cause, once its last packet has left, or TCP
+     * has taken it. */
     void (*on_arrival)(struct sim_courier *courier, struct sim_network *network,
                        const struct sim_envelope *envelope);
     void (*on_gone)(struct sim_courier *courier, struct sim_network *network, void *cause);
 
     struct sl_table letters;
+    struct sim_tcp tcp;
     struct sim_outlet {
         struct sl_list turns; /* The first letter of each pair. */
         int queued_packets;
@@ -57,7 +58,8 @@ void sim_courier_send(struct sim_courier *courier, struct sim_network *network,
 
 /* The workload passes these on. */
 void sim_courier_on_timer(struct sim_courier *courier, struct sim_network *network, uint32_t token);
-void sim_courier_on_sent(struct sim_courier *courier, struct sim_network *network, int node);
+void sim_courier_on_sent(struct sim_courier *courier, struct sim_network *network, int node,
+                         const struct sim_packet *packet);
 void sim_courier_on_delivery(struct sim_courier *courier, struct sim_network *network,
                              const struct sim_packet *packet);
 

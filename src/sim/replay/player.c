@@ -359,9 +359,9 @@ static void on_timer(struct sim_workload *workload, struct sim_network *network,
 }
 
 static void on_sent(struct sim_workload *workload, struct sim_network *network, int node,
-                    SL_UNUSED const struct sim_packet *packet)
+                    const struct sim_packet *packet)
 {
-    sim_courier_on_sent(&((struct sim_player *)workload)->courier, network, node);
+    sim_courier_on_sent(&((struct sim_player *)workload)->courier, network, node, packet);
 }
 
 static void on_delivery(struct sim_workload *workload, struct sim_network *network,
@@ -405,6 +405,7 @@ void sim_player_open(struct sim_player *player, const struct sim_topology *topol
     player->courier =
         (struct sim_courier){.topology = topology,
                              .nodes = choices->nodes,
+                             .uses_tcp = choices->transport == SIM_TCP,
                              .local_latency_ps = choices->local_latency_ps,
                              .local_ps_per_byte = sim_ps_per_byte(choices->local_gbps),
                              .on_arrival = on_arrival,

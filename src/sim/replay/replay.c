@@ -12,6 +12,8 @@ const struct sim_option sim_replay_options[] = {
      .help = "what a message costs a host, from sluice bench model [nothing]"},
     {"eager", "BYTES", SIM_BYTES, AT(eager_bytes), 1, INT_MAX,
      .help = "the longest message that needs no receive [the library's]"},
+    {"transport", "rdma|tcp", SIM_CHOICE, AT(transport), .preset = "rdma",
+     .help = "with tcp, handshakes, windows and acknowledgements count"},
     {"local-rate", "GBPS", SIM_RATE, AT(local_gbps), 0.01, 1e5, "80Gb/s",
      "of a copy within a node"},
     {"local-latency", "TIME", SIM_TIME, AT(local_latency_ps), 0, SIM_MS, "200ns",

@@ -5,11 +5,14 @@
 #include "sim/engine/run.h"
 #include "sim/workload/seating.h"
 
+enum sim_transport { SIM_RDMA, SIM_TCP };
+
 /* All that it points to is borrowed. */
 struct sim_replay_choices {
     const char *traces, *model; /* Paths. The second may be NULL. */
     struct sim_seating seating;
     int eager_bytes; /* 0 for the library's own limits. */
+    int transport;   /* An enum sim_transport. */
     double local_gbps;
     int64_t local_latency_ps;
 

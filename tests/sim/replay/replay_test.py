@@ -125,6 +125,40 @@ class Times(ReplayTest):
         self.assert_fails(self.sim(trace), 1, cause)
 
 
+class Tcp(ReplayTest):
+    TCP = f"{PLAIN} --transport tcp --buffer 1M"
+
+    def test_a_pair_shakes_hands_once(self):
+        handshake = 3 * 2 * 1064
+        self.assertEqual(self.time(self.write("t.goal", PING).name, self.TCP), handshake + 1100)
+        trace = self.goal(
+            "send 100b to 1; recv 100b from 1",
+            "a: recv 100b from 0; b: send 100b to 0; b requires a",
+        )
+        self.assertEqual(self.time(trace, self.TCP), handshake + 1100 + 64 + 1100)
+
+    def test_the_window_doubles_in_each_round_trip(self):
+        for packets, trips in [(10, 0), (11, 1), (30, 1), (31, 2), (70, 2), (71, 3)]:
+            trace = self.goal(f"send {256 * packets}b to 1", f"recv {256 * packets}b from 0")
+            ms = self.time(trace, f"{self.TCP} --latency 500us") / 1e6
+            self.assertAlmostEqual(ms, 2 * (3 + trips) + 1, delta=0.1)
+
+    def test_acknowledgements_slow_only_what_goes_the_other_way(self):
+        size = 8 * MIB
+        there = self.time(self.goal(f"send {size}b to 1", f"recv {size}b from 0"), self.TCP)
+        self.assertAlmostEqual(there / size, 1, delta=0.01)
+        both = self.goal(*(f"send {size}b to {to}; recv {size}b from {to}" for to in (1, 0)))
+        self.assertGreater(self.time(both, self.TCP) / size, 1.11)  # 64 bytes for 2 packets
+
+    def test_processes_that_share_it_get_the_same(self):
+        ranks = range(12)
+        exchanges = (f"send 30000b to {peer}; recv 30000b from {peer}; " for peer in ranks)
+        trace = self.goal(*["".join(exchanges)] * len(ranks))
+        words = "--topology dragonfly:p=1,a=3,h=1 --routing valiant --transport tcp"
+        launcher = [BUILD / "bin/mpiexec", "-n", "3"]
+        self.assertEqual(self.figures(trace, words, launcher), self.figures(trace, words))
+
+
 class GoalFiles(ReplayTest):
     def test_they_read_as_people_save_them(self):
         for text in [
