@@ -36,7 +36,7 @@ void sim_calendar_destroy(struct sim_calendar *calendar)
     free(calendar->heap);
 }
 
-static void extend(struct sim_calendar *calendar, int64_t round)
+SL_NOINLINE static void extend(struct sim_calendar *calendar, int64_t round)
 {
     struct sim_event_block *block = *calendar->spare_blocks;
     if (block)
@@ -59,7 +59,8 @@ static bool precedes(const struct sim_distant_event *a, const struct sim_distant
     return a->round != b->round ? a->round < b->round : a->number < b->number;
 }
 
-static void add_distant(struct sim_calendar *calendar, int64_t round, struct sim_event event)
+SL_NOINLINE static void add_distant(struct sim_calendar *calendar, int64_t round,
+                                    struct sim_event event)
 {
     if (calendar->heap_count == calendar->heap_room) {
         calendar->heap_room = 2 * calendar->heap_room + SIM_BLOCK_EVENTS;
@@ -73,7 +74,7 @@ static void add_distant(struct sim_calendar *calendar, int64_t round, struct sim
     heap[hole] = added;
 }
 
-void sim_calendar_add(struct sim_calendar *calendar, int64_t round, struct sim_event event)
+SL_HOT void sim_calendar_add(struct sim_calendar *calendar, int64_t round, struct sim_event event)
 {
     calendar->next_round = SL_MIN(calendar->next_round, round);
     if (!sim_calendar_reaches(calendar, round)) {

@@ -31,7 +31,7 @@ struct sim_bucket {
 };
 
 struct sim_calendar {
-    int64_t round;      /* The one that was opened last. */
+    int64_t round;      /* The one that was opened last. An empty calendar may be turned back. */
     int64_t next_round; /* The first with an event, or SIM_NEVER. */
     struct sim_event_block **spare_blocks;
     uint64_t used_buckets[SIM_RING_ROUNDS / 64];
@@ -70,7 +70,7 @@ SL_INLINE bool sim_calendar_reaches(const struct sim_calendar *calendar, int64_t
 /* The round must be after the open one. */
 void sim_calendar_add(struct sim_calendar *calendar, int64_t round, struct sim_event event);
 
-/* Opens `next_round`, and hands over its events, a few at a time. */
+/* Opens `next_round`, and hands over its events, a block at most at a time. */
 void sim_calendar_open(struct sim_calendar *calendar,
                        void (*take)(void *context, const struct sim_event *events, size_t count),
                        void *context);

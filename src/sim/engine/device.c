@@ -166,7 +166,7 @@ void sim_handle_window(struct sim_network *network, const struct sim_district *d
                            ? (uint64_t)end_ps << network->time_shift
                            : SIM_END_KEY;
     for (size_t i = 0, count = network->agenda.turn_count; i < count; i++) {
-        if (network->district_count == 1 && i + 1 < count)
+        if (network->split_bits == 0 && i + 1 < count)
             prefetch_if_busy(network, turns[i + 1]);
         take_turn(network, turns[i].device, events, end_key);
         events += turns[i].event_count + 1;

@@ -72,8 +72,7 @@ static void announce_leaving(struct sim_network *network, int port, struct sim_p
 }
 
 /* The output is free, and the packet is in no queue. */
-SL_INLINE void transmit(struct sim_network *network, struct sim_port *output, struct sim_held held,
-                        bool tells_workload)
+SL_INLINE void transmit(struct sim_network *network, struct sim_port *output, struct sim_held held)
 {
     struct sim_packet *packet = held.packet;
     int bytes = packet->bytes, credit_bytes = bytes * output->needs_credit;
@@ -94,8 +93,6 @@ SL_INLINE void transmit(struct sim_network *network, struct sim_port *output, st
         leave_input(network, packet, output->busy_until_ps);
     if (SL_UNLIKELY(network->has_switch_parts))
         announce_leaving(network, output->number, packet);
-    if (tells_workload)
-        sim_tell_sent(network, packet);
     sim_post_across(network, output, network->now_ps + crossing_ps, SIM_ARRIVAL, 0, held.number);
 }
 
@@ -141,7 +138,9 @@ SL_INLINE void serve_now(struct sim_network *network, struct sim_port *output)
     output->queued_bytes -= held.packet->bytes;
     output->waiting ^= (uint32_t)!queue->packets.first << index;
     output->last_queue = (uint8_t)index;
-    transmit(network, output, held, sim_is_in_node(network));
+    transmit(network, output, held);
+    if (sim_is_in_node(network))
+        sim_tell_sent(network, held.packet);
     if (output->waiting)
         wake(network, output);
 }
@@ -194,7 +193,7 @@ SL_INLINE bool can_pass(const struct sim_network *network, const struct sim_port
 SL_INLINE void pass(struct sim_network *network, struct sim_port *output, struct sim_held held)
 {
     output->last_queue = held.packet->lane;
-    transmit(network, output, held, false);
+    transmit(network, output, held);
 }
 
 SL_INLINE void set_lane(const struct sim_network *network, struct sim_packet *packet)
@@ -228,9 +227,7 @@ static void launch(struct sim_network *network, struct sim_held held)
     network->result.counts.injected++;
     if (sim_is_in_node(network) && !held.packet->is_overhead)
         network->has_sent[device] = true;
-    /* A node's only switch is in the same process, so the packet stays until the workload is told.
-     */
-    if (!has_choice && output->needs_credit && can_pass(network, output, held.packet)) {
+    if (!has_choice && can_pass(network, output, held.packet)) {
         pass(network, output, held);
         network->just_sent = held.packet;
     } else {

@@ -1,12 +1,19 @@
-/* Sharing a run among processes. Each simulates its own devices through a round, and then all swap
- * the events that they have made for each other, none of which can fall within that round. */
+/* Sharing a run among processes. Each takes its own districts through a round, and keeps the events
+ * that it makes for the others' in their calendars. Then all empty those, and swap what was in
+ * them.
+ */
 #include "base/memory.h"
-#include "sim/engine/state.h"
+#include "sim/engine/device.h"
 
-/* In a parcel, each is followed by its packet if it carries one. */
-struct record {
+#include <string.h>
+
+enum { PREFETCH_PACKETS = 16 };
+
+/* In a parcel, each is followed by its events, and then by the packets that those carry. */
+struct batch {
     int64_t round;
-    struct sim_event event;
+    int32_t district;
+    int16_t event_count, packet_count;
 };
 
 /* A parcel ends with this. */
@@ -24,76 +31,89 @@ void *sim_parcel_extend(struct sim_parcel *parcel, size_t size)
     return parcel->bytes + parcel->size - size;
 }
 
-/* Each process gets a stretch of every level, so that most links stay within one. A node goes with
- * its switch. */
-static void share_levels(const struct sim_topology *topology, size_t ranks, int *owners)
+/* Whether an event carries a packet is too hard to predict for a branch. */
+static int list_packets(const struct sim_event *events, size_t count, uint32_t *numbers)
 {
-    size_t totals[UINT8_MAX + 1] = {0}, given[UINT8_MAX + 1] = {0};
-    for (int device = 0; device < topology->device_count; device++)
-        totals[topology->levels[device]]++;
-    for (int device = topology->device_count - 1; device >= 0; device--) {
-        int level = topology->levels[device];
-        int parent = level == 0 ? topology->links[topology->first_port[device]].to_device : -1;
-        owners[device] = parent > device ? owners[parent]
-                                         : (int)(given[level]++ * ranks / SL_MAX(totals[level], 1));
+    int listed = 0;
+    for (size_t i = 0; i < count; i++) {
+        numbers[listed] = events[i].value;
+        listed += sim_carries_packet(events[i]);
+    }
+    return listed;
+}
+
+struct packing {
+    struct sim_network *network;
+    int district;
+};
+
+static void pack(void *context, const struct sim_event *events, size_t count)
+{
+    struct sim_network *network = ((struct packing *)context)->network;
+    int index = ((struct packing *)context)->district;
+    const struct sim_district *district = &network->districts[index];
+    struct sim_parcel *parcel = &network->outgoing[district->owner];
+    uint32_t numbers[SIM_BLOCK_EVENTS];
+    int packet_count = list_packets(events, count, numbers);
+    for (int i = 0; i < packet_count; i++)
+        sim_prefetch_packet(network, numbers[i]);
+    *(struct batch *)sim_parcel_extend(parcel, sizeof(struct batch)) =
+        (struct batch){district->calendar.round, index, (int16_t)count, (int16_t)packet_count};
+    memcpy(sim_parcel_extend(parcel, count * sizeof *events), events, count * sizeof *events);
+    struct sim_packet *packets = sim_parcel_extend(parcel, (size_t)packet_count * sizeof *packets);
+    for (int i = 0; i < packet_count; i++) {
+        packets[i] = *sim_packet_at(network, numbers[i]);
+        sim_packet_remove(network, numbers[i]);
     }
 }
 
-void sim_share_devices(struct sim_network *network)
+static void pack_district(struct sim_network *network, int index)
 {
-    const struct sim_topology *topology = network->setup.topology;
-    size_t ranks = (size_t)network->setup.peers->count;
-    int *owners = sl_alloc_zeroed((size_t)topology->device_count, sizeof *owners);
-    if (network->district_count == 1)
-        share_levels(topology, ranks, owners);
-    else
-        for (int device = 0; device < topology->device_count; device++)
-            owners[device] = (int)((size_t)sim_district_of(network, device) * ranks /
-                                   (size_t)network->district_count);
-    network->owners = owners;
-    network->outgoing = sl_alloc_zeroed(ranks, sizeof *network->outgoing);
-    network->incoming = sl_alloc_zeroed(ranks, sizeof *network->incoming);
-    network->first_sent_round = SIM_NEVER;
+    struct sim_calendar *calendar = &network->districts[index].calendar;
+    while (calendar->next_round != SIM_NEVER)
+        sim_calendar_open(calendar, pack, &(struct packing){network, index});
+    calendar->round = network->round;
 }
 
-void sim_post_abroad(struct sim_network *network, int64_t round, struct sim_event event)
+/* Returns its end. */
+static const char *unpack_batch(struct sim_network *network, const struct batch *batch)
 {
-    struct sim_parcel *parcel = &network->outgoing[network->owners[event.device]];
-    *(struct record *)sim_parcel_extend(parcel, sizeof(struct record)) =
-        (struct record){round, event};
-    network->first_sent_round = SL_MIN(network->first_sent_round, round);
-    if (sim_carries_packet(event)) {
-        *(struct sim_packet *)sim_parcel_extend(parcel, sizeof(struct sim_packet)) =
-            *sim_packet_at(network, event.value);
-        sim_packet_remove(network, event.value);
+    const struct sim_event *events = (const struct sim_event *)(batch + 1);
+    const struct sim_packet *packets = (const struct sim_packet *)(events + batch->event_count);
+    uint32_t numbers[SIM_BLOCK_EVENTS + 1] = {0};
+    for (int i = 0; i < batch->packet_count; i++) {
+        if (network->spare_count > PREFETCH_PACKETS)
+            sim_prefetch_packet(network, network->spares[network->spare_count - PREFETCH_PACKETS]);
+        numbers[i] = sim_packet_add(network, &packets[i]);
     }
+    for (int i = 0, taken = 0; i < batch->event_count; i++) {
+        struct sim_event event = events[i];
+        event.value ^= (event.value ^ numbers[taken]) & -(uint32_t)sim_carries_packet(event);
+        taken += sim_carries_packet(event);
+        sim_calendar_add(&network->districts[batch->district].calendar, batch->round, event);
+    }
+    return (const char *)(packets + batch->packet_count);
 }
 
 static struct trailer unpack(struct sim_network *network, const struct sim_parcel *parcel)
 {
     const char *next = parcel->bytes, *end = next + parcel->size - sizeof(struct trailer);
-    while (next < end) {
-        struct record record = *(const struct record *)next;
-        next += sizeof record;
-        if (sim_carries_packet(record.event)) {
-            record.event.value = sim_packet_add(network, (const struct sim_packet *)next);
-            next += sizeof(struct sim_packet);
-        }
-        sim_calendar_add(sim_calendar_of(network, record.event.device), record.round, record.event);
-    }
+    while (next < end)
+        next = unpack_batch(network, (const struct batch *)next);
     return *(const struct trailer *)end;
 }
 
 int64_t sim_synchronise(struct sim_network *network)
 {
     int64_t next_round = SIM_NEVER;
-    for (int i = 0; i < network->district_count; i++)
+    for (int i = 0; i < network->district_count; i++) {
         next_round = SL_MIN(next_round, network->districts[i].calendar.next_round);
-    if (!network->owners)
+        if (network->districts[i].owner != network->rank)
+            pack_district(network, i);
+    }
+    if (!network->outgoing)
         return next_round;
     const struct sim_peers *peers = network->setup.peers;
-    next_round = SL_MIN(next_round, network->first_sent_round);
-    network->first_sent_round = SIM_NEVER;
     for (int rank = 0; rank < peers->count; rank++)
         *(struct trailer *)sim_parcel_extend(&network->outgoing[rank], sizeof(struct trailer)) =
             (struct trailer){next_round, network->last_window};
@@ -111,6 +131,6 @@ int64_t sim_synchronise(struct sim_network *network)
 
 void sim_sum(struct sim_network *network, int64_t *numbers, size_t count)
 {
-    if (network->owners)
+    if (network->outgoing)
         network->setup.peers->sum(network->setup.peers, numbers, count);
 }

@@ -26,8 +26,8 @@ struct sim_lane {
 struct sim_port {
     int64_t busy_until_ps;
     int64_t queued_bytes;
-    struct sim_calendar *to_calendar; /* NULL if another process has the other end. */
-    uint32_t waiting;                 /* A bit for each queue. */
+    struct sim_calendar *to_calendar;
+    uint32_t waiting;    /* A bit for each queue. */
     int32_t owed_bytes;  /* The credit that has yet to come back. Like `credit_bytes`, it may be up
                             to a window ahead in a switch without parts. */
     int32_t pipe_bytes;  /* How much of that can be under way with nothing waiting. */

@@ -18,9 +18,7 @@ void sim_pile_reserve(struct sim_pile *pile, size_t count)
 SL_NOINLINE void sim_post_slowly(struct sim_network *network, struct sim_calendar *calendar,
                                  int64_t round, struct sim_event event)
 {
-    if (!calendar) {
-        sim_post_abroad(network, round, event);
-    } else if (round != network->round) {
+    if (round != network->round) {
         sim_calendar_add(calendar, round, event);
     } else {
         struct sim_pile *pile = sim_pile_for(network, event);

@@ -29,7 +29,7 @@ SL_INLINE struct sim_pile *sim_pile_for(struct sim_network *network, struct sim_
     return &network->piles[window][(uint8_t)(event.key >> SIM_KEY_PILE_SHIFT)];
 }
 
-/* Does all that sim_post does, and makes room. Without a calendar, it is for another process. */
+/* Does all that sim_post does, and makes room. */
 void sim_post_slowly(struct sim_network *network, struct sim_calendar *calendar, int64_t round,
                      struct sim_event event);
 
@@ -54,7 +54,7 @@ SL_INLINE void sim_post(struct sim_network *network, struct sim_calendar *calend
 {
     int64_t round = at_ps >> network->round_bits;
     event.key |= (uint64_t)kind << SIM_KEY_PILE_SHIFT;
-    if (calendar && SL_LIKELY(sim_calendar_reaches(calendar, round))) {
+    if (SL_LIKELY(sim_calendar_reaches(calendar, round))) {
         struct sim_cursor *cursor = sim_cursor_for(network, calendar, at_ps, kind);
         if (SL_LIKELY(cursor->end != cursor->limit)) {
             sim_cursor_put(cursor, event);

@@ -37,7 +37,7 @@ void sim_close_last_round(struct sim_network *network)
 static void deal(void *context, const struct sim_event *events, size_t count)
 {
     struct sim_network *network = context;
-    bool fetches = network->district_count > 1;
+    bool fetches = network->split_bits > 0;
     for (size_t i = 0; i < count; i++) {
         struct sim_event event = events[i];
         struct sim_pile *pile = sim_pile_for(network, event);
@@ -102,7 +102,7 @@ static void visit(struct sim_network *network, struct sim_district *district)
 {
     network->calendar = &district->calendar;
     sim_calendar_open(network->calendar, deal, network);
-    if (network->district_count > 1)
+    if (network->split_bits > 0)
         prefetch_district(network, district);
     for (int i = 0; i < 1 << network->split_bits; i++)
         if (count_events(network->piles[i]))

@@ -11,7 +11,7 @@ static void start_nodes(struct sim_network *network)
 {
     for (int node = 0; node < network->node_count && network->setup.workload->start; node++)
         if (sim_is_mine(network, node))
-            sim_calendar_add(sim_calendar_of(network, node), 0,
+            sim_calendar_add(&sim_district_of(network, node)->calendar, 0,
                              sim_event_for(network, 0, SIM_START, node, 0, 0, 0));
 }
 

@@ -57,9 +57,7 @@ static void init_port(struct sim_network *network, int device, int port, const d
         .flight_ps = link->latency_ps + (is_to_switch ? (int32_t)switches->delay_ps : 0),
         .to_device = link->to_device,
         .to_slot = (uint16_t)(link->to_port - topology->first_port[link->to_device]),
-        .to_calendar = sim_is_mine(network, link->to_device)
-                           ? sim_calendar_of(network, link->to_device)
-                           : NULL,
+        .to_calendar = &sim_district_of(network, link->to_device)->calendar,
         .arrival_pile =
             is_to_switch || network->setup.workload->on_delivery ? SIM_ORDERED : SIM_DELIVERIES,
         .needs_credit = is_to_switch && !switches->flow_control,
@@ -147,6 +145,18 @@ static sl_status check(const struct sim_setup *setup, int queue_count)
     return SL_OK;
 }
 
+static void meet_peers(struct sim_network *network)
+{
+    const struct sim_peers *peers = network->setup.peers;
+    int count = peers ? peers->count : 1;
+    if (count > 1) {
+        network->rank = peers->rank;
+        network->outgoing = sl_alloc_zeroed((size_t)count, sizeof *network->outgoing);
+        network->incoming = sl_alloc_zeroed((size_t)count, sizeof *network->incoming);
+    }
+    sim_make_districts(network, count);
+}
+
 sl_status sim_network_create(const struct sim_setup *setup, struct sim_network **out)
 {
     const struct sim_topology *topology = setup->topology;
@@ -169,7 +179,7 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
     network->vc_count = setup->routing->vc_count;
     network->lane_count = lanes;
     network->queue_count = queues;
-    network->last_window = -1;
+    network->round = network->last_window = -1;
     network->first_credit_number = 1;
     network->has_switch_parts = control || setup->switches.arbiter || setup->switches.marker;
     network->shortest_queued_bytes = setup->switches.packet_bytes;
@@ -183,10 +193,7 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
         .timeline = sl_alloc_zeroed((size_t)setup->interval_count, sizeof(struct sim_deliveries))};
     sim_agenda_init(&network->agenda, topology->device_count);
     sim_extend_soon(network);
-    sim_plan_districts(network);
-    if (setup->peers && setup->peers->count > 1)
-        sim_share_devices(network);
-    sim_make_districts(network);
+    meet_peers(network);
     init_devices(network);
     sim_take_unused_packet(network); /* Number 0 stands for none. */
     *out = network;
@@ -195,15 +202,15 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
 
 void sim_network_free(struct sim_network *network)
 {
-    for (int rank = 0; network->owners && rank < network->setup.peers->count; rank++) {
+    for (int rank = 0; network->outgoing && rank < network->setup.peers->count; rank++) {
         free(network->outgoing[rank].bytes);
         free(network->incoming[rank].bytes);
     }
     for (uint32_t chunk = 0; chunk < network->chunk_count; chunk++)
         free(network->chunks[chunk]);
-    void *arrays[] = {network->ports,    network->inputs, network->randoms,  network->chunks,
-                      network->soon,     network->owners, network->outgoing, network->incoming,
-                      network->has_sent, network->spares};
+    void *arrays[] = {network->ports,    network->inputs,   network->randoms,
+                      network->chunks,   network->soon,     network->outgoing,
+                      network->incoming, network->has_sent, network->spares};
     for (size_t i = 0; i < SL_COUNT_OF(arrays); i++)
         free(arrays[i]);
     sim_free_districts(network);

@@ -46,10 +46,13 @@ struct sim_input {
 
 /* Devices that only long links join to the rest, such as a dragonfly's group. Within a round, which
  * is no longer than those links, no district can affect another. So each goes through all of a
- * round's windows at once, while its ports and packets are in the cache. */
+ * round's windows at once, while its ports and packets are in the cache.
+ *
+ * A network without such parts has one district for each process, and rounds of one window. */
 struct sim_district {
-    int *devices; /* This process's. */
+    int *devices;
     int device_count;
+    int owner; /* A rank. */
     struct sim_calendar calendar;
 };
 
@@ -88,6 +91,7 @@ struct sim_network {
 
     struct sim_district *districts;
     int district_count;
+    int *districts_of; /* By device. */
     struct sim_event_block *spare_blocks;
     struct sim_pile piles[1 << SIM_MOST_SPLIT_BITS][SIM_PILE_KINDS]; /* By window of the round. */
     int64_t first_credit_number; /* Of its pile. They are counted from 1 over the whole run. */
@@ -98,10 +102,8 @@ struct sim_network {
      * `soon_end`, which has SIM_END_KEY. */
     struct sim_event *soon, *soon_next, *soon_end, *soon_limit;
 
-    /* The rest are NULL in a process that is alone. */
-    int *owners;                            /* By device. */
-    struct sim_parcel *outgoing, *incoming; /* By rank. */
-    int64_t first_sent_round;
+    int rank;
+    struct sim_parcel *outgoing, *incoming; /* By rank. NULL in a process that is alone. */
 
     struct sim_result result;
 };
@@ -121,9 +123,14 @@ SL_INLINE int64_t sim_time_for(float ps_per_byte, int64_t bytes)
     return (int64_t)((double)ps_per_byte * (double)bytes + 0.5);
 }
 
+SL_INLINE struct sim_district *sim_district_of(const struct sim_network *network, int device)
+{
+    return &network->districts[network->districts_of[device]];
+}
+
 SL_INLINE bool sim_is_mine(const struct sim_network *network, int device)
 {
-    return !network->owners || network->owners[device] == network->setup.peers->rank;
+    return sim_district_of(network, device)->owner == network->rank;
 }
 
 SL_INLINE enum sim_event_kind sim_kind_of(struct sim_event event)
@@ -166,13 +173,9 @@ SL_INLINE void sim_packet_remove(struct sim_network *network, uint32_t number)
     network->spares[network->spare_count++] = number;
 }
 
-/* district.c: the first sets the lengths of windows and rounds, and the number of districts. The
- * second makes them, once the devices are shared out. */
-void sim_plan_districts(struct sim_network *network);
-void sim_make_districts(struct sim_network *network);
+/* district.c: also sets the lengths of windows and rounds. */
+void sim_make_districts(struct sim_network *network, int rank_count);
 void sim_free_districts(struct sim_network *network);
-int sim_district_of(const struct sim_network *network, int device);
-struct sim_calendar *sim_calendar_of(const struct sim_network *network, int device);
 
 /* round.c */
 void sim_run_round(struct sim_network *network);
@@ -180,11 +183,8 @@ int64_t sim_time_reached(const struct sim_network *network);
 /* Once the result has its end. */
 void sim_close_last_round(struct sim_network *network);
 
-/* parallel.c */
-void sim_share_devices(struct sim_network *network);
-void sim_post_abroad(struct sim_network *network, int64_t round, struct sim_event event);
-/* Swaps events, and agrees on `last_window`. Returns the next round in which any process has an
- * event. */
+/* parallel.c: swaps events, and agrees on `last_window`. Returns the next round in which any
+ * process has an event. */
 int64_t sim_synchronise(struct sim_network *network);
 
 /* deadlock.c: fails, naming a cycle, if some packets can never move again. */
