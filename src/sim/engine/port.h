@@ -37,7 +37,8 @@ struct sim_port {
     int32_t latency_ps;
     int32_t to_device;
     uint16_t to_slot;
-    uint8_t last_queue, arrival_pile;
+    uint8_t last_queue;
+    uint8_t arrival_pile, credit_pile; /* For what it sends to the other end. */
     bool will_wake, needs_credit, is_hop, is_watched;
     uint32_t paused; /* A bit for each queue. */
 

@@ -68,9 +68,9 @@ SL_INLINE void sim_post(struct sim_network *network, struct sim_calendar *calend
 SL_INLINE void sim_post_across(struct sim_network *network, const struct sim_port *port,
                                int64_t at_ps, enum sim_event_kind kind, int lane, uint32_t value)
 {
-    enum sim_pile_kind pile = kind == SIM_CREDIT    ? SIM_CREDITS
-                              : kind == SIM_ARRIVAL ? port->arrival_pile
-                                                    : SIM_ORDERED;
+    int pile = kind == SIM_CREDIT    ? port->credit_pile
+               : kind == SIM_ARRIVAL ? port->arrival_pile
+                                     : SIM_ORDERED;
     sim_post(network, port->to_calendar, at_ps, pile,
              sim_event_for(network, at_ps, kind, port->to_device, port->to_slot, lane, value));
 }

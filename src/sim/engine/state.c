@@ -28,10 +28,17 @@ static double lag_ps_per_byte(const struct sim_network *network, const struct si
     return own - sim_ps_per_byte(fastest[link->to_device]);
 }
 
+static bool is_watched(const struct sim_network *network, int device, int port)
+{
+    const struct sim_routing *routing = network->setup.routing;
+    return routing->on_backlog && device >= network->node_count &&
+           port - network->setup.topology->first_port[device] >= routing->first_watched_slot;
+}
+
 /* A packet's time is rounded, which may take half a picosecond off each byte. */
 static int32_t ample_bytes(const struct sim_network *network, const struct sim_port *port)
 {
-    if (network->has_switch_parts || port->is_watched || port->ps_per_byte < 1)
+    if (port->ps_per_byte < 1)
         return INT32_MAX;
     double window_bytes = ldexp(1, network->window_bits) / (port->ps_per_byte - 0.5);
     return (int32_t)fmin(ceil(window_bytes) + network->setup.switches.packet_bytes, INT32_MAX);
@@ -41,7 +48,6 @@ static void init_port(struct sim_network *network, int device, int port, const d
 {
     const struct sim_topology *topology = network->setup.topology;
     const struct sim_switches *switches = &network->setup.switches;
-    const struct sim_routing *routing = network->setup.routing;
     const struct sim_link *link = &topology->links[port];
     bool is_to_switch = link->to_device >= network->node_count;
     double ps_per_byte = sim_ps_per_byte(link->gbps);
@@ -61,8 +67,11 @@ static void init_port(struct sim_network *network, int device, int port, const d
         .arrival_pile =
             is_to_switch || network->setup.workload->on_delivery ? SIM_ORDERED : SIM_DELIVERIES,
         .needs_credit = is_to_switch && !switches->flow_control,
-        .is_watched = routing->on_backlog && device >= network->node_count &&
-                      port - topology->first_port[device] >= routing->first_watched_slot,
+        .is_watched = is_watched(network, device, port),
+        .credit_pile =
+            network->has_switch_parts || is_watched(network, link->to_device, link->to_port)
+                ? SIM_ORDERED
+                : SIM_CREDITS,
         .is_hop = is_to_switch && device >= network->node_count,
         .buffer_bytes = switches->buffer_bytes ? switches->buffer_bytes
                                                : (int32_t)fmin(ample, MOST_BUFFER_BYTES),

@@ -28,14 +28,16 @@ static void on_backlog(struct sim_routing *routing, const struct sim_place *plac
                        SL_UNUSED int slot)
 {
     const struct sim_dragonfly *fly = (const struct sim_dragonfly *)routing->topology;
-    int first_slot = sim_first_global_slot(fly);
-    double sum = 0;
+    const struct sim_network *network = place->network;
+    int first_port = fly->topology.first_port[place->device] + sim_first_global_slot(fly);
+    int64_t sum = 0;
     for (int i = 0; i < fly->h; i++)
-        sum += sim_backlog_packets(fly, place, first_slot + i);
-    double limit = 2 * sum / fly->h + ((struct piggyback *)routing)->margin_packets;
+        sum += sim_port_backlog(network, first_port + i);
+    double limit = 2 * (double)sum / fly->h +
+                   ((struct piggyback *)routing)->margin_packets * sim_mean_packet(network);
     bool *flags = flags_at(routing, place);
     for (int i = 0, cable = sim_switch_of(fly, place) % fly->a * fly->h; i < fly->h; i++, cable++) {
-        if (flags[cable] != (sim_backlog_packets(fly, place, first_slot + i) > limit)) {
+        if (flags[cable] != ((double)sim_port_backlog(network, first_port + i) > limit)) {
             flags[cable] = !flags[cable];
             tell_group(fly, place, cable, flags[cable]);
         }
