@@ -12,7 +12,7 @@
 /* As sl_transport_expect_copy. A peer that is not known to hear the group is probed instead. */
 void sl_udp_cast_expect(int peer, const char *start, size_t bytes);
 
-/* A member's long message has begun. Returns true if the cast keeps it for now. */
+/* A member's long message has begun. Returns true if the cast takes charge of it. */
 bool sl_udp_cast_take(struct sl_udp_channel *channel, struct sl_outgoing *message);
 
 /* True while nothing else may be added to the channel's stream. */

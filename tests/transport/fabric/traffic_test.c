@@ -11,6 +11,7 @@
 #include "support/random.h"
 #include "transport/fabric/fabric.h"
 #include "transport/fabric/peer.h"
+#include "transport/require.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -35,12 +36,6 @@ static struct partner {
 } partners[MOST_RANKS];
 
 static const struct sl_network *const network = &sl_fabric_network;
-
-static void require(bool holds, const char *what)
-{
-    if (!holds)
-        sl_die("%s does not hold", what);
-}
 
 static bool on_holding(bool is_holding)
 {
