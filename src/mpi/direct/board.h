@@ -154,6 +154,8 @@ SL_INLINE bool sl_board_await_all(struct sl_board *board, size_t total_bytes)
         if (rank != board->rank && SL_UNLIKELY(!sl_board_await(board, rank, total_bytes)))
             return false;
     board->all_posted = board->step;
+    /* Takes the next note's line from its readers while the program is on its way there. */
+    sl_prefetch_line_for_write((char *)sl_board_note(board, board->rank, board->step + 1));
     return true;
 }
 

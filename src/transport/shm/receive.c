@@ -164,6 +164,8 @@ SL_INLINE bool find_cell(struct sl_cell_label *label)
         heed_order(label->sender);
         *label = next_label(current);
     }
+    if (SL_LIKELY(label->kind == SL_CELL_INLINE))
+        sl_shm_prepare_to_answer(label->sender);
     return true;
 }
 
@@ -199,8 +201,10 @@ SL_HOT bool sl_shm_peek(struct sl_arrival *arrival)
 
 SL_HOT void sl_transport_skip(const struct sl_arrival *arrival)
 {
-    if (arrival->tray)
+    if (arrival->tray) {
+        sl_shm_prepare_to_answer(sl_host.rank_of[arrival->peer]);
         sl_tray_keep(arrival->tray);
+    }
     move_past(current, arrival->space_bytes);
 }
 

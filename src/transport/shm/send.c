@@ -295,6 +295,16 @@ static void prepare_for_next(const struct link *link, size_t bytes)
                               SL_MIN(bytes, MOST_PREFETCH_BYTES));
 }
 
+/* A rank that waits for an answer polls the cell that will bring it, so taking that line costs a
+ * trip between the cores. Begun now, the trip overlaps the way up to the program and back down. Any
+ * earlier, and the poll would have the line again before it is written. */
+SL_HOT void sl_shm_prepare_to_answer(int rank)
+{
+    const struct link *link = &links[rank];
+    if (link->ring.cells)
+        sl_prefetch_line_for_write((char *)sl_ring_cell(&link->ring, link->written));
+}
+
 SL_NOINLINE static bool send_whole(int rank, uint8_t handler, const void *head, size_t head_bytes,
                                    const void *body, size_t body_bytes)
 {

@@ -24,6 +24,9 @@ void sl_shm_stop_receiving(void);
 /* Moves sl_own_presence into the mailbox, or out. */
 void sl_shm_show_presence(bool is_shown);
 
+/* The last line of a message from this rank has come. */
+void sl_shm_prepare_to_answer(int rank);
+
 /* Asks a sender for the ring that it holds here. Returns false if there is no space to ask. */
 bool sl_shm_recall_ring(int sender);
 
