@@ -183,10 +183,12 @@ static void begin_body(struct sl_connection *connection, const struct sl_outgoin
     connection->out.is_in_body = true;
     connection->out.body_stripes = is_striped ? connection->out.stripes : 0;
     struct sl_frame frame = {.handler = message->handler,
-                             .head_bytes = message->head_bytes,
+                             .head_bytes = SL_PADDED_HEAD_BYTES,
                              .stripes = connection->out.body_stripes,
                              .body_bytes = message->body.bytes};
-    add_frame(&connection->out.pending, frame, message->head, 0);
+    char head[SL_PADDED_HEAD_BYTES] = {0};
+    memcpy(head, message->head, message->head_bytes);
+    add_frame(&connection->out.pending, frame, head, 0);
 }
 
 static void end_body(struct sl_connection *connection)

@@ -42,7 +42,7 @@ static bool fill(struct sl_frame_reader *reader, size_t wanted, const char **nex
 
 static bool is_sound(const struct sl_frame *frame)
 {
-    return frame->handler < SL_HANDLER_LIMIT && frame->head_bytes <= SL_HEAD_BYTES &&
+    return frame->handler < SL_HANDLER_LIMIT && frame->head_bytes <= SL_PADDED_HEAD_BYTES &&
            frame->body_bytes <= MOST_BODY_BYTES && (!frame->stripes || frame->body_bytes > 0) &&
            memcmp(frame->zeros, (uint8_t[sizeof frame->zeros]){0}, sizeof frame->zeros) == 0;
 }

@@ -58,10 +58,16 @@ struct sl_frame {
     uint64_t body_bytes;
 };
 
+/* A long body's head is padded to this, so that the body starts a cache line in the kernel's pages.
+ * Some processors copy 15 times slower to a place in a page that is 1 to 31 bytes past the
+ * source's, which an unpadded one is for a buffer from malloc. */
+enum { SL_PADDED_HEAD_BYTES = SL_CACHE_LINE - sizeof(struct sl_frame) };
+_Static_assert((size_t)SL_PADDED_HEAD_BYTES >= SL_HEAD_BYTES, "any head can be padded");
+
 /* Gathers a frame and its head, which may come in any pieces. It starts zeroed. */
 struct sl_frame_reader {
     struct sl_frame frame;
-    uint64_t head[SL_HEAD_WORDS];
+    uint64_t head[SL_PADDED_HEAD_BYTES / sizeof(uint64_t)];
     size_t filled_bytes;
 };
 

@@ -25,7 +25,7 @@ static uint64_t digest_frames(const char *data, size_t size, size_t piece_bytes)
         if (state == SL_FRAME_PARTIAL)
             continue;
         const struct sl_frame *frame = &reader.frame;
-        require(frame->handler < SL_HANDLER_LIMIT && frame->head_bytes <= SL_HEAD_BYTES);
+        require(frame->handler < SL_HANDLER_LIMIT && frame->head_bytes <= SL_PADDED_HEAD_BYTES);
         require(!frame->stripes ||
                 frame->stripes >> sl_stripe_at(frame->stripes, frame->body_bytes) & 1);
         for (size_t i = 0; i < sizeof *frame + frame->head_bytes; i++)

@@ -16,9 +16,10 @@ static enum sl_frame_state read_frame(struct sl_frame frame)
 UNIT_TEST(a_frame_past_a_limit_is_corrupt)
 {
     assert_int_equal(read_frame((struct sl_frame){.body_bytes = 1}), SL_FRAME_WHOLE);
-    assert_int_equal(read_frame((struct sl_frame){.head_bytes = SL_HEAD_BYTES}), SL_FRAME_PARTIAL);
+    assert_int_equal(read_frame((struct sl_frame){.head_bytes = SL_PADDED_HEAD_BYTES}),
+                     SL_FRAME_PARTIAL);
     const struct sl_frame corrupt[] = {{.handler = SL_HANDLER_LIMIT},
-                                       {.head_bytes = SL_HEAD_BYTES + 1},
+                                       {.head_bytes = SL_PADDED_HEAD_BYTES + 1},
                                        {.body_bytes = UINT64_MAX},
                                        {.stripes = 3},
                                        {.zeros[4] = 1}};
