@@ -1,5 +1,6 @@
 /* The engine's promises to its parts, with small parts of the test's own. */
 #include "sim/engine/port.h"
+#include "sim/routing/routing.h"
 #include "sim/trials.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 /* Topologies and routings, against a search of the graph and under load. */
 #include "base/memory.h"
 #include "sim/experiment/experiment.h"
+#include "sim/routing/routing.h"
 #include "sim/trials.h"
 
 #include <stdlib.h>

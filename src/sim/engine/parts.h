@@ -1,11 +1,45 @@
 /* The replaceable parts of a run. A part's own struct begins with one of these, and any function in
- * them may be NULL. network.h says what a part may do; those of a switch also have port.h. */
+ * them but a routing's `step` may be NULL. network.h says what a part may do; those of a switch
+ * also have port.h. */
 #ifndef SL_SIM_ENGINE_PARTS_H
 #define SL_SIM_ENGINE_PARTS_H
 #include "base/status.h"
 #include "sim/engine/network.h"
+#include "sim/topology/topology.h"
 
 #include <jansson.h>
+
+/* Where a routing's step is decided. */
+struct sim_place {
+    int device;
+    uint64_t *random;
+    struct sim_network *network; /* NULL outside a run. */
+};
+
+/* Takes a packet one step. routing/routing.h makes these. */
+struct sim_routing {
+    const struct sim_topology *topology;
+    uint64_t seed;
+    int vc_count;
+    /* Every packet of a flow takes the same path, whatever the load. */
+    bool keeps_order;
+    /* A switch's step depends on the destination alone, so a forwarding table can hold it. */
+    bool is_by_destination;
+    int first_watched_slot;
+
+    /* Returns the slot to leave by, and sets the packet's vc for that link. Called once in each
+     * switch, and in the source if that has several ports. */
+    int (*step)(struct sim_routing *routing, const struct sim_place *place,
+                struct sim_packet *packet);
+
+    /* A switch's sim_port_backlog has changed, at `first_watched_slot` or later: */
+    void (*on_backlog)(struct sim_routing *routing, const struct sim_place *place, int slot);
+    /* What a neighbour has sent with sim_signal_routing has come by this slot: */
+    void (*on_signal)(struct sim_routing *routing, const struct sim_place *place, int slot,
+                      const struct sim_packet *signal);
+    /* Frees what the routing has added. */
+    void (*release)(struct sim_routing *routing);
+};
 
 /* What the nodes do. */
 struct sim_workload {

@@ -5,7 +5,6 @@
 #include "sim/engine/parts.h"
 #include "sim/engine/peers.h"
 #include "sim/engine/result.h"
-#include "sim/routing/routing.h"
 
 enum { SIM_MOST_QUEUES = 32, SIM_MOST_ENGINE_PORTS = 1 << 21 };
 

@@ -2,6 +2,7 @@
  * It is exact for a routing that keeps a flow on one path; choices.h has the others. */
 #ifndef SL_SIM_FLOW_MODEL_MODEL_H
 #define SL_SIM_FLOW_MODEL_MODEL_H
+#include "sim/base/progress.h"
 #include "sim/flow_model/demand.h"
 #include "sim/routing/routing.h"
 

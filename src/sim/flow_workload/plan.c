@@ -4,6 +4,7 @@
 #include "sim/base/random.h"
 #include "sim/ethernet/marking.h"
 #include "sim/flow_workload/state.h"
+#include "sim/routing/routing.h"
 #include "sim/workload/pattern.h"
 
 #include <limits.h>

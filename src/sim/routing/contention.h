@@ -1,6 +1,7 @@
 /* How a set of flows shares the links, from their routes alone. */
 #ifndef SL_SIM_ROUTING_CONTENTION_H
 #define SL_SIM_ROUTING_CONTENTION_H
+#include "sim/base/progress.h"
 #include "sim/routing/routing.h"
 
 struct sim_pair {

@@ -3,44 +3,7 @@
  * each run gets its own. */
 #ifndef SL_SIM_ROUTING_H
 #define SL_SIM_ROUTING_H
-#include "sim/base/packet.h"
-#include "sim/base/progress.h"
-#include "sim/topology/topology.h"
-
-struct sim_network;
-
-/* Where a step is decided. */
-struct sim_place {
-    int device;
-    uint64_t *random;
-    struct sim_network *network; /* NULL outside a run. */
-};
-
-/* A routing's own struct begins with this one. */
-struct sim_routing {
-    const struct sim_topology *topology;
-    uint64_t seed;
-    int vc_count;
-    /* Every packet of a flow takes the same path, whatever the load. */
-    bool keeps_order;
-    /* A switch's step depends on the destination alone, so a forwarding table can hold it. */
-    bool is_by_destination;
-    int first_watched_slot;
-
-    /* Returns the slot to leave by, and sets the packet's vc for that link. Called once in each
-     * switch, and in the source if that has several ports. */
-    int (*step)(struct sim_routing *routing, const struct sim_place *place,
-                struct sim_packet *packet);
-
-    /* The rest may be NULL. A switch's sim_port_backlog has changed, at `first_watched_slot` or
-     * later: */
-    void (*on_backlog)(struct sim_routing *routing, const struct sim_place *place, int slot);
-    /* What a neighbour has sent with sim_signal_routing has come by this slot: */
-    void (*on_signal)(struct sim_routing *routing, const struct sim_place *place, int slot,
-                      const struct sim_packet *signal);
-    /* Frees what the routing has added. */
-    void (*release)(struct sim_routing *routing);
-};
+#include "sim/engine/parts.h"
 
 /* The name of the plainest routing for a topology. */
 const char *sim_routing_default(const struct sim_topology *topology);

@@ -1,4 +1,5 @@
 #include "report/json_text.h"
+#include "sim/routing/routing.h"
 #include "sim/scenario/trial.h"
 
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "sim/scenario/scenario.h"
 
 #include "base/memory.h"
+#include "sim/routing/routing.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "sim/ethernet/links.h"
+#include "sim/routing/routing.h"
 
 #include <math.h>
 #include <stdlib.h>

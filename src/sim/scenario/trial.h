@@ -1,6 +1,7 @@
 /* A scenario's parts, and what came of running them. */
 #ifndef SL_SIM_SCENARIO_TRIAL_H
 #define SL_SIM_SCENARIO_TRIAL_H
+#include "sim/base/progress.h"
 #include "sim/scenario/scenario.h"
 
 /* Where runs take place. Any member may be NULL. */
