@@ -24,9 +24,14 @@ def read_heights():
 HEIGHTS = read_heights()
 
 
+def folder_within(parent, path):
+    """None for a file that lies in the parent itself."""
+    return next(iter(path.parent.relative_to(parent).parts), None)
+
+
 def height_within(parent, path):
     """A file that lies in the parent itself is below all its folders."""
-    return HEIGHTS[parent].get(path.relative_to(parent).parts[0], -1)
+    return HEIGHTS[parent].get(folder_within(parent, path), -1)
 
 
 def includes(folder):
@@ -42,15 +47,16 @@ class Layers(unittest.TestCase):
             folders = {path.relative_to(parent).parts[0] for path in parent.glob("*/**/*.*")}
             self.assertEqual(set(heights), folders)
 
-    def test_no_include_points_up(self):
-        upward = [
+    def test_an_include_of_another_folder_points_down(self):
+        strays = [
             f"{path.relative_to(ROOT)} includes {name}"
             for parent in HEIGHTS
             for path, name in includes(parent)
             if (included := ROOT / "src" / name).is_relative_to(parent)
-            and height_within(parent, included) > height_within(parent, path)
+            and folder_within(parent, included) != folder_within(parent, path)
+            and height_within(parent, included) >= height_within(parent, path)
         ]
-        self.assertEqual(upward, [])
+        self.assertEqual(strays, [])
 
     def test_no_include_goes_round_by_a_relative_path(self):
         self.assertEqual([path for path, name in includes(ROOT / "src") if ".." in name], [])

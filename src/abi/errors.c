@@ -2,6 +2,7 @@
 
 #include "abi/handles.h"
 #include "base/events.h"
+#include "mpi/blame/blame.h"
 #include "stream/owner.h"
 
 #include <limits.h>

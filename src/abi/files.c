@@ -1,5 +1,7 @@
 #include "abi/files.h"
 
+#include "mpi/blame/blame.h"
+
 _Static_assert(MPI_MAX_DATAREP_STRING == SL_DATAREP_NAME_BYTES, "a name fits the program's room");
 
 static const struct abi_constant mode_constants[] = ABI_FAMILY(ABI_EACH_FILE_MODE);

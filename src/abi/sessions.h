@@ -2,6 +2,7 @@
 #ifndef SL_ABI_SESSIONS_H
 #define SL_ABI_SESSIONS_H
 #include "abi/handles.h"
+#include "mpi/blame/blame.h"
 #include "mpi/comm/session.h"
 
 static const struct abi_kind abi_session_kind =

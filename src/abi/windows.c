@@ -1,5 +1,7 @@
 #include "abi/windows.h"
 
+#include "mpi/blame/blame.h"
+
 const struct abi_constant abi_window_flavor_constants[] = ABI_FAMILY(ABI_EACH_WINDOW_FLAVOR);
 static const struct abi_constant lock_types[] = ABI_FAMILY(ABI_EACH_LOCK_TYPE);
 static const struct abi_constant modes[] = ABI_FAMILY(ABI_EACH_WINDOW_ASSERTION);

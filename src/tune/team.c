@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/hints.h"
 #include "mpi/construct/create.h"
+#include "mpi/construct/hints.h"
 #include "mpi/op/op.h"
 
 #include <stdlib.h>

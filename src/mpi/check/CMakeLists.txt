@@ -1,1 +1,1 @@
-target_sources(sluice_mpi PRIVATE agreement.c mismatch.c portion.c)
+target_sources(sluice_mpi PRIVATE mismatch.c)

@@ -55,7 +55,7 @@ enum sl_form {
     SL_FORM_FILE_OPEN,
     SL_FORM_FILE_SET_VIEW,
     SL_FORM_FILE_CLOSE,
-    SL_FORM_AGREEMENT, /* See agreement.h. */
+    SL_FORM_AGREEMENT, /* See mpi/coll/agreement.h. */
     SL_FORM_COUNT
 };
 

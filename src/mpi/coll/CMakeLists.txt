@@ -1,6 +1,6 @@
 target_sources(sluice_mpi PRIVATE
-    blocking.c coll.c describe.c nonblocking.c operation.c host_map.c plan.c run.c schedule.c
-    watch.c
+    agreement.c blocking.c coll.c describe.c host_map.c nonblocking.c operation.c plan.c portion.c
+    run.c schedule.c watch.c
     choice/built_in.c choice/catalogue.c choice/selection.c choice/share.c choice/table.c
     choice/table_text.c
     algorithms/allgather.c algorithms/alltoall.c algorithms/barrier.c algorithms/bcast.c

@@ -1,13 +1,13 @@
 /* Waiting on schedules, and getting a board for a communicator that has shown a use for one. */
 #include "base/memory.h"
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/coll/algorithms/algorithms.h"
 #include "mpi/coll/describe.h"
 #include "mpi/coll/plan.h"
 #include "mpi/coll/run.h"
 #include "mpi/coll/watch.h"
+#include "mpi/comm/health.h"
 #include "mpi/direct/direct.h"
-#include "mpi/fault/health.h"
 
 #include <stdlib.h>
 
@@ -35,6 +35,11 @@ static sl_status write_and_run(const struct sl_operation *operation, sl_signatur
                     operation->comm);
 }
 
+static void close_board(struct sl_comm *comm)
+{
+    sl_board_close(comm->board);
+}
+
 /* It goes by the signature of the call that it comes before, as that is what a mismatch is of. */
 static SL_COLD sl_status seek_board(struct sl_comm *comm, sl_signature signature)
 {
@@ -47,6 +52,8 @@ static SL_COLD sl_status seek_board(struct sl_comm *comm, sl_signature signature
     /* Others may have opened the board, so after a fault the slot must never serve another. */
     if (!sl_is_fault(status))
         comm->board = sl_board_open(comm, slots);
+    if (comm->board)
+        comm->close_part[SL_BOARD_PART] = close_board;
     sl_plan_forget(comm);
     free(slots);
     return status;

@@ -1,7 +1,7 @@
 /* Nonblocking and persistent collectives: a task whose chore takes the schedule's next steps
  * whenever its transfers are over. */
 #include "base/memory.h"
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/coll/operation.h"
 #include "mpi/coll/plan.h"
 #include "mpi/coll/run.h"

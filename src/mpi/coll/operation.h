@@ -37,20 +37,6 @@ sl_status sl_operation_prepare(struct sl_operation operation, const struct sl_in
 void sl_operation_write(const struct sl_operation *operation, const struct sl_forced *forced,
                         struct sl_schedule *schedule);
 
-enum { SL_FIRST_PERSISTENT_TAG = 1 << 30 };
-
-/* Counts a collective as begun, and returns its tag. */
-static inline int sl_begin_collective(struct sl_comm *comm)
-{
-    return (int)(comm->collective_count++ % SL_FIRST_PERSISTENT_TAG);
-}
-
-/* The same for a persistent one, whose tag stays in use however many others follow. */
-static inline int sl_prepare_collective(struct sl_comm *comm)
-{
-    return SL_FIRST_PERSISTENT_TAG + (int)(comm->persistent_count++ % SL_FIRST_PERSISTENT_TAG);
-}
-
 /* Broadcasts from the first member of `group` to the others, who alone take part. Member i has
  * ranks[i] in `comm`. */
 sl_status sl_bcast_within(void *buffer, sl_count bytes, const struct sl_group *group,

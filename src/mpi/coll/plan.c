@@ -1,8 +1,8 @@
 #include "mpi/coll/plan.h"
 
 #include "base/memory.h"
-#include "mpi/comm/acquaintance.h"
 #include "mpi/info/info.h"
+#include "transport/outsider.h"
 #include "transport/transport.h"
 
 #include <stdlib.h>
@@ -81,6 +81,7 @@ static void find_spread(struct sl_comm_plan *plan, const struct sl_comm *comm)
 SL_COLD static struct sl_comm_plan *make_plan(struct sl_comm *comm)
 {
     struct sl_comm_plan *plan = sl_alloc_zeroed(1, sizeof *plan);
+    comm->close_part[SL_PLAN_PART] = sl_plan_forget;
     find_spread(plan, comm);
     /* Both groups of an intercommunicator take part in its barrier. */
     if (!sl_group_has_outsiders(sl_comm_all(comm)->group))

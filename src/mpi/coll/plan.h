@@ -14,7 +14,7 @@ struct sl_comm_plan {
 
 struct sl_comm_plan *sl_plan_of(struct sl_comm *comm);
 
-/* Call when the communicator's hints or board have changed, and at its end. */
+/* Call when the communicator's hints or board have changed, or the layers start again. */
 void sl_plan_forget(struct sl_comm *comm);
 
 /* Whether a blocking call would rather take the direct path, with or without a board for it. */

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "mpi/check/mismatch.h"
-#include "mpi/fault/health.h"
+#include "mpi/comm/health.h"
 #include "mpi/op/op.h"
 #include "mpi/wait/await.h"
 #include "transport/transport.h"

@@ -1,2 +1,2 @@
-target_sources(sluice_mpi PRIVATE acquaintance.c attribute.c comm.c group.c group_algebra.c
-                                  group_code.c hints.c session.c topology.c)
+target_sources(sluice_mpi PRIVATE attribute.c comm.c group.c group_algebra.c health.c revocations.c
+                                  session.c topology.c)

@@ -3,19 +3,16 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "mpi/coll/plan.h"
+#include "mpi/comm/health.h"
 #include "mpi/comm/topology.h"
-#include "mpi/direct/direct.h"
-#include "mpi/fault/health.h"
 #include "mpi/info/info.h"
-#include "mpi/p2p/attached.h"
-#include "mpi/p2p/priority.h"
 
-#define PREDEFINED_COMM(index)                             \
-    [index] = {                                            \
-        .object = SL_PREDEFINED_OBJECT(index),             \
-        .context = (uint64_t)(index)*SL_CONTEXTS_PER_COMM, \
-        .errors = {SL_ERRORS_ARE_FATAL, &sl_predefined_comms[index].object, SL_COMM_OBJECT}}
+#define PREDEFINED_COMM(index)                                         \
+    [index] = {.object = SL_PREDEFINED_OBJECT(index),                  \
+               .context = (uint64_t)(index)*SL_CONTEXTS_PER_COMM,      \
+               .errors = {.handler = SL_ERRORS_ARE_FATAL,              \
+                          .owner = &sl_predefined_comms[index].object, \
+                          .kind = SL_COMM_OBJECT}}
 
 struct sl_comm sl_predefined_comms[SL_PREDEFINED_COMMS] = {PREDEFINED_COMM(SL_COMM_WORLD_INDEX),
                                                            PREDEFINED_COMM(SL_COMM_SELF_INDEX)};
@@ -24,7 +21,6 @@ struct sl_table sl_comms =
     SL_TABLE("communicators", struct sl_comm, sl_predefined_comms, SL_PREDEFINED_COMMS);
 
 struct sl_comm *sl_parent_comm;
-void (*sl_comm_close_sequence)(struct sl_comm *comm);
 
 static void set_group(struct sl_comm *comm, struct sl_group *group)
 {
@@ -35,8 +31,6 @@ static void set_group(struct sl_comm *comm, struct sl_group *group)
 
 void sl_comms_start(int world_rank, int world_size)
 {
-    sl_plan_forget(SL_COMM_WORLD);
-    sl_plan_forget(SL_COMM_SELF);
     if (SL_COMM_WORLD->group)
         return;
     set_group(SL_COMM_WORLD, sl_group_of_span(0, world_size, world_rank));
@@ -122,12 +116,9 @@ void sl_comm_destroy(struct sl_comm *comm)
         sl_comm_release(comm->whole);
         sl_group_release(comm->remote);
     }
-    sl_plan_forget(comm);
-    sl_priority_set(comm, SL_PRIORITY_NORMAL);
-    if (comm->board)
-        sl_board_close(comm->board);
-    if (comm->sequence)
-        sl_comm_close_sequence(comm);
+    for (enum sl_comm_part part = 0; part < SL_COMM_PARTS; part++)
+        if (comm->close_part[part])
+            comm->close_part[part](comm);
     sl_errors_close(&comm->errors);
     sl_name_free(&comm->name);
     sl_info_release(comm->hints);
@@ -178,29 +169,5 @@ sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second, enum sl
     sl_group_compare(first->group, second->group, &local);
     sl_group_compare(first->remote, second->remote, &remote);
     *result = first == second ? SL_IDENT : SL_MAX(SL_MAX(local, remote), SL_CONGRUENT);
-    return SL_OK;
-}
-
-sl_status sl_comm_let_go(struct sl_comm *comm)
-{
-    if (sl_object_is_predefined(&comm->object))
-        return sl_fail(SL_ERR_COMM, "%s is predefined, and cannot be freed",
-                       comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
-    sl_status status = sl_attributes_clear(&comm->attributes, comm);
-    if (status != SL_OK)
-        return status;
-    sl_attached_close(&comm->attached);
-    if (comm == sl_parent_comm)
-        sl_parent_comm = NULL;
-    return SL_OK;
-}
-
-sl_status sl_comm_free(struct sl_comm **comm)
-{
-    sl_status status = sl_comm_let_go(*comm);
-    if (status != SL_OK)
-        return status;
-    sl_comm_release(*comm);
-    *comm = NULL;
     return SL_OK;
 }

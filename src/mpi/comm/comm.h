@@ -6,7 +6,7 @@
 #include "mpi/comm/group.h"
 #include "mpi/error/errhandler.h"
 
-/* What failures and revocation have done to a communicator: see mpi/fault/health.h. */
+/* What failures and revocation have done to a communicator: see health.h. */
 struct sl_health {
     uint32_t as_of; /* The value of sl_fault_count. */
     bool is_revoked;
@@ -17,6 +17,15 @@ struct sl_health {
 };
 
 enum { SL_CAUTION = -1 };
+
+/* What higher layers keep for a communicator, in the order in which it is given up. */
+enum sl_comm_part {
+    SL_PLAN_PART,
+    SL_PRIORITY_PART,
+    SL_BOARD_PART,
+    SL_SEQUENCE_PART,
+    SL_COMM_PARTS
+};
 
 struct sl_comm {
     struct sl_object object;
@@ -52,11 +61,13 @@ struct sl_comm {
     const struct sl_name *window_name; /* While it acts for a window. */
     struct sl_attributes attributes;
     struct sl_name name;
-    struct sl_info *hints;        /* See hints.h. */
+    struct sl_info *hints;        /* See mpi/construct/hints.h. */
     struct sl_attached *attached; /* The buffer for its buffered sends, or NULL. */
     bool is_numbered;             /* By a trace, which then has it as: */
     uint32_t trace_number;
     bool is_disconnected; /* It lives on only for what still refers to it. */
+    /* Any layer may drop the last reference, so one that adds a part leaves its destructor here. */
+    void (*close_part[SL_COMM_PARTS])(struct sl_comm *comm);
 };
 
 enum { SL_COMM_WORLD_INDEX, SL_COMM_SELF_INDEX, SL_PREDEFINED_COMMS };
@@ -68,9 +79,6 @@ extern struct sl_table sl_comms;
 
 /* To the processes that spawned this one, until the program lets go of it; or NULL. */
 extern struct sl_comm *sl_parent_comm;
-
-/* Called at the end of a communicator that has a sequence. */
-extern void (*sl_comm_close_sequence)(struct sl_comm *comm);
 
 /* Sets up the predefined communicators, once. Peer numbers are the ranks of the world. */
 void sl_comms_start(int world_rank, int world_size);
@@ -107,6 +115,20 @@ static inline int sl_first_remote_in_all(const struct sl_comm *comm)
     return sl_comm_is_inter(comm) && sl_comm_is_local_first(comm) ? comm->size : 0;
 }
 
+enum { SL_FIRST_PERSISTENT_TAG = 1 << 30 };
+
+/* Counts a collective as begun, and returns its tag. */
+static inline int sl_begin_collective(struct sl_comm *comm)
+{
+    return (int)(comm->collective_count++ % SL_FIRST_PERSISTENT_TAG);
+}
+
+/* The same for a persistent one, whose tag stays in use however many others follow. */
+static inline int sl_prepare_collective(struct sl_comm *comm)
+{
+    return SL_FIRST_PERSISTENT_TAG + (int)(comm->persistent_count++ % SL_FIRST_PERSISTENT_TAG);
+}
+
 /* Each fails with SL_ERR_COMM for the other kind. `name` is the parameter's. */
 sl_status sl_require_intracomm(const char *name, const struct sl_comm *comm);
 sl_status sl_require_intercomm(const char *name, const struct sl_comm *comm);
@@ -138,7 +160,7 @@ struct sl_comm *sl_comm_congruent(const struct sl_comm *parent, uint64_t context
  * must meet neither its own messages nor those of collectives. */
 struct sl_comm *sl_comm_twin(const struct sl_comm *comm);
 
-/* MPI's local calls. Those that make a communicator are in mpi/construct/create.h. */
+/* MPI's local calls. Those that make or free a communicator are in mpi/construct. */
 sl_status sl_comm_rank(struct sl_comm *comm, int *rank);
 sl_status sl_comm_size(struct sl_comm *comm, int *size);
 sl_status sl_comm_group(struct sl_comm *comm, struct sl_group **group);
@@ -147,11 +169,5 @@ sl_status sl_comm_remote_group(struct sl_comm *comm, struct sl_group **group);
 sl_status sl_comm_test_inter(struct sl_comm *comm, int *is_inter);
 sl_status sl_comm_compare(struct sl_comm *first, struct sl_comm *second,
                           enum sl_comparison *result);
-
-/* All of sl_comm_free but the release. */
-sl_status sl_comm_let_go(struct sl_comm *comm);
-
-/* Stores NULL. Refuses a predefined communicator. Pending operations keep this one alive. */
-sl_status sl_comm_free(struct sl_comm **comm);
 
 #endif

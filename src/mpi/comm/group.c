@@ -5,6 +5,7 @@
 #include "mpi/comm/group.h"
 
 #include "base/memory.h"
+#include "transport/outsider.h"
 
 #include <stdlib.h>
 
@@ -92,6 +93,14 @@ int sl_group_find(struct sl_group *group, int peer)
     if (!group->ranks_by_peer)
         index_peers(group);
     return *slot_of(group, peer);
+}
+
+bool sl_group_has_outsiders(const struct sl_group *group)
+{
+    for (int rank = 0; sl_transport_is_open() && rank < group->size; rank++)
+        if (sl_is_outsider(sl_group_peer(group, rank)))
+            return true;
+    return false;
 }
 
 sl_status sl_group_size(struct sl_group *group, int *size)

@@ -32,6 +32,9 @@ static inline int sl_group_peer(const struct sl_group *group, int rank)
 /* The rank that a peer has in the group, or SL_UNDEFINED, in constant time. */
 int sl_group_find(struct sl_group *group, int peer);
 
+/* Whether any member is of another job. */
+bool sl_group_has_outsiders(const struct sl_group *group);
+
 /* The group of `size` peers from `first_peer` on, in which this process has `rank`. */
 struct sl_group *sl_group_of_span(int first_peer, int size, int rank);
 

@@ -1,6 +1,6 @@
 #include "mpi/construct/bridge.h"
 
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/comm/comm.h"
 #include "mpi/construct/meeting.h"
 #include "mpi/datatype/datatype.h"

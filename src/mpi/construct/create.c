@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "boot/roll.h"
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/hints.h"
+#include "mpi/construct/hints.h"
 
 #include <stdlib.h>
 

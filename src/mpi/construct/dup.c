@@ -3,10 +3,10 @@
 #include "base/memory.h"
 #include "mpi/check/signature.h"
 #include "mpi/coll/describe.h"
-#include "mpi/comm/hints.h"
+#include "mpi/comm/health.h"
 #include "mpi/comm/topology.h"
 #include "mpi/construct/create.h"
-#include "mpi/fault/health.h"
+#include "mpi/construct/hints.h"
 #include "mpi/p2p/task.h"
 
 #include <stdlib.h>

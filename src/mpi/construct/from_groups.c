@@ -5,9 +5,9 @@
 #include "mpi/construct/from_groups.h"
 
 #include "mpi/comm/comm.h"
-#include "mpi/comm/group_code.h"
 #include "mpi/construct/bridge.h"
 #include "mpi/construct/create.h"
+#include "mpi/construct/group_code.h"
 
 #include <sodium.h>
 #include <stdlib.h>

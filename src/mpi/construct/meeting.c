@@ -4,9 +4,9 @@
 
 #include "base/memory.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/acquaintance.h"
 #include "mpi/comm/comm.h"
-#include "mpi/comm/group_code.h"
+#include "mpi/construct/acquaintance.h"
+#include "mpi/construct/group_code.h"
 #include "mpi/datatype/datatype.h"
 #include "stream/engine.h"
 

@@ -4,11 +4,11 @@
 #include "base/memory.h"
 #include "base/settings.h"
 #include "boot/boot.h"
+#include "mpi/comm/health.h"
 #include "mpi/deadlock/threads.h"
-#include "mpi/fault/health.h"
+#include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/stall.h"
 #include "mpi/p2p/task.h"
-#include "mpi/wait/request_needs.h"
 
 #include <stdlib.h>
 #include <string.h>

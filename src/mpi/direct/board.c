@@ -6,7 +6,6 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "mpi/check/mismatch.h"
-#include "mpi/coll/operation.h"
 #include "mpi/p2p/batch.h"
 #include "mpi/p2p/unexpected.h"
 #include "mpi/wait/await.h"

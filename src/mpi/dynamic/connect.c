@@ -3,12 +3,13 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "mpi/coll/coll.h"
+#include "mpi/construct/free.h"
 #include "mpi/dynamic/line.h"
 #include "mpi/dynamic/port.h"
 #include "mpi/info/info.h"
 #include "mpi/p2p/attached.h"
 #include "mpi/p2p/request.h"
-#include "mpi/wait/request_needs.h"
+#include "mpi/p2p/request_needs.h"
 
 #include <sys/socket.h>
 #include <unistd.h>

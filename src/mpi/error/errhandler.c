@@ -1,16 +1,5 @@
 #include "mpi/error/errhandler.h"
 
-#include "base/logbook.h"
-#include "base/memory.h"
-#include "mpi/comm/comm.h"
-#include "mpi/error/postponed.h"
-#include "mpi/phase/phase.h"
-#include "stream/owner.h"
-
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 struct sl_errhandler sl_predefined_errhandlers[SL_PREDEFINED_ERRHANDLERS] = {
     {.object = SL_PREDEFINED_OBJECT(SL_ERRORS_ARE_FATAL_INDEX)},
     {.object = SL_PREDEFINED_OBJECT(SL_ERRORS_ABORT_INDEX)},
@@ -22,22 +11,13 @@ struct sl_table sl_errhandlers = SL_TABLE("error handlers", struct sl_errhandler
 
 struct sl_errors sl_null_file_errors = {.handler = SL_ERRORS_RETURN, .kind = SL_FILE_OBJECT};
 
-static SL_THREAD_LOCAL struct blame {
-    struct sl_errhandler *handler; /* Retained. NULL while nobody is blamed. */
-    struct sl_comm *comm;          /* Retained, or NULL. */
-    struct sl_object object;       /* A copy, or zero for a null handle. */
-    bool is_lasting;               /* The handler applies while the library is not running. */
-} blamed;
-
-static bool self_has_own_handler;
-
-static struct sl_errhandler *share(struct sl_errhandler *handler)
+struct sl_errhandler *sl_errhandler_share(struct sl_errhandler *handler)
 {
     sl_object_retain(&handler->object);
     return handler;
 }
 
-static void release(struct sl_errhandler *handler)
+void sl_errhandler_release(struct sl_errhandler *handler)
 {
     if (sl_object_release(&handler->object))
         sl_table_delete(&sl_errhandlers, handler);
@@ -54,106 +34,13 @@ sl_status sl_errhandler_check(const struct sl_errhandler *handler, enum sl_objec
 void sl_errors_open(struct sl_errors *errors, enum sl_object_kind kind,
                     const struct sl_object *owner, struct sl_errhandler *handler)
 {
-    *errors = (struct sl_errors){share(handler), owner, kind};
+    *errors =
+        (struct sl_errors){.handler = sl_errhandler_share(handler), .owner = owner, .kind = kind};
 }
 
 void sl_errors_close(struct sl_errors *errors)
 {
-    release(errors->handler);
-}
-
-void sl_blame_errors(const struct sl_errors *errors)
-{
-    if (blamed.handler)
-        return;
-    blamed = (struct blame){.handler = share(errors->handler),
-                            .is_lasting = errors->kind == SL_SESSION_OBJECT};
-    if (errors->owner)
-        blamed.object = *errors->owner;
-}
-
-void sl_blame(struct sl_comm *comm)
-{
-    if (blamed.handler)
-        return;
-    sl_blame_errors(comm->acts_for ? comm->acts_for : &comm->errors);
-    sl_comm_retain(comm);
-    blamed.comm = comm;
-}
-
-static struct blame take_blame(void)
-{
-    struct blame blame = blamed;
-    blamed = (struct blame){0};
-    return blame;
-}
-
-static void release_blame(struct blame blame)
-{
-    if (blame.handler)
-        release(blame.handler);
-    if (blame.comm)
-        sl_comm_release(blame.comm);
-}
-
-struct sl_postponed {
-    struct blame blame;
-    char text[SL_FAILURE_TEXT_BYTES];
-};
-
-struct sl_postponed *sl_postpone_failure(struct sl_postponed *earlier)
-{
-    struct sl_postponed *postponed = earlier;
-    if (!postponed) {
-        postponed = sl_alloc_zeroed(1, sizeof *postponed);
-        snprintf(postponed->text, sizeof postponed->text, "%s", sl_failure_text());
-    }
-    if (postponed->blame.handler)
-        release_blame(take_blame());
-    else
-        postponed->blame = take_blame();
-    return postponed;
-}
-
-void sl_resume_failure(struct sl_postponed *postponed)
-{
-    release_blame(take_blame());
-    blamed = postponed->blame;
-    sl_fail(SL_ERR_OTHER, "%s", postponed->text);
-    free(postponed);
-}
-
-static _Noreturn void end_job(const char *message)
-{
-    sl_logbook_fail(SL_CAUSE_ERROR, -1, message);
-    sl_warn("%s", message);
-    sl_end_job(EXIT_FAILURE);
-}
-
-static void run_handler(const struct blame *blame, int *code, const char *message)
-{
-    if (blame->handler == SL_ERRORS_RETURN)
-        return;
-    if (sl_object_is_predefined(&blame->handler->object))
-        end_job(message);
-
-    struct sl_error_callback user = blame->handler->user;
-    sl_engine_leave();
-    user.invoke(user.function, blame->object.references ? &blame->object : NULL, code);
-    sl_engine_enter();
-}
-
-int sl_raise(int code, const char *message)
-{
-    if (sl_phase != SL_RUNNING && !blamed.is_lasting)
-        end_job(message);
-
-    /* Programs written before MPI 4 expect the world's handler where the standard names self's. */
-    sl_blame(self_has_own_handler ? SL_COMM_SELF : SL_COMM_WORLD);
-    struct blame blame = take_blame();
-    run_handler(&blame, &code, message);
-    release_blame(blame);
-    return code;
+    sl_errhandler_release(errors->handler);
 }
 
 sl_status sl_create_errhandler(struct sl_error_callback callback, struct sl_errhandler **handler)
@@ -169,35 +56,21 @@ sl_status sl_set_errhandler(struct sl_errors *errors, struct sl_errhandler *hand
     if (status != SL_OK)
         return status;
     struct sl_errhandler *old = errors->handler;
-    errors->handler = share(handler);
-    release(old);
-    self_has_own_handler |= errors == &SL_COMM_SELF->errors;
+    errors->handler = sl_errhandler_share(handler);
+    sl_errhandler_release(old);
+    errors->was_set = true;
     return SL_OK;
 }
 
 sl_status sl_get_errhandler(const struct sl_errors *errors, struct sl_errhandler **handler)
 {
-    *handler = share(errors->handler);
-    return SL_OK;
-}
-
-sl_status sl_call_errhandler(const struct sl_errors *errors, struct sl_error_code code)
-{
-    static const char *const prefixes[] = {[SL_COMM_OBJECT] = "MPI_Comm",
-                                           [SL_FILE_OBJECT] = "MPI_File",
-                                           [SL_SESSION_OBJECT] = "MPI_Session",
-                                           [SL_WIN_OBJECT] = "MPI_Win"};
-    char message[sizeof "MPI_Session_call_errhandler: " + SL_ERROR_STRING_BYTES];
-    char *cause = stpcpy(stpcpy(message, prefixes[errors->kind]), "_call_errhandler: ");
-    sl_error_describe(code, cause);
-    sl_blame_errors(errors);
-    sl_raise(code.number, message);
+    *handler = sl_errhandler_share(errors->handler);
     return SL_OK;
 }
 
 sl_status sl_errhandler_free(struct sl_errhandler **handler)
 {
-    release(*handler);
+    sl_errhandler_release(*handler);
     *handler = NULL;
     return SL_OK;
 }

@@ -1,8 +1,8 @@
-/* Error handlers, and the choice of the one that gets a failure. The caller owns the engine. */
+/* Error handlers, and the part of an object that holds one. The caller owns the engine. */
 #ifndef SL_MPI_ERROR_ERRHANDLER_H
 #define SL_MPI_ERROR_ERRHANDLER_H
 #include "base/table.h"
-#include "mpi/error/codes.h"
+#include "mpi/types.h"
 
 /* A user's function, and the ABI's way to call it: `invoke` makes the handle of `object`, which is
  * NULL for the null handle. */
@@ -29,6 +29,10 @@ extern struct sl_errhandler sl_predefined_errhandlers[SL_PREDEFINED_ERRHANDLERS]
 
 extern struct sl_table sl_errhandlers;
 
+/* Returns the handler, with one more reference. */
+struct sl_errhandler *sl_errhandler_share(struct sl_errhandler *handler);
+void sl_errhandler_release(struct sl_errhandler *handler);
+
 /* Refuses a user's handler that was made for another kind of object. */
 sl_status sl_errhandler_check(const struct sl_errhandler *handler, enum sl_object_kind kind);
 
@@ -37,6 +41,7 @@ struct sl_errors {
     struct sl_errhandler *handler;
     const struct sl_object *owner;
     enum sl_object_kind kind;
+    bool was_set; /* By the program, rather than inherited. */
 };
 
 /* MPI_FILE_NULL's. A new file starts with its handler. */
@@ -47,26 +52,10 @@ void sl_errors_open(struct sl_errors *errors, enum sl_object_kind kind,
                     const struct sl_object *owner, struct sl_errhandler *handler);
 void sl_errors_close(struct sl_errors *errors);
 
-/* For a call that is certain to fail: says whose handler gets the failure. The first in a call
- * wins, and the binding comes last, with the object among the call's arguments. The object may be
- * freed afterwards. */
-SL_COLD void sl_blame_errors(const struct sl_errors *errors);
-
-/* The same for a communicator, which is kept alive for its handler, or for what it `acts_for`. */
-SL_COLD void sl_blame(struct sl_comm *comm);
-
-/* Hands a failed call's code to the handler of the blamed object. With none, MPI_COMM_SELF's gets
- * it if the program has set one, and otherwise MPI_COMM_WORLD's. While the library is not running,
- * only a session's failure is not fatal. A user's function runs without the engine, so it may throw
- * or jump. `message` is what a fatal handler prints. Returns the code as the handler has left it.
- */
-int sl_raise(int code, const char *message);
-
 /* MPI's calls, each for all four kinds of object. */
 sl_status sl_create_errhandler(struct sl_error_callback callback, struct sl_errhandler **handler);
 sl_status sl_set_errhandler(struct sl_errors *errors, struct sl_errhandler *handler);
 sl_status sl_get_errhandler(const struct sl_errors *errors, struct sl_errhandler **handler);
-sl_status sl_call_errhandler(const struct sl_errors *errors, struct sl_error_code code);
 sl_status sl_errhandler_free(struct sl_errhandler **handler);
 
 #endif

@@ -1,1 +1,1 @@
-target_sources(sluice_mpi PRIVATE agree.c calls.c health.c revoke.c sweep.c watch.c)
+target_sources(sluice_mpi PRIVATE agree.c calls.c revoke.c sweep.c watch.c)

@@ -1,7 +1,7 @@
 #include "mpi/fault/agree.h"
 
 #include "base/memory.h"
-#include "mpi/fault/health.h"
+#include "mpi/comm/health.h"
 #include "mpi/fault/watch.h"
 #include "mpi/p2p/protocol.h"
 

@@ -1,8 +1,8 @@
 #include "mpi/fault/calls.h"
 
 #include "base/memory.h"
+#include "mpi/comm/health.h"
 #include "mpi/fault/agree.h"
-#include "mpi/fault/health.h"
 #include "mpi/fault/watch.h"
 
 #include <limits.h>

@@ -1,13 +1,34 @@
 #include "mpi/fault/sweep.h"
 
-#include "mpi/comm/acquaintance.h"
-#include "mpi/fault/health.h"
+#include "mpi/comm/health.h"
+#include "mpi/comm/revocations.h"
+#include "mpi/direct/board.h"
 #include "mpi/fault/revoke.h"
 #include "mpi/p2p/receive.h"
+#include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/send.h"
 #include "mpi/phase/phase.h"
-#include "mpi/wait/request_needs.h"
 #include "stream/summons.h"
+
+static void reassess(struct sl_comm *comm)
+{
+    sl_assess_health(comm);
+    sl_status fault = sl_collective_fault(comm);
+    if (fault != SL_OK && comm->board)
+        sl_board_wreck(comm->board, sl_fail_for_fault(fault, comm, SL_ANY_SOURCE));
+}
+
+void sl_note_fault(void)
+{
+    sl_fault_count++;
+    reassess(SL_COMM_WORLD);
+    reassess(SL_COMM_SELF);
+    for (struct sl_comm *comm = NULL; (comm = sl_table_next(&sl_comms, comm));)
+        reassess(comm);
+    /* Waits for any of several requests must look again, as a wildcard may be held up now. */
+    sl_completions++;
+    sl_engine_wake_sleepers();
+}
 
 static void sweep_send(struct sl_request *send)
 {

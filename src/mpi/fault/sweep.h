@@ -2,6 +2,10 @@
 #ifndef SL_MPI_FAULT_SWEEP_H
 #define SL_MPI_FAULT_SWEEP_H
 
+/* Counts a failure or a revocation that has become known. It brings every communicator's health up
+ * to date, and wrecks the boards of those that can do no more collectives. */
+void sl_note_fault(void);
+
 /* Fails the transfers that a failure or a revocation has cut off. It does not poll. */
 void sl_sweep_transfers(void);
 

@@ -1,8 +1,9 @@
 #include "mpi/fault/watch.h"
 
 #include "base/futex.h"
+#include "mpi/comm/health.h"
+#include "mpi/comm/revocations.h"
 #include "mpi/fault/agree.h"
-#include "mpi/fault/health.h"
 #include "mpi/fault/revoke.h"
 #include "mpi/fault/sweep.h"
 #include "stream/engine.h"
@@ -101,5 +102,5 @@ void sl_faults_start(void)
 void sl_faults_stop(void)
 {
     sl_agreements_stop();
-    sl_revocations_stop();
+    sl_revocations_forget();
 }

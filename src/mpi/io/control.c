@@ -1,5 +1,5 @@
 /* A file's size, hints and consistency. */
-#include "mpi/comm/hints.h"
+#include "mpi/construct/hints.h"
 #include "mpi/info/info_calls.h"
 #include "mpi/info/memory_kinds.h"
 #include "mpi/io/file_calls.h"

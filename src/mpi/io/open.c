@@ -1,4 +1,5 @@
 /* Opening, closing and deleting. */
+#include "mpi/blame/blame.h"
 #include "mpi/coll/coll.h"
 #include "mpi/construct/create.h"
 #include "mpi/io/file_calls.h"

@@ -1,7 +1,7 @@
 /* Views, and places within them. */
 #include "mpi/io/view.h"
 
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/io/file_calls.h"
 #include "mpi/io/shared.h"

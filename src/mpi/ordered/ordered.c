@@ -199,7 +199,7 @@ sl_status sl_comm_dup_ordered(struct sl_comm *comm, struct sl_comm **result)
     if (status == SL_OK) {
         sl_handlers[SL_HANDLER_ASK_NUMBERS] = on_question;
         sl_handlers[SL_HANDLER_NUMBERS] = on_answer;
-        sl_comm_close_sequence = close_sequence;
+        made->close_part[SL_SEQUENCE_PART] = close_sequence;
         made->sequence = sl_alloc(sizeof *made->sequence);
         *made->sequence = (struct sl_sequence){.comm = made, .use_answer.run = use_answer};
         sl_list_append(&sequences, &made->sequence->link);

@@ -2,8 +2,8 @@
 
 #include "mpi/check/mismatch.h"
 #include "mpi/p2p/receive.h"
+#include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/send.h"
-#include "mpi/wait/request_needs.h"
 
 uint64_t sl_batch_mismatches;
 

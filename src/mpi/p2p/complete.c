@@ -1,9 +1,9 @@
 /* Waiting for and testing requests. Each of the four forms (one, any, all, some) is written once,
  * for the three manners in which MPI offers it. */
-#include "mpi/error/postponed.h"
+#include "mpi/blame/postponed.h"
 #include "mpi/p2p/receipt.h"
+#include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/task.h"
-#include "mpi/wait/request_needs.h"
 
 enum manner {
     WAIT,

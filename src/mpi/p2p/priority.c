@@ -62,8 +62,14 @@ static enum sl_priority priority_of(uint8_t handler, const void *head)
     }
 }
 
-void sl_priority_set(const struct sl_comm *comm, enum sl_priority priority)
+static void reset_priority(struct sl_comm *comm)
 {
+    sl_priority_set(comm, SL_PRIORITY_NORMAL);
+}
+
+void sl_priority_set(struct sl_comm *comm, enum sl_priority priority)
+{
+    comm->close_part[SL_PRIORITY_PART] = reset_priority;
     for (size_t i = 0; i < count; i++)
         if (rankings[i].comm == comm)
             rankings[i] = rankings[--count];

@@ -10,7 +10,6 @@
 /* Leaves `priority` alone unless `info` has that key. Fails with SL_ERR_INFO_VALUE. */
 sl_status sl_priority_by_info(const struct sl_info *info, enum sl_priority *priority);
 
-/* A communicator that is destroyed gets the normal one. */
-void sl_priority_set(const struct sl_comm *comm, enum sl_priority priority);
+void sl_priority_set(struct sl_comm *comm, enum sl_priority priority);
 
 #endif

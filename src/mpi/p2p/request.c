@@ -1,8 +1,8 @@
 #include "mpi/p2p/request.h"
 
-#include "mpi/error/errhandler.h"
+#include "mpi/blame/blame.h"
+#include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/task.h"
-#include "mpi/wait/request_needs.h"
 
 struct sl_request sl_finished_send = {
     .object = SL_PREDEFINED_OBJECT(0),

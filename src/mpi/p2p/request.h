@@ -2,8 +2,8 @@
 #ifndef SL_MPI_P2P_REQUEST_H
 #define SL_MPI_P2P_REQUEST_H
 #include "mpi/comm/comm.h"
+#include "mpi/comm/health.h"
 #include "mpi/datatype/datatype.h"
-#include "mpi/fault/health.h"
 #include "mpi/p2p/match.h"
 #include "mpi/p2p/p2p.h"
 #include "stream/agent.h"

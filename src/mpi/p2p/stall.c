@@ -6,10 +6,6 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "boot/boot.h"
-#include "mpi/coll/watch.h"
-#include "mpi/deadlock/deadlock.h"
-#include "mpi/fault/watch.h"
-#include "mpi/p2p/snapshot.h"
 #include "mpi/wait/await.h"
 #include "stream/flow.h"
 #include "transport/outsider.h"
@@ -239,15 +235,8 @@ void sl_stall_note_grant(int peer)
     peers[peer].has_been_told = false;
 }
 
-static int64_t sooner(int64_t a_ns, int64_t b_ns)
+int64_t sl_stall_apply_rule(void)
 {
-    return a_ns == SL_FOREVER ? b_ns : b_ns == SL_FOREVER ? a_ns : SL_MIN(a_ns, b_ns);
-}
-
-static int64_t on_stall(bool will_sleep)
-{
-    int64_t faults_ns = sl_faults_watch();
-    sl_snapshot_if_due();
     while (short_bodies.first && try_pull(message_of(short_bodies.first)))
         continue;
     int64_t look_ns = pull_long_bodies();
@@ -257,17 +246,13 @@ static int64_t on_stall(bool will_sleep)
     int64_t growth_ns = sl_flow_stalled(want);
     if (sl_p2p_has_one_caller())
         break_cycles();
-    int64_t review_ns = sl_runs_review();
-    int64_t watch_ns = sl_await_watch(will_sleep);
-    watch_ns = sooner(watch_ns, sl_deadlock_watch());
-    return sooner(sooner(sooner(faults_ns, look_ns), growth_ns), sooner(review_ns, watch_ns));
+    return sl_sooner(look_ns, growth_ns);
 }
 
 void sl_stall_start(void)
 {
     peers = sl_alloc_zeroed((size_t)sl_job.size, sizeof *peers);
     sl_handlers[SL_HANDLER_BLOCKED] = on_blocked;
-    sl_engine_on_stall = on_stall;
 }
 
 void sl_stall_grow(int peer_limit)

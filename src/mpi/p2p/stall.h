@@ -8,7 +8,17 @@
  *   - otherwise lets the budget grow slowly, as stream/flow.h says. */
 #ifndef SL_MPI_P2P_STALL_H
 #define SL_MPI_P2P_STALL_H
+#include "base/futex.h"
 #include "mpi/p2p/unexpected.h"
+
+/* The shorter of two times within which sl_engine_on_stall must be called again. */
+static inline int64_t sl_sooner(int64_t a_ns, int64_t b_ns)
+{
+    return a_ns == SL_FOREVER ? b_ns : b_ns == SL_FOREVER ? a_ns : SL_MIN(a_ns, b_ns);
+}
+
+/* For sl_engine_on_stall, and returns as that does. */
+int64_t sl_stall_apply_rule(void);
 
 void sl_stall_start(void);
 void sl_stall_grow(int peer_limit);

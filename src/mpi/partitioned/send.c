@@ -1,7 +1,7 @@
 /* The sender's side. One piece is on its way at a time, so that neighbouring partitions which
  * become ready meanwhile, or before the receive has started, go together. */
 #include "base/traffic.h"
-#include "mpi/error/errhandler.h"
+#include "mpi/blame/blame.h"
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/partitioned/transfer.h"
 

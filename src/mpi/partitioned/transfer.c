@@ -1,6 +1,6 @@
 #include "mpi/partitioned/transfer.h"
 
-#include "mpi/error/errhandler.h"
+#include "mpi/blame/blame.h"
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/wait/await.h"
 

@@ -1,5 +1,5 @@
 /* Active-target synchronisation: fences, and post, start, complete and wait. */
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/coll/coll.h"
 #include "mpi/rma/origin.h"
 #include "mpi/wait/await.h"

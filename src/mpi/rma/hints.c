@@ -1,6 +1,6 @@
 /* The hints that a window keeps. Sluice always orders and serialises all accumulates, so most of
  * them are only kept, to be shown again. */
-#include "mpi/comm/hints.h"
+#include "mpi/construct/hints.h"
 #include "mpi/info/memory_kinds.h"
 #include "mpi/rma/window.h"
 

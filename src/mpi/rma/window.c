@@ -1,5 +1,6 @@
 #include "mpi/rma/window.h"
 
+#include "mpi/blame/blame.h"
 #include "mpi/coll/coll.h"
 #include "mpi/rma/holding.h"
 #include "mpi/rma/origin.h"

@@ -5,8 +5,8 @@
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "mpi/coll/choice/share.h"
+#include "mpi/coll/plan.h"
 #include "mpi/coll/watch.h"
-#include "mpi/comm/acquaintance.h"
 #include "mpi/deadlock/deadlock.h"
 #include "mpi/direct/board.h"
 #include "mpi/dynamic/names.h"
@@ -16,13 +16,14 @@
 #include "mpi/p2p/errand.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/receive.h"
+#include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/snapshot.h"
 #include "mpi/partitioned/partitioned.h"
 #include "mpi/phase/phase.h"
 #include "mpi/runtime/leaks.h"
+#include "mpi/runtime/stalled.h"
 #include "mpi/trace/trace.h"
 #include "mpi/traffic/reporting.h"
-#include "mpi/wait/request_needs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,8 +56,11 @@ static sl_status start_layers(void)
     if (status != SL_OK)
         return status;
     sl_p2p_start();
+    sl_engine_on_stall = sl_attend_to_stall;
     sl_deadlock_start();
     sl_partitioned_start();
+    sl_plan_forget(SL_COMM_WORLD);
+    sl_plan_forget(SL_COMM_SELF);
     sl_comms_start(sl_job.rank, sl_job.size);
     sl_boards_start();
     sl_faults_start();

@@ -1,6 +1,7 @@
 #include "mpi/runtime/session.h"
 
 #include "base/text.h"
+#include "mpi/blame/blame.h"
 #include "mpi/info/info.h"
 #include "mpi/info/memory_kinds.h"
 #include "mpi/p2p/attached.h"

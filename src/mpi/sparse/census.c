@@ -2,7 +2,7 @@
 
 #include "base/settings.h"
 #include "mpi/coll/coll.h"
-#include "mpi/comm/hints.h"
+#include "mpi/construct/hints.h"
 #include "mpi/datatype/datatype.h"
 #include "mpi/op/op.h"
 #include "transport/transport.h"

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
-#include "mpi/comm/hints.h"
+#include "mpi/construct/hints.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,9 +3,9 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "mpi/coll/operation.h"
-#include "mpi/comm/hints.h"
+#include "mpi/comm/health.h"
+#include "mpi/construct/hints.h"
 #include "mpi/datatype/datatype.h"
-#include "mpi/fault/health.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,8 +5,8 @@
 #include "base/memory.h"
 #include "mpi/coll/operation.h"
 #include "mpi/comm/comm.h"
+#include "mpi/comm/health.h"
 #include "mpi/datatype/datatype.h"
-#include "mpi/fault/health.h"
 #include "mpi/p2p/batch.h"
 
 #include <stdlib.h>

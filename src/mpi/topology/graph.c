@@ -1,6 +1,6 @@
 #include "mpi/topology/graph.h"
 
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 #include "mpi/comm/comm.h"
 #include "mpi/construct/create.h"
 

@@ -1,5 +1,5 @@
 /* Collectives. A rank's sizes are the sums of its portions, its own included. */
-#include "mpi/check/portion.h"
+#include "mpi/coll/portion.h"
 #include "mpi/trace/hooks.h"
 #include "mpi/trace/objects.h"
 #include "mpi/trace/requests.h"

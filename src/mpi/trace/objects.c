@@ -1,7 +1,6 @@
 #include "mpi/trace/objects.h"
 
 #include "base/memory.h"
-#include "mpi/comm/acquaintance.h"
 #include "mpi/rma/window.h"
 #include "mpi/trace/trace.h"
 

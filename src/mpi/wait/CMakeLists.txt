@@ -1,1 +1,1 @@
-target_sources(sluice_mpi PRIVATE await.c request_needs.c)
+target_sources(sluice_mpi PRIVATE await.c)

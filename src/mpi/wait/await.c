@@ -4,7 +4,6 @@
 #include "base/site.h"
 #include "boot/boot.h"
 #include "mpi/comm/comm.h"
-#include "mpi/p2p/request.h"
 
 #include <ctype.h>
 #include <unistd.h>
@@ -135,12 +134,12 @@ void sl_await_unlist(struct sl_await *await)
         publish();
 }
 
-int64_t sl_await_watch(bool will_sleep)
+int64_t sl_await_watch(bool will_sleep, uint32_t request_count)
 {
     struct sl_await *await = sl_awaited;
     if (!will_sleep || !await)
         return SL_FOREVER;
-    int64_t unnoted_ns = UNNOTED_NS + UNNOTED_NS_PER_REQUEST * (int64_t)sl_requests.made_count;
+    int64_t unnoted_ns = UNNOTED_NS + UNNOTED_NS_PER_REQUEST * (int64_t)request_count;
     if (!await->is_listed) {
         list(await);
     } else if (!await->is_noted && sl_now_ns() - await->since_ns >= unnoted_ns) {

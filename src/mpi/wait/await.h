@@ -118,8 +118,8 @@ void sl_keep_interruption(void);
 SL_COLD sl_status sl_fail_as_interrupted(sl_status why);
 
 /* For sl_engine_on_stall, and returns as that does. Lists a wait that is about to sleep, and
- * describes it in the logbook once it has lasted. */
-int64_t sl_await_watch(bool will_sleep);
+ * describes it in the logbook once it has lasted: the longer, the more requests there are. */
+int64_t sl_await_watch(bool will_sleep, uint32_t request_count);
 
 /* Describes a listed wait by its first need. Where `is_telling` is not NULL, it marks ranks of the
  * job, and a need of one of those is preferred. */

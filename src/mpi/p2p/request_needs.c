@@ -1,4 +1,4 @@
-#include "mpi/wait/request_needs.h"
+#include "mpi/p2p/request_needs.h"
 
 #include "mpi/p2p/receive.h"
 #include "mpi/p2p/send.h"

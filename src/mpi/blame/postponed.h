@@ -1,7 +1,7 @@
 /* For a call that has failed and has more to do. What it does next may fail too, or run a callback
  * whose own calls do, and would then replace its failure's text or go to its handler. */
-#ifndef SL_MPI_ERROR_POSTPONED_H
-#define SL_MPI_ERROR_POSTPONED_H
+#ifndef SL_MPI_BLAME_POSTPONED_H
+#define SL_MPI_BLAME_POSTPONED_H
 #include "base/compiler.h"
 
 struct sl_postponed;

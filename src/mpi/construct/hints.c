@@ -1,4 +1,4 @@
-#include "mpi/comm/hints.h"
+#include "mpi/construct/hints.h"
 
 #include "mpi/coll/plan.h"
 #include "mpi/comm/session.h"

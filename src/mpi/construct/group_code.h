@@ -1,6 +1,6 @@
 /* A group as bytes: the one form in which its members may travel in a message. */
-#ifndef SL_MPI_COMM_GROUP_CODE_H
-#define SL_MPI_COMM_GROUP_CODE_H
+#ifndef SL_MPI_CONSTRUCT_GROUP_CODE_H
+#define SL_MPI_CONSTRUCT_GROUP_CODE_H
 #include "mpi/comm/group.h"
 
 struct sl_group_code {

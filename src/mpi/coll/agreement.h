@@ -3,8 +3,8 @@
  *
  * Where all is well that takes one short allreduce, of checksums. Only if those do not add up does
  * each member tell each other one its arguments. */
-#ifndef SL_MPI_CHECK_AGREEMENT_H
-#define SL_MPI_CHECK_AGREEMENT_H
+#ifndef SL_MPI_COLL_AGREEMENT_H
+#define SL_MPI_COLL_AGREEMENT_H
 #include "base/settings.h"
 #include "mpi/coll/operation.h"
 #include "mpi/coll/run.h"

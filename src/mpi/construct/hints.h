@@ -1,7 +1,7 @@
 /* The hints that a communicator keeps: the standard's assertions, its kinds of memory, and
  * Sluice's own keys. It drops the others. */
-#ifndef SL_MPI_COMM_HINTS_H
-#define SL_MPI_COMM_HINTS_H
+#ifndef SL_MPI_CONSTRUCT_HINTS_H
+#define SL_MPI_CONSTRUCT_HINTS_H
 #include "mpi/comm/comm.h"
 #include "mpi/info/info.h"
 

@@ -2,12 +2,10 @@
  *
  * An outsider keeps its peer number while a group has it, or a connection to it is open. This
  * process needs it while they share a communicator that has not been disconnected. */
-#ifndef SL_MPI_COMM_ACQUAINTANCE_H
-#define SL_MPI_COMM_ACQUAINTANCE_H
+#ifndef SL_MPI_CONSTRUCT_ACQUAINTANCE_H
+#define SL_MPI_CONSTRUCT_ACQUAINTANCE_H
 #include "mpi/comm/group.h"
 #include "transport/outsider.h"
-
-bool sl_group_has_outsiders(const struct sl_group *group);
 
 /* Gives a process a number if it has none, for which the engine has been opened up. The caller puts
  * it in a group before anything waits. */

@@ -1,10 +1,10 @@
-#include "mpi/check/agreement.h"
+#include "mpi/coll/agreement.h"
 
 #include "base/memory.h"
 #include "mpi/check/mismatch.h"
-#include "mpi/check/portion.h"
 #include "mpi/coll/describe.h"
 #include "mpi/coll/plan.h"
+#include "mpi/coll/portion.h"
 #include "mpi/coll/watch.h"
 
 #include <inttypes.h>

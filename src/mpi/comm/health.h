@@ -2,16 +2,13 @@
  *
  * A transfer fails only for a cause that is known here, and from then on all others like it fail
  * too, before they begin. So no rank passes on data that it never got. */
-#ifndef SL_MPI_FAULT_HEALTH_H
-#define SL_MPI_FAULT_HEALTH_H
+#ifndef SL_MPI_COMM_HEALTH_H
+#define SL_MPI_COMM_HEALTH_H
 #include "mpi/comm/comm.h"
 #include "transport/loss.h"
 
-/* Counts the failures and revocations that have become known. */
+/* Counts the failures and revocations that have become known: see sl_note_fault. */
 extern uint32_t sl_fault_count;
-
-/* After one of those: brings every communicator's health up to date. */
-void sl_note_fault(void);
 
 /* For a communicator that is new, or has only now got its context. */
 static inline void sl_forget_health(struct sl_comm *comm)
@@ -19,6 +16,9 @@ static inline void sl_forget_health(struct sl_comm *comm)
     comm->health.as_of = 0;
     comm->caution = sl_fault_count > 0 ? SL_CAUTION : 0;
 }
+
+/* Brings its health and its caution up to date. */
+void sl_assess_health(struct sl_comm *comm);
 
 const struct sl_health *sl_health_of(struct sl_comm *comm);
 

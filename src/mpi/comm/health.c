@@ -1,9 +1,7 @@
-#include "mpi/fault/health.h"
+#include "mpi/comm/health.h"
 
 #include "base/memory.h"
-#include "mpi/direct/board.h"
-#include "mpi/fault/revoke.h"
-#include "mpi/p2p/request.h"
+#include "mpi/comm/revocations.h"
 
 #include <stdlib.h>
 
@@ -26,7 +24,7 @@ static bool breaks_collectives(const struct sl_comm *comm, int rank, int peer)
     return !comm->takers || sl_group_find(comm->takers, peer) != SL_UNDEFINED;
 }
 
-static void assess(struct sl_comm *comm)
+void sl_assess_health(struct sl_comm *comm)
 {
     struct sl_health health = {.as_of = sl_fault_count, .is_revoked = sl_learn_if_revoked(comm)};
     for (int i = 0; i < sl_failure_count; i++) {
@@ -47,28 +45,8 @@ static void assess(struct sl_comm *comm)
 const struct sl_health *sl_health_of(struct sl_comm *comm)
 {
     if (comm->health.as_of != sl_fault_count)
-        assess(comm);
+        sl_assess_health(comm);
     return &comm->health;
-}
-
-static void reassess(struct sl_comm *comm)
-{
-    assess(comm);
-    sl_status fault = sl_collective_fault(comm);
-    if (fault != SL_OK && comm->board)
-        sl_board_wreck(comm->board, sl_fail_for_fault(fault, comm, SL_ANY_SOURCE));
-}
-
-void sl_note_fault(void)
-{
-    sl_fault_count++;
-    reassess(SL_COMM_WORLD);
-    reassess(SL_COMM_SELF);
-    for (struct sl_comm *comm = NULL; (comm = sl_table_next(&sl_comms, comm));)
-        reassess(comm);
-    /* Waits for any of several requests must look again, as a wildcard may be held up now. */
-    sl_completions++;
-    sl_engine_wake_sleepers();
 }
 
 int *sl_failed_members(struct sl_comm *comm, int count)

@@ -1,4 +1,4 @@
-#include "mpi/comm/acquaintance.h"
+#include "mpi/construct/acquaintance.h"
 
 #include "base/memory.h"
 #include "mpi/comm/comm.h"
@@ -8,14 +8,6 @@
 #include <stdlib.h>
 
 enum { LEAST_GROWTH = 8 };
-
-bool sl_group_has_outsiders(const struct sl_group *group)
-{
-    for (int rank = 0; sl_transport_is_open() && rank < group->size; rank++)
-        if (sl_is_outsider(sl_group_peer(group, rank)))
-            return true;
-    return false;
-}
 
 /* An intercommunicator's `whole` is in the table too. */
 static bool is_needed(int peer)

@@ -1,6 +1,6 @@
 /* What pending requests need, and how to fail them: the parts of waits on them. */
-#ifndef SL_MPI_WAIT_REQUEST_NEEDS_H
-#define SL_MPI_WAIT_REQUEST_NEEDS_H
+#ifndef SL_MPI_P2P_REQUEST_NEEDS_H
+#define SL_MPI_P2P_REQUEST_NEEDS_H
 #include "mpi/p2p/batch.h"
 #include "mpi/wait/await.h"
 

@@ -1,6 +1,6 @@
 /* The digest of a sequence t1 ... tn is the polynomial t1 * BASE^(n-1) + ... + tn, so those of
  * long sequences follow from those of their parts. */
-#include "mpi/check/portion.h"
+#include "mpi/coll/portion.h"
 
 #include "mpi/comm/topology.h"
 

@@ -1,8 +1,8 @@
 /* A code lists the members' identities, as peer numbers differ between jobs. */
-#include "mpi/comm/group_code.h"
+#include "mpi/construct/group_code.h"
 
 #include "base/memory.h"
-#include "mpi/comm/acquaintance.h"
+#include "mpi/construct/acquaintance.h"
 
 struct sl_group_code sl_group_encode(const struct sl_group *group)
 {

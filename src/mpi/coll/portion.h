@@ -1,6 +1,6 @@
 /* Portions: what a collective's arguments say is to pass from one member to another. */
-#ifndef SL_MPI_CHECK_PORTION_H
-#define SL_MPI_CHECK_PORTION_H
+#ifndef SL_MPI_COLL_PORTION_H
+#define SL_MPI_COLL_PORTION_H
 #include "mpi/coll/operation.h"
 
 struct sl_portion {

@@ -1,0 +1,1 @@
+target_sources(sluice_mpi PRIVATE blame.c)
