@@ -33,7 +33,7 @@ struct sl_agreement {
     struct sl_comm *comm;
     int tag;
     struct claim claim;
-    const struct sl_terms *terms; /* Or NULL. */
+    const struct sl_agreed_terms *terms; /* Or NULL. */
     struct sl_portion *given, *expected;
     struct {
         uint64_t claims;  /* Of their hashes. */
@@ -70,7 +70,7 @@ static uint64_t hash_portion(struct sl_portion portion, int from, int to)
     return portion.bytes > 0 ? mix(mix(way, (uint64_t)portion.bytes), portion.digest) : 0;
 }
 
-static uint64_t value_of(const struct sl_term *term)
+static uint64_t value_of(const struct sl_agreed_term *term)
 {
     uint64_t value = (uint64_t)term->number;
     for (const char *letter = term->text; letter && *letter; letter++)
@@ -86,7 +86,7 @@ static sl_status compare_terms(const struct sl_agreement *agreement, int rank)
 {
     const struct claim *own = &agreement->claim, *theirs = &agreement->letters[rank].claim;
     for (int i = 0; agreement->terms && i < SL_MOST_TERMS; i++) {
-        const struct sl_term *term = &agreement->terms->each[i];
+        const struct sl_agreed_term *term = &agreement->terms->each[i];
         if (own->terms[i] == theirs->terms[i])
             continue;
         if (term->text)
@@ -293,15 +293,16 @@ sl_status sl_check_operation(const struct sl_operation *operation, sl_signature 
 }
 
 /* Each member of a group gives each other one a digest of it, and expects the same. */
-static void portion_group(struct sl_agreement *agreement, const struct sl_terms *terms)
+static void portion_group(struct sl_agreement *agreement, const struct sl_agreed_terms *terms)
 {
-    struct sl_term members = {.numbers = terms->ranks, .count = terms->group->size};
+    struct sl_agreed_term members = {.numbers = terms->ranks, .count = terms->group->size};
     struct sl_portion portion = {.bytes = members.count, .digest = value_of(&members)};
     for (int i = 0; i < terms->group->size; i++)
         agreement->given[terms->ranks[i]] = agreement->expected[terms->ranks[i]] = portion;
 }
 
-sl_status sl_check_terms(struct sl_comm *comm, enum sl_form form, const struct sl_terms *terms)
+sl_status sl_check_terms(struct sl_comm *comm, enum sl_form form,
+                         const struct sl_agreed_terms *terms)
 {
     if (!sl_comm_is_checked(comm))
         return SL_OK;

@@ -13,7 +13,7 @@
 bool sl_comm_is_checked(struct sl_comm *comm);
 
 /* An argument that must be the same on all members: a number, a text, or `count` numbers. */
-struct sl_term {
+struct sl_agreed_term {
     const char *name;
     sl_count number;
     const char *text;
@@ -24,15 +24,16 @@ struct sl_term {
 
 enum { SL_MOST_TERMS = 3 };
 
-struct sl_terms {
-    struct sl_term each[SL_MOST_TERMS];
+struct sl_agreed_terms {
+    struct sl_agreed_term each[SL_MOST_TERMS];
     /* Or NULL. Those of its members that have passed a group must have passed this one. */
     const struct sl_group *group;
     const int *ranks; /* Its members', in the communicator. */
 };
 
 /* Collective, if the communicator is checked: all members make this call, with these terms. */
-sl_status sl_check_terms(struct sl_comm *comm, enum sl_form form, const struct sl_terms *terms);
+sl_status sl_check_terms(struct sl_comm *comm, enum sl_form form,
+                         const struct sl_agreed_terms *terms);
 
 /* The same for an operation, which has this signature. */
 sl_status sl_check_operation(const struct sl_operation *operation, sl_signature signature);

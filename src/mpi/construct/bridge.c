@@ -33,7 +33,7 @@ sl_status sl_intercomm_create(struct sl_comm *local, int leader, struct sl_comm 
     if (leader < 0 || leader >= local->size)
         return sl_fail(SL_ERR_RANK, "local_leader is %d, but must be from 0 to %d", leader,
                        local->size - 1);
-    struct sl_terms terms = {.each = {{"local_leader", .number = leader}}};
+    struct sl_agreed_terms terms = {.each = {{"local_leader", .number = leader}}};
     sl_status checked = sl_check_terms(local, SL_FORM_INTERCOMM_CREATE, &terms);
     if (checked != SL_OK)
         return checked;

@@ -92,8 +92,8 @@ static sl_status create_between(struct sl_comm *parent, const struct sl_group *g
 static sl_status check_groups(struct sl_comm *comm, const struct sl_group *group)
 {
     int *ranks = sl_alloc((size_t)group->size * sizeof *ranks);
-    struct sl_terms terms = {.group = find_members(comm, group, ranks) == SL_OK ? group : NULL,
-                             .ranks = ranks};
+    struct sl_agreed_terms terms = {
+        .group = find_members(comm, group, ranks) == SL_OK ? group : NULL, .ranks = ranks};
     sl_status status = sl_check_terms(comm, SL_FORM_COMM_CREATE, &terms);
     free(ranks);
     return status;

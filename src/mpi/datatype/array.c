@@ -18,7 +18,7 @@ struct selection {
 static sl_status make_selection(enum sl_combiner combiner, struct selection selection,
                                 struct sl_datatype *element, struct sl_datatype **made)
 {
-    struct sl_bounds bounds = {0};
+    struct sl_type_bounds bounds = {0};
     if (__builtin_mul_overflow(selection.size, element->extent, &bounds.extent))
         return sl_datatype_fail_too_large();
 

@@ -78,7 +78,8 @@ sl_status sl_type_create_resized(struct sl_datatype *old, sl_count lb, sl_count 
                                  struct sl_datatype **made)
 {
     struct sl_blocks blocks = {.count = 1, .length = 1, .type = old};
-    return sl_datatype_make(SL_COMBINER_RESIZED, &blocks, &(struct sl_bounds){lb, extent}, made);
+    return sl_datatype_make(SL_COMBINER_RESIZED, &blocks, &(struct sl_type_bounds){lb, extent},
+                            made);
 }
 
 sl_status sl_type_dup(struct sl_datatype *old, struct sl_datatype **made)

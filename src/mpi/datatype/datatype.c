@@ -118,7 +118,7 @@ static bool add_all_blocks(struct totals *totals, const struct sl_blocks *blocks
 
 /* Sets the size and bounds of a type from its blocks. Returns false on overflow. */
 static bool measure(struct sl_datatype *type, const struct sl_blocks *blocks,
-                    const struct sl_bounds *bounds)
+                    const struct sl_type_bounds *bounds)
 {
     struct totals totals = {.alignment = 1, .basic = SL_TYPE_MIXED};
     if (!add_all_blocks(&totals, blocks))
@@ -215,7 +215,7 @@ static bool furnish(struct sl_datatype *type, const struct sl_blocks *blocks)
 }
 
 sl_status sl_datatype_make(enum sl_combiner combiner, const struct sl_blocks *blocks,
-                           const struct sl_bounds *bounds, struct sl_datatype **made)
+                           const struct sl_type_bounds *bounds, struct sl_datatype **made)
 {
     sl_status status = check_counts(blocks);
     if (status != SL_OK)

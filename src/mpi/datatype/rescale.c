@@ -56,7 +56,8 @@ static sl_status make_dimension(const struct sl_datatype *type, struct sl_blocks
         if (__builtin_mul_overflow(places[i] / from, to, &places[i]))
             return sl_datatype_fail_too_large();
     blocks.displacements = places;
-    return sl_datatype_make(SL_COMBINER_STRUCT, &blocks, &(struct sl_bounds){0, places[2]}, made);
+    return sl_datatype_make(SL_COMBINER_STRUCT, &blocks, &(struct sl_type_bounds){0, places[2]},
+                            made);
 }
 
 static sl_status make_alike(const struct sl_datatype *type, struct sl_datatype **older,
@@ -71,7 +72,7 @@ static sl_status make_alike(const struct sl_datatype *type, struct sl_datatype *
     enum sl_combiner combiner = type->recipe.combiner;
     if (combiner == SL_COMBINER_SUBARRAY || combiner == SL_COMBINER_DARRAY)
         return make_dimension(type, blocks, made);
-    struct sl_bounds bounds = {type->lb, type->extent};
+    struct sl_type_bounds bounds = {type->lb, type->extent};
     return sl_datatype_make(combiner, &blocks, combiner == SL_COMBINER_RESIZED ? &bounds : NULL,
                             made);
 }

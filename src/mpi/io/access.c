@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static sl_status check_fit(const struct sl_view *view, enum sl_way way, sl_count bytes)
+static sl_status check_fit(const struct sl_file_view *view, enum sl_way way, sl_count bytes)
 {
     if (bytes % view->etype_bytes != 0)
         return sl_fail(SL_ERR_TYPE,
@@ -59,7 +59,7 @@ void sl_access_close(struct sl_file_access *access)
 
 void sl_access_place(struct sl_file_access *access, sl_count offset)
 {
-    const struct sl_view *view = &access->file->view;
+    const struct sl_file_view *view = &access->file->view;
     sl_status status = SL_OK;
     if (offset < 0)
         status = sl_fail(SL_ERR_ARG, "offset is %" PRId64 ", which is negative", offset);

@@ -26,7 +26,7 @@ struct sl_failure {
     char text[SL_FAILURE_TEXT_BYTES];
 };
 
-struct sl_view {
+struct sl_file_view {
     struct sl_datatype *etype, *filetype; /* As the program gave them. */
     const struct sl_datarep *datarep;
     sl_count etype_bytes;    /* In the file. */
@@ -44,7 +44,7 @@ struct sl_file {
     int directory; /* The working directory at the opening, if closing deletes the file. */
     struct sl_file_hints hints;
     struct sl_roster roster;
-    struct sl_view view;
+    struct sl_file_view view;
     sl_count pointer; /* In etypes. */
     struct {
         struct sl_win *win;

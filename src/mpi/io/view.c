@@ -9,16 +9,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-struct sl_view sl_default_view(void)
+struct sl_file_view sl_default_view(void)
 {
-    return (struct sl_view){.etype = SL_BYTE,
-                            .filetype = SL_BYTE,
-                            .datarep = &sl_native_datarep,
-                            .etype_bytes = 1,
-                            .tiling = {.type = SL_BYTE, .runs = 1}};
+    return (struct sl_file_view){.etype = SL_BYTE,
+                                 .filetype = SL_BYTE,
+                                 .datarep = &sl_native_datarep,
+                                 .etype_bytes = 1,
+                                 .tiling = {.type = SL_BYTE, .runs = 1}};
 }
 
-void sl_view_release(struct sl_view *view)
+void sl_view_release(struct sl_file_view *view)
 {
     sl_datatype_release(view->etype);
     sl_datatype_release(view->filetype);
@@ -41,7 +41,8 @@ static sl_status tile_type(const struct sl_file *file, const struct sl_datarep *
 
 /* Turns a default view into this one, but for the displacement. It is to be released either way. */
 static sl_status make_view(const struct sl_file *file, struct sl_datatype *etype,
-                           struct sl_datatype *filetype, const char *datarep, struct sl_view *view)
+                           struct sl_datatype *filetype, const char *datarep,
+                           struct sl_file_view *view)
 {
     sl_datatype_retain(view->etype = etype);
     sl_datatype_retain(view->filetype = filetype);
@@ -102,14 +103,14 @@ static sl_status find_extent(const struct sl_datarep *datarep, struct sl_datatyp
     return status;
 }
 
-static sl_status check_views(const struct sl_file *file, const struct sl_view *view)
+static sl_status check_views(const struct sl_file *file, const struct sl_file_view *view)
 {
     sl_count etype_extent = 0;
     sl_status status = sl_comm_is_checked(file->comm)
                            ? find_extent(view->datarep, view->etype, &etype_extent)
                            : SL_OK;
-    struct sl_terms terms = {.each = {{"datarep", .text = view->datarep->name},
-                                      {"an etype of extent", .number = etype_extent}}};
+    struct sl_agreed_terms terms = {.each = {{"datarep", .text = view->datarep->name},
+                                             {"an etype of extent", .number = etype_extent}}};
     return status == SL_OK ? sl_check_terms(file->comm, SL_FORM_FILE_SET_VIEW, &terms) : status;
 }
 
@@ -118,7 +119,7 @@ sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct s
                            const struct sl_info *info)
 {
     sl_file_settle(file);
-    struct sl_view view = sl_default_view();
+    struct sl_file_view view = sl_default_view();
     sl_status status = check_displacement(file, displacement);
     if (status == SL_OK)
         status = make_view(file, etype, filetype, datarep, &view);
@@ -142,7 +143,7 @@ sl_status sl_file_set_view(struct sl_file *file, sl_count displacement, struct s
 sl_status sl_file_get_view(const struct sl_file *file, sl_count *displacement,
                            struct sl_datatype **etype, struct sl_datatype **filetype, char *datarep)
 {
-    const struct sl_view *view = &file->view;
+    const struct sl_file_view *view = &file->view;
     *displacement = view->tiling.displacement;
     *etype = sl_datatype_hand_out(view->etype);
     *filetype = sl_datatype_hand_out(view->filetype);
@@ -158,7 +159,7 @@ sl_status sl_file_get_type_extent(const struct sl_file *file, struct sl_datatype
 
 sl_status sl_file_get_byte_offset(const struct sl_file *file, sl_count offset, sl_count *bytes)
 {
-    const struct sl_view *view = &file->view;
+    const struct sl_file_view *view = &file->view;
     struct sl_file_range byte = {.first = view->tiling.displacement};
     sl_count position;
     if (view->tiling.type->size > 0 &&

@@ -4,8 +4,8 @@
 #include "mpi/io/file.h"
 
 /* All the file's bytes. */
-struct sl_view sl_default_view(void);
+struct sl_file_view sl_default_view(void);
 
-void sl_view_release(struct sl_view *view);
+void sl_view_release(struct sl_file_view *view);
 
 #endif

@@ -7,7 +7,7 @@
 /* These two must be given by all members or by none. */
 static sl_status check_assertions(int assertion, struct sl_win *win)
 {
-    struct sl_terms terms = {
+    struct sl_agreed_terms terms = {
         .each = {{"MPI_MODE_NOPRECEDE", .number = (assertion & SL_MODE_NOPRECEDE) != 0},
                  {"MPI_MODE_NOSUCCEED", .number = (assertion & SL_MODE_NOSUCCEED) != 0}}};
     return sl_check_terms(win->comm, SL_FORM_WIN_FENCE, &terms);

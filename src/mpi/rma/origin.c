@@ -24,7 +24,7 @@ struct operation {
 
 /* The operations to one target. One piece at a time is on its way out, and one reply on its way
  * in. As replies keep their order, any that comes is for the first operation. */
-struct sl_channel {
+struct sl_rma_channel {
     struct sl_win *win;
     struct sl_target *target;
     struct sl_list operations;
@@ -45,7 +45,7 @@ static struct operation *operation_of(struct sl_link *link)
     return link ? SL_CONTAINER_OF(link, struct operation, link) : NULL;
 }
 
-static void end_if_done(struct sl_channel *channel, struct operation *operation)
+static void end_if_done(struct sl_rma_channel *channel, struct operation *operation)
 {
     if (!operation->is_sent || !operation->is_answered)
         return;
@@ -64,7 +64,7 @@ static void end_if_done(struct sl_channel *channel, struct operation *operation)
 }
 
 /* The operation's next piece, which costs at most `allowance`. Sets the channel's map. */
-static struct sl_piece cut_piece(struct sl_channel *channel, size_t allowance)
+static struct sl_piece cut_piece(struct sl_rma_channel *channel, size_t allowance)
 {
     const struct sl_access *access = &channel->unsent->access;
     const struct sl_datatype *type = access->target_type, *element = access->update.element;
@@ -94,8 +94,8 @@ static struct sl_piece cut_piece(struct sl_channel *channel, size_t allowance)
 
 static void pack_piece(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
 {
-    const struct sl_channel *channel =
-        SL_CONTAINER_OF(body, struct sl_channel, parcel.message.body);
+    const struct sl_rma_channel *channel =
+        SL_CONTAINER_OF(body, struct sl_rma_channel, parcel.message.body);
     const struct operation *operation = channel->unsent;
     size_t map_bytes = channel->piece.map_bytes, of_map = 0;
     if (offset < map_bytes) {
@@ -119,11 +119,11 @@ static struct sl_body body_of(const struct operation *operation, const struct sl
     return (struct sl_body){sl_displace(access->source, start), data_bytes, NULL};
 }
 
-static void pump(struct sl_channel *channel);
+static void pump(struct sl_rma_channel *channel);
 
 static void note_sent(struct sl_parcel *parcel)
 {
-    struct sl_channel *channel = SL_CONTAINER_OF(parcel, struct sl_channel, parcel);
+    struct sl_rma_channel *channel = SL_CONTAINER_OF(parcel, struct sl_rma_channel, parcel);
     struct operation *operation = channel->unsent;
     channel->is_sending = false;
     operation->sent_bytes += channel->piece.bytes;
@@ -138,7 +138,7 @@ static void note_sent(struct sl_parcel *parcel)
 }
 
 /* Returns false if the piece must wait for a reply. */
-static bool send_piece(struct sl_channel *channel)
+static bool send_piece(struct sl_rma_channel *channel)
 {
     int peer = channel->target->peer;
     size_t credit = sl_flow_allows(peer, 0) ? (size_t)sl_credits[peer].of[SL_PAYLOAD] : 0;
@@ -161,7 +161,7 @@ static bool send_piece(struct sl_channel *channel)
 }
 
 /* A piece that goes at once comes back here through note_sent, which must not nest. */
-static void pump(struct sl_channel *channel)
+static void pump(struct sl_rma_channel *channel)
 {
     if (channel->is_pumping)
         return;
@@ -173,7 +173,7 @@ static void pump(struct sl_channel *channel)
 
 static void unpack_reply(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
 {
-    const struct sl_channel *channel = SL_CONTAINER_OF(body, struct sl_channel, sink.body);
+    const struct sl_rma_channel *channel = SL_CONTAINER_OF(body, struct sl_rma_channel, sink.body);
     const struct operation *operation = operation_of(channel->operations.first);
     sl_datatype_unpack(operation->access.result_type, operation->access.result,
                        operation->received_bytes + (sl_count)offset, chunk, (sl_count)bytes);
@@ -181,7 +181,7 @@ static void unpack_reply(struct sl_body *body, size_t offset, void *chunk, size_
 
 static void note_replied(struct sl_sink *sink)
 {
-    struct sl_channel *channel = SL_CONTAINER_OF(sink, struct sl_channel, sink);
+    struct sl_rma_channel *channel = SL_CONTAINER_OF(sink, struct sl_rma_channel, sink);
     struct operation *operation = operation_of(channel->operations.first);
     channel->replies_due--;
     operation->received_bytes += channel->reply_bytes;
@@ -196,7 +196,7 @@ struct sl_sink *sl_on_rma_reply(int peer, const void *head, const void *whole_bo
     const struct sl_reply *reply = head;
     struct sl_target *target;
     struct sl_win *win = sl_win_named(peer, reply->window, &target);
-    struct sl_channel *channel = target->channel;
+    struct sl_rma_channel *channel = target->channel;
     struct operation *operation = operation_of(channel->operations.first);
     if (reply->is_refusal) {
         win->refuser = sl_target_rank(win, target);
@@ -214,7 +214,7 @@ struct sl_sink *sl_on_rma_reply(int peer, const void *head, const void *whole_bo
     return NULL;
 }
 
-static void set_unconfirmed(struct sl_channel *channel, bool is_unconfirmed)
+static void set_unconfirmed(struct sl_rma_channel *channel, bool is_unconfirmed)
 {
     if (is_unconfirmed && !channel->is_unconfirmed)
         sl_list_append(&channel->win->unconfirmed, &channel->unconfirmed_link);
@@ -228,9 +228,9 @@ static void enqueue(struct sl_win *win, struct sl_target *target, const struct s
 {
     if (!target->channel) {
         target->channel = sl_alloc(sizeof *target->channel);
-        *target->channel = (struct sl_channel){.win = win, .target = target};
+        *target->channel = (struct sl_rma_channel){.win = win, .target = target};
     }
-    struct sl_channel *channel = target->channel;
+    struct sl_rma_channel *channel = target->channel;
     struct operation *operation = sl_alloc(sizeof *operation);
     *operation = (struct operation){.access = *access,
                                     .number = ++win->operations.issued,
@@ -299,7 +299,7 @@ void sl_origin_confirm(struct sl_win *win, struct sl_target *target)
 void sl_origin_confirm_all(struct sl_win *win)
 {
     for (struct sl_link *link; (link = win->unconfirmed.first);)
-        sl_origin_ask(win, SL_CONTAINER_OF(link, struct sl_channel, unconfirmed_link)->target,
+        sl_origin_ask(win, SL_CONTAINER_OF(link, struct sl_rma_channel, unconfirmed_link)->target,
                       SL_CONFIRM);
 }
 

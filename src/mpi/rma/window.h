@@ -36,8 +36,8 @@ struct sl_target {
     /* Memory that it had before the window is mapped from here, when it is first used. */
     int64_t place;
     struct sl_region *view;
-    struct sl_channel *channel; /* origin.c's, from the first message on. */
-    bool was_refused;           /* As an origin, and has not been told. */
+    struct sl_rma_channel *channel; /* origin.c's, from the first message on. */
+    bool was_refused;               /* As an origin, and has not been told. */
     sl_count refused_offset;
 };
 

@@ -92,26 +92,27 @@ static uint64_t digest_of_indices(const struct sl_index_set *given,
 }
 
 /* By dissemination, which suits maxima. Replicas must pass on the same, so they compare first. */
-static sl_status pool_replicated(struct census *census, uint64_t digest, struct sl_team *team)
+static sl_status pool_replicated(struct census *census, uint64_t digest,
+                                 struct sl_sparse_team *team)
 {
     int64_t own[CENSUS_NUMBERS], theirs[CENSUS_NUMBERS];
     memcpy(own, census, sizeof own);
-    if (!sl_team_replicas_agree(team, fold_in(digest, own, CENSUS_NUMBERS))) {
+    if (!sl_sparse_team_replicas_agree(team, fold_in(digest, own, CENSUS_NUMBERS))) {
         *census = (struct census){.refuser = team->size - team->rank};
         memcpy(own, census, sizeof own);
     }
     for (int distance = 1; distance < team->size && team->failure == SL_OK; distance *= 2) {
         struct sl_batch batch = {0};
-        sl_team_receive(team, &batch, theirs, sizeof theirs,
-                        (team->rank + team->size - distance) % team->size);
-        sl_team_send(team, &batch, own, sizeof own, (team->rank + distance) % team->size);
-        sl_team_wait(team, &batch);
+        sl_sparse_team_receive(team, &batch, theirs, sizeof theirs,
+                               (team->rank + team->size - distance) % team->size);
+        sl_sparse_team_send(team, &batch, own, sizeof own, (team->rank + distance) % team->size);
+        sl_sparse_team_wait(team, &batch);
         for (size_t i = 0; i < CENSUS_NUMBERS && team->failure == SL_OK; i++)
             own[i] = SL_MAX(own[i], theirs[i]);
     }
     memcpy(census, own, sizeof own);
     if (team->failure != SL_OK || census->refuser == 0)
-        return sl_team_status(team);
+        return sl_sparse_team_status(team);
     return sl_fail(SL_ERR_NOT_SAME,
                    "the replicas of rank %d differ in their arguments, or give bad ones",
                    team->size - (int)census->refuser);
@@ -144,7 +145,7 @@ static sl_status require_agreement(const struct census *census)
 
 sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index_set *wanted,
                          const struct sl_datatype *type, const struct sl_op *op,
-                         struct sl_team *team, struct sl_shape *shape)
+                         struct sl_sparse_team *team, struct sl_shape *shape)
 {
     bool is_replicated = team->replica_count > 1;
     bool is_predefined = sl_object_is_predefined(&op->object);
@@ -175,7 +176,7 @@ sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index
     return SL_OK;
 }
 
-sl_status sl_census_refuse_in(sl_status failure, struct sl_team *team)
+sl_status sl_census_refuse_in(sl_status failure, struct sl_sparse_team *team)
 {
     struct refusal own = {.failure = failure};
     snprintf(own.text, sizeof own.text, "%s", sl_failure_text());
@@ -190,9 +191,9 @@ sl_status sl_census_refuse_in(sl_status failure, struct sl_team *team)
 
 sl_status sl_census_refuse(sl_status failure, struct sl_comm *comm)
 {
-    struct sl_team team;
-    sl_status status = sl_team_open(&team, comm, NULL);
+    struct sl_sparse_team team;
+    sl_status status = sl_sparse_team_open(&team, comm, NULL);
     status = sl_census_refuse_in(status == SL_OK ? failure : status, &team);
-    sl_team_close(&team);
+    sl_sparse_team_close(&team);
     return status;
 }

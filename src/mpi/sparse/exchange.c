@@ -42,7 +42,8 @@ static void free_station(struct sl_station *station, const struct sl_stage *stag
 
 struct sl_sparse_exchange *sl_sparse_exchange_new(const struct sl_sparse_plan *plan,
                                                   struct sl_sparse_values values,
-                                                  struct sl_team *team, struct sl_chore *then)
+                                                  struct sl_sparse_team *team,
+                                                  struct sl_chore *then)
 {
     struct sl_sparse_exchange *exchange =
         sl_alloc(sizeof *exchange + (size_t)plan->stage_count * sizeof *exchange->stations);
@@ -82,9 +83,9 @@ void sl_sparse_exchange_begin(struct sl_sparse_exchange *exchange)
         for (int source = 0; source < in->count; source++) {
             struct sl_part part = in->each[source];
             if (part.count > 0 && part.rank != exchange->team->rank)
-                sl_team_receive(exchange->team, &station->arrivals,
-                                station->values + part.start * bytes, part.count * bytes,
-                                part.rank);
+                sl_sparse_team_receive(exchange->team, &station->arrivals,
+                                       station->values + part.start * bytes, part.count * bytes,
+                                       part.rank);
         }
     }
 }
@@ -143,9 +144,9 @@ static void send_parts(struct sl_sparse_exchange *exchange, int number)
             sl_traffic_count_direct(sl_group_peer(exchange->team->comm->group, part.rank),
                                     part.count * bytes);
         if (part.count > 0 && part.rank != exchange->team->rank)
-            sl_team_send(exchange->team, &exchange->departures,
-                         exchange->outbox + part.start * bytes, has_landed ? 0 : part.count * bytes,
-                         part.rank);
+            sl_sparse_team_send(exchange->team, &exchange->departures,
+                                exchange->outbox + part.start * bytes,
+                                has_landed ? 0 : part.count * bytes, part.rank);
     }
 }
 
@@ -189,8 +190,8 @@ const struct sl_batch *sl_sparse_exchange_advance(struct sl_sparse_exchange *exc
             return &exchange->stations[number].arrivals;
         if (exchange->departures.pending > 0)
             return &exchange->departures;
-        sl_team_settle(exchange->team, &exchange->stations[number].arrivals);
-        sl_team_settle(exchange->team, &exchange->departures);
+        sl_sparse_team_settle(exchange->team, &exchange->stations[number].arrivals);
+        sl_sparse_team_settle(exchange->team, &exchange->departures);
         /* A shortcut would write over what its receiver may still be reading. */
         if (exchange->team->failure != SL_OK)
             continue;

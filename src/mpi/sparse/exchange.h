@@ -32,7 +32,7 @@ struct sl_sparse_exchange {
     const struct sl_sparse_plan *plan;
     struct sl_sparse_values user;
     struct sl_folder folder;
-    struct sl_team *team;
+    struct sl_sparse_team *team;
     int next_stage;
     char *outbox;
     struct sl_batch departures;
@@ -43,7 +43,8 @@ struct sl_sparse_exchange {
  * operation. If `then` is set, it is deferred whenever there may be more to do. */
 struct sl_sparse_exchange *sl_sparse_exchange_new(const struct sl_sparse_plan *plan,
                                                   struct sl_sparse_values values,
-                                                  struct sl_team *team, struct sl_chore *then);
+                                                  struct sl_sparse_team *team,
+                                                  struct sl_chore *then);
 
 /* For an exchange that is not running. */
 void sl_sparse_exchange_begin(struct sl_sparse_exchange *exchange);

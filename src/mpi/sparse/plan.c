@@ -117,19 +117,19 @@ static struct shares share_out(const struct sl_index_set *set, const struct sl_l
 
 /* Tells each holder the lengths of its two parts, and learns those of the parts that will come. */
 static void exchange_counts(const struct sl_layer *layer, const struct shares own[KINDS],
-                            struct sl_parts theirs[KINDS], struct sl_team *team)
+                            struct sl_parts theirs[KINDS], struct sl_sparse_team *team)
 {
     size_t(*told)[KINDS] = sl_resize(NULL, (size_t)layer->holder_count, sizeof *told);
     size_t(*heard)[KINDS] = sl_alloc_zeroed((size_t)layer->source_count, sizeof *heard);
     struct sl_batch batch = {0};
     for (int i = 0; i < layer->source_count; i++)
-        sl_team_receive(team, &batch, heard[i], sizeof *heard, layer->members[i]);
+        sl_sparse_team_receive(team, &batch, heard[i], sizeof *heard, layer->members[i]);
     for (int i = 0; i < layer->holder_count; i++) {
         for (int kind = 0; kind < KINDS; kind++)
             told[i][kind] = own[kind].parts.each[i].count;
-        sl_team_send(team, &batch, told[i], sizeof *told, layer->members[i]);
+        sl_sparse_team_send(team, &batch, told[i], sizeof *told, layer->members[i]);
     }
-    sl_team_wait(team, &batch);
+    sl_sparse_team_wait(team, &batch);
     for (int kind = 0; kind < KINDS; kind++) {
         theirs[kind] = empty_parts(layer, layer->source_count);
         for (int i = 0; i < layer->source_count; i++)
@@ -142,19 +142,20 @@ static void exchange_counts(const struct sl_layer *layer, const struct shares ow
 
 /* Starts the transfers of one kind of indices. Returns the list that they fill. */
 static int64_t *exchange_indices(struct sl_batch *batch, const struct shares *own,
-                                 const struct sl_parts *theirs, struct sl_team *team)
+                                 const struct sl_parts *theirs, struct sl_sparse_team *team)
 {
     int64_t *list = sl_alloc_zeroed(theirs->value_count, sizeof *list);
     for (int i = 0; i < theirs->count; i++) {
         struct sl_part part = theirs->each[i];
         if (part.count > 0)
-            sl_team_receive(team, batch, list + part.start, part.count * sizeof *list, part.rank);
+            sl_sparse_team_receive(team, batch, list + part.start, part.count * sizeof *list,
+                                   part.rank);
     }
     for (int i = 0; i < own->parts.count; i++) {
         struct sl_part part = own->parts.each[i];
         if (part.count > 0)
-            sl_team_send(team, batch, own->indices + part.start, part.count * sizeof *list,
-                         part.rank);
+            sl_sparse_team_send(team, batch, own->indices + part.start, part.count * sizeof *list,
+                                part.rank);
     }
     return list;
 }
@@ -162,7 +163,7 @@ static int64_t *exchange_indices(struct sl_batch *batch, const struct shares *ow
 /* Plans the stage that sends values down into a layer, and the one that gets the layer's answers.
  * The sets become those of the indices that the layer brings to this rank. */
 static void plan_layer(struct sl_stage *down, struct sl_stage *up, const struct sl_layer *layer,
-                       struct sl_index_set sets[KINDS], struct sl_team *team)
+                       struct sl_index_set sets[KINDS], struct sl_sparse_team *team)
 {
     struct shares own[KINDS] = {share_out(&sets[GIVEN], layer), share_out(&sets[WANTED], layer)};
     struct sl_parts theirs[KINDS];
@@ -184,7 +185,7 @@ static void plan_layer(struct sl_stage *down, struct sl_stage *up, const struct 
     free(place_of);
     plan_answers(up, &sets[WANTED], own[WANTED].position_of);
 
-    sl_team_wait(team, &batch);
+    sl_sparse_team_wait(team, &batch);
     for (int kind = 0; kind < KINDS; kind++) {
         free(own[kind].indices);
         free(own[kind].position_of);
@@ -208,7 +209,7 @@ static void plan_bottom(struct sl_stage *stage, const struct sl_index_set *given
 }
 
 struct sl_sparse_plan sl_sparse_plan_make(struct sl_index_set given, struct sl_index_set wanted,
-                                          const struct sl_shape *shape, struct sl_team *team)
+                                          const struct sl_shape *shape, struct sl_sparse_team *team)
 {
     int last = 2 * shape->layer_count;
     struct sl_stage *stages = sl_alloc_zeroed((size_t)last + 1, sizeof *stages);

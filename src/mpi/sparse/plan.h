@@ -61,7 +61,8 @@ struct sl_sparse_plan {
 /* Exchanges the indices. It is collective, and frees the sets. If the team fails, the plan is
  * good only for freeing. */
 struct sl_sparse_plan sl_sparse_plan_make(struct sl_index_set given, struct sl_index_set wanted,
-                                          const struct sl_shape *shape, struct sl_team *team);
+                                          const struct sl_shape *shape,
+                                          struct sl_sparse_team *team);
 
 void sl_sparse_plan_free(struct sl_sparse_plan *plan);
 

@@ -53,14 +53,14 @@ static void open_step(struct sl_sparse_exchange *exchange, int number)
 {
     const struct sl_parts *out = &exchange->plan->stages[number].out;
     const struct sl_parts *in = &exchange->plan->stages[number + 1].in;
-    struct sl_team *team = exchange->team;
+    struct sl_sparse_team *team = exchange->team;
     int64_t *theirs = sl_resize(NULL, (size_t)out->count, sizeof *theirs);
     int64_t *own = sl_resize(NULL, (size_t)in->count, sizeof *own);
     struct sl_batch batch = {0};
     for (int i = 0; i < out->count; i++) {
         theirs[i] = SL_NO_PLACE;
         if (deserves_shortcut(exchange, out->each[i], mirror_of(exchange, number)->in.each[i]))
-            sl_team_receive(team, &batch, &theirs[i], sizeof *theirs, out->each[i].rank);
+            sl_sparse_team_receive(team, &batch, &theirs[i], sizeof *theirs, out->each[i].rank);
     }
     for (int i = 0; i < in->count; i++) {
         struct sl_part part = in->each[i];
@@ -69,9 +69,9 @@ static void open_step(struct sl_sparse_exchange *exchange, int number)
         own[i] = sl_talks_by_shared_memory(sl_group_peer(team->comm->group, part.rank))
                      ? place_for(exchange, number + 1, part)
                      : SL_NO_PLACE;
-        sl_team_send(team, &batch, &own[i], sizeof *own, part.rank);
+        sl_sparse_team_send(team, &batch, &own[i], sizeof *own, part.rank);
     }
-    sl_team_wait(team, &batch);
+    sl_sparse_team_wait(team, &batch);
     for (int i = 0; i < out->count && team->failure == SL_OK; i++)
         map_landing(&exchange->stations[number].landings[i], theirs[i],
                     out->each[i].count * exchange->folder.value_bytes);

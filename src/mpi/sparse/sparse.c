@@ -20,7 +20,7 @@ struct index_list {
 
 struct allreduce {
     struct sl_sparse_plan plan;
-    struct sl_team team;
+    struct sl_sparse_team team;
     uint8_t *is_given; /* Only for a user's operation. */
     struct sl_sparse_exchange *exchange;
     /* The rest is for the persistent form. */
@@ -51,8 +51,8 @@ static sl_status make_plan(struct allreduce *allreduce, struct index_list given_
     if (!degrees)
         degrees = sl_comm_hint(comm, SL_DEGREES_KEY);
     struct sl_shape shape = {0};
-    struct sl_team *team = &allreduce->team;
-    sl_status status = sl_team_open(team, comm, info);
+    struct sl_sparse_team *team = &allreduce->team;
+    sl_status status = sl_sparse_team_open(team, comm, info);
     if (status == SL_OK)
         status = check_indices(given_list);
     if (status == SL_OK)
@@ -110,7 +110,7 @@ static sl_status prepare(struct allreduce *allreduce, struct sl_sparse_values va
     }
     sl_status status = make_plan(allreduce, given, wanted, &values, info, comm);
     if (status != SL_OK) {
-        sl_team_close(&allreduce->team);
+        sl_sparse_team_close(&allreduce->team);
         return status;
     }
     if (!sl_object_is_predefined(&values.op->object))
@@ -126,7 +126,7 @@ static void release(struct allreduce *allreduce)
     sl_sparse_exchange_free(allreduce->exchange);
     sl_sparse_plan_free(&allreduce->plan);
     free(allreduce->is_given);
-    sl_team_close(&allreduce->team);
+    sl_sparse_team_close(&allreduce->team);
 }
 
 sl_status sl_sparse_allreduce(const void *send_buffer, const int64_t *send_indices,
@@ -140,7 +140,7 @@ sl_status sl_sparse_allreduce(const void *send_buffer, const int64_t *send_indic
                                receive_count, NULL, comm);
     if (status == SL_OK) {
         run_to_the_end(allreduce.exchange);
-        status = sl_team_status(&allreduce.team);
+        status = sl_sparse_team_status(&allreduce.team);
         release(&allreduce);
     }
     return status;
@@ -173,7 +173,7 @@ static sl_status start(struct sl_request *task)
 
 static sl_status report(struct sl_request *task)
 {
-    return sl_team_status(&((struct allreduce *)task->task.state)->team);
+    return sl_sparse_team_status(&((struct allreduce *)task->task.state)->team);
 }
 
 static sl_status destroy(struct sl_request *task)
@@ -201,7 +201,7 @@ sl_status sl_sparse_allreduce_init(const void *send_buffer, const int64_t *send_
         return status;
     }
     sl_shortcuts_open(allreduce->exchange);
-    status = sl_team_status(&allreduce->team);
+    status = sl_sparse_team_status(&allreduce->team);
     if (status != SL_OK) {
         release(allreduce);
         free(allreduce);

@@ -36,12 +36,13 @@ static sl_status count_replicas(const struct sl_comm *comm, const struct sl_info
     return SL_OK;
 }
 
-sl_status sl_team_open(struct sl_team *team, struct sl_comm *comm, const struct sl_info *info)
+sl_status sl_sparse_team_open(struct sl_sparse_team *team, struct sl_comm *comm,
+                              const struct sl_info *info)
 {
     int64_t count = 1;
     sl_status status = count_replicas(comm, info, &count);
     int size = comm->size / (int)count;
-    *team = (struct sl_team){
+    *team = (struct sl_sparse_team){
         .comm = comm, .rank = comm->rank % size, .size = size, .replica_count = (int)count};
     if (count == 1) {
         sl_comm_retain(comm);
@@ -55,34 +56,34 @@ sl_status sl_team_open(struct sl_team *team, struct sl_comm *comm, const struct 
     return SL_OK;
 }
 
-void sl_team_close(struct sl_team *team)
+void sl_sparse_team_close(struct sl_sparse_team *team)
 {
     sl_comm_release(team->comm);
 }
 
 /* A rank's replicas, counted from the one that stands in the same copy of the group as this. */
-static int replica_of(const struct sl_team *team, int rank, int number)
+static int replica_of(const struct sl_sparse_team *team, int rank, int number)
 {
     return (team->comm->rank / team->size + number) % team->replica_count * team->size + rank;
 }
 
-void sl_team_send(struct sl_team *team, struct sl_batch *batch, const void *buffer, size_t bytes,
-                  int dest)
+void sl_sparse_team_send(struct sl_sparse_team *team, struct sl_batch *batch, const void *buffer,
+                         size_t bytes, int dest)
 {
     for (int number = 0; number < team->replica_count; number++)
         sl_batch_send(batch, buffer, (sl_count)bytes, SL_BYTE, replica_of(team, dest, number),
                       team->tag, team->comm);
 }
 
-static void receive_copy(struct sl_team *team, struct sl_batch *batch, void *buffer, size_t bytes,
-                         int source, int number)
+static void receive_copy(struct sl_sparse_team *team, struct sl_batch *batch, void *buffer,
+                         size_t bytes, int source, int number)
 {
     sl_batch_receive(batch, buffer, (sl_count)bytes, SL_BYTE, replica_of(team, source, number),
                      team->tag, team->comm);
 }
 
-void sl_team_receive(struct sl_team *team, struct sl_batch *batch, void *buffer, size_t bytes,
-                     int source)
+void sl_sparse_team_receive(struct sl_sparse_team *team, struct sl_batch *batch, void *buffer,
+                            size_t bytes, int source)
 {
     receive_copy(team, batch, buffer, bytes, source, 0);
     if (team->replica_count == 1)
@@ -96,7 +97,7 @@ void sl_team_receive(struct sl_team *team, struct sl_batch *batch, void *buffer,
 }
 
 /* Only the receives from failed replicas have failed, and the source has another. */
-static void use_a_live_copy(const struct sl_team *team, const struct spares *spares)
+static void use_a_live_copy(const struct sl_sparse_team *team, const struct spares *spares)
 {
     int number = 0;
     while (
@@ -106,7 +107,7 @@ static void use_a_live_copy(const struct sl_team *team, const struct spares *spa
         memcpy(spares->place, spares->copies + (size_t)(number - 1) * spares->bytes, spares->bytes);
 }
 
-void sl_team_settle(struct sl_team *team, struct sl_batch *batch)
+void sl_sparse_team_settle(struct sl_sparse_team *team, struct sl_batch *batch)
 {
     bool lacks_copies = batch->status == SL_ERR_PROC_FAILED;
     sl_status failure = lacks_copies ? sl_collective_fault(team->comm) : batch->status;
@@ -125,13 +126,13 @@ void sl_team_settle(struct sl_team *team, struct sl_batch *batch)
     }
 }
 
-void sl_team_wait(struct sl_team *team, struct sl_batch *batch)
+void sl_sparse_team_wait(struct sl_sparse_team *team, struct sl_batch *batch)
 {
     sl_batch_wait(batch);
-    sl_team_settle(team, batch);
+    sl_sparse_team_settle(team, batch);
 }
 
-bool sl_team_replicas_agree(struct sl_team *team, uint64_t digest)
+bool sl_sparse_team_replicas_agree(struct sl_sparse_team *team, uint64_t digest)
 {
     uint64_t *theirs = sl_resize(NULL, (size_t)team->replica_count, sizeof *theirs);
     struct sl_batch batch = {0};
@@ -139,8 +140,8 @@ bool sl_team_replicas_agree(struct sl_team *team, uint64_t digest)
         theirs[number] = digest;
         receive_copy(team, &batch, &theirs[number], sizeof digest, team->rank, number);
     }
-    sl_team_send(team, &batch, &digest, sizeof digest, team->rank);
-    sl_team_wait(team, &batch);
+    sl_sparse_team_send(team, &batch, &digest, sizeof digest, team->rank);
+    sl_sparse_team_wait(team, &batch);
     bool agree = true;
     for (int number = 0; number < team->replica_count; number++)
         agree &= theirs[number] == digest;
@@ -148,7 +149,7 @@ bool sl_team_replicas_agree(struct sl_team *team, uint64_t digest)
     return agree;
 }
 
-sl_status sl_team_status(const struct sl_team *team)
+sl_status sl_sparse_team_status(const struct sl_sparse_team *team)
 {
     if (team->failure == SL_OK)
         return SL_OK;

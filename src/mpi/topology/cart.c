@@ -69,7 +69,7 @@ sl_status sl_cart_create(struct sl_comm *comm, int dimension_count, const int *e
 {
     int node_count;
     sl_status status = count_nodes(comm, dimension_count, extents, &node_count);
-    struct sl_terms terms = {
+    struct sl_agreed_terms terms = {
         .each = {
             {"ndims", .number = dimension_count},
             {"array of dims", .numbers = extents, .count = dimension_count},
@@ -102,8 +102,8 @@ sl_status sl_cart_sub(struct sl_comm *comm, const int *is_kept, struct sl_comm *
     for (int i = 0; i < grid->dimension_count; i++)
         if (is_kept[i])
             origin -= coordinate_of(grid, i, comm->rank) * grid->strides[i];
-    struct sl_terms terms = {.each = {{"array of remain_dims", .numbers = is_kept,
-                                       .count = grid->dimension_count, .are_flags = true}}};
+    struct sl_agreed_terms terms = {.each = {{"array of remain_dims", .numbers = is_kept,
+                                              .count = grid->dimension_count, .are_flags = true}}};
     sl_status status = sl_check_terms(comm, SL_FORM_CART_SUB, &terms);
     if (status != SL_OK)
         return status;

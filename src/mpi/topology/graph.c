@@ -35,9 +35,10 @@ sl_status sl_graph_create(struct sl_comm *comm, int node_count, const int *index
     if (status != SL_OK)
         return status;
     int edge_count = edges_before(index, node_count);
-    struct sl_terms terms = {.each = {{"nnodes", .number = node_count},
-                                      {"index", .numbers = index, .count = node_count},
-                                      {"array of edges", .numbers = edges, .count = edge_count}}};
+    struct sl_agreed_terms terms = {
+        .each = {{"nnodes", .number = node_count},
+                 {"index", .numbers = index, .count = node_count},
+                 {"array of edges", .numbers = edges, .count = edge_count}}};
     status = sl_check_terms(comm, SL_FORM_GRAPH_CREATE, &terms);
     if (status != SL_OK)
         return status;

@@ -164,7 +164,7 @@ void sim_courier_send(struct sim_courier *courier, struct sim_network *network,
                       struct sim_envelope envelope, void *cause)
 {
     struct letter *letter = new_letter(courier, envelope);
-    struct sim_sender *sender = &courier->senders[envelope.from];
+    struct sim_rank_sender *sender = &courier->senders[envelope.from];
     int node = courier->nodes[envelope.from];
     letter->cause = cause;
     if (node == courier->nodes[envelope.to]) {

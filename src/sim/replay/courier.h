@@ -41,7 +41,7 @@ struct sim_courier {
         struct sl_list turns; /* The first letter of each pair. */
         int queued_packets;
     } * outlets; /* By node. */
-    struct sim_sender {
+    struct sim_rank_sender {
         uint32_t unordered_count;
         int64_t copied_ps;
     } * senders;                     /* By rank. */

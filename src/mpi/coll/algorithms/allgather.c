@@ -50,7 +50,7 @@ static struct sl_data blocks_of(const struct sl_shares *packed, struct sl_subtre
 static void up_and_down(struct sl_schedule *schedule, const struct sl_call *call,
                         const struct sl_shares *packed)
 {
-    struct sl_tree tree;
+    struct sl_tree_place tree;
     sl_find_place_in_tree(call, SL_BINOMIAL_RADIX, &tree);
     for (int i = 0; i < tree.child_count; i++)
         sl_schedule_receive(schedule, blocks_of(packed, tree.children[i]), tree.children[i].leader);

@@ -16,7 +16,7 @@ void sl_bcast_flat(struct sl_schedule *schedule, const struct sl_call *call)
 
 static void by_tree(struct sl_schedule *schedule, const struct sl_call *call, enum sl_radix radix)
 {
-    struct sl_tree tree;
+    struct sl_tree_place tree;
     sl_find_place_in_tree(call, radix, &tree);
     sl_send_down_tree(schedule, &tree, call->receive.base);
 }

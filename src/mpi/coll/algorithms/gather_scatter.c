@@ -33,7 +33,7 @@ void sl_scatter_flat(struct sl_schedule *schedule, const struct sl_call *call)
 
 /* Where a rank keeps the blocks of its subtree: the root in its buffer of all blocks, a leaf in
  * its buffer of one, and the others packed in scratch memory. Returns the first block. */
-static struct sl_data find_depot(struct sl_schedule *schedule, const struct sl_tree *tree,
+static struct sl_data find_depot(struct sl_schedule *schedule, const struct sl_tree_place *tree,
                                  struct sl_data all, struct sl_data one)
 {
     if (tree->parent == SL_PROC_NULL)
@@ -45,13 +45,13 @@ static struct sl_data find_depot(struct sl_schedule *schedule, const struct sl_t
                     block_bytes);
 }
 
-static struct sl_data blocks_of(struct sl_subtree ranks, const struct sl_tree *tree,
+static struct sl_data blocks_of(struct sl_subtree ranks, const struct sl_tree_place *tree,
                                 struct sl_data depot)
 {
     return sl_slice(depot, (ranks.first - tree->own.first) * depot.count, ranks.size * depot.count);
 }
 
-static struct sl_data own_block(const struct sl_tree *tree, struct sl_data depot)
+static struct sl_data own_block(const struct sl_tree_place *tree, struct sl_data depot)
 {
     return blocks_of((struct sl_subtree){.first = tree->own.leader, .size = 1}, tree, depot);
 }
@@ -59,7 +59,7 @@ static struct sl_data own_block(const struct sl_tree *tree, struct sl_data depot
 static void gather_by_tree(struct sl_schedule *schedule, const struct sl_call *call,
                            enum sl_radix radix)
 {
-    struct sl_tree tree;
+    struct sl_tree_place tree;
     sl_find_place_in_tree(call, radix, &tree);
     struct sl_data depot = find_depot(schedule, &tree, call->receive.base, call->send.base);
     for (int i = 0; i < tree.child_count; i++)
@@ -75,7 +75,7 @@ static void gather_by_tree(struct sl_schedule *schedule, const struct sl_call *c
 static void scatter_by_tree(struct sl_schedule *schedule, const struct sl_call *call,
                             enum sl_radix radix)
 {
-    struct sl_tree tree;
+    struct sl_tree_place tree;
     sl_find_place_in_tree(call, radix, &tree);
     struct sl_data depot = find_depot(schedule, &tree, call->send.base, call->receive.base);
     if (tree.parent != SL_PROC_NULL)

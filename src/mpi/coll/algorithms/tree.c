@@ -18,7 +18,8 @@ static int part_holding(struct sl_subtree whole, int rank, int part_count)
     return part;
 }
 
-void sl_find_place_in_tree(const struct sl_call *call, enum sl_radix radix, struct sl_tree *tree)
+void sl_find_place_in_tree(const struct sl_call *call, enum sl_radix radix,
+                           struct sl_tree_place *tree)
 {
     struct sl_subtree rest = {call->root, 0, call->size};
     tree->parent = SL_PROC_NULL;
@@ -41,7 +42,7 @@ void sl_find_place_in_tree(const struct sl_call *call, enum sl_radix radix, stru
     }
 }
 
-void sl_send_down_tree(struct sl_schedule *schedule, const struct sl_tree *tree,
+void sl_send_down_tree(struct sl_schedule *schedule, const struct sl_tree_place *tree,
                        struct sl_data data)
 {
     if (tree->parent != SL_PROC_NULL) {
@@ -55,7 +56,7 @@ void sl_send_down_tree(struct sl_schedule *schedule, const struct sl_tree *tree,
 void sl_reduce_up_tree(struct sl_schedule *schedule, const struct sl_call *call,
                        enum sl_radix radix, struct sl_data operand, struct sl_data result)
 {
-    struct sl_tree tree;
+    struct sl_tree_place tree;
     sl_find_place_in_tree(call, radix, &tree);
     bool is_root = tree.parent == SL_PROC_NULL;
     if (tree.child_count > 0) {

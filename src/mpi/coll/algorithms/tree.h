@@ -12,7 +12,7 @@ struct sl_subtree {
 };
 
 /* One rank's place in a tree. */
-struct sl_tree {
+struct sl_tree_place {
     int parent; /* SL_PROC_NULL at the root. */
     struct sl_subtree own;
     int child_count;
@@ -20,9 +20,10 @@ struct sl_tree {
     struct sl_subtree children[16 * (SL_KNOMIAL_RADIX - 1)];
 };
 
-void sl_find_place_in_tree(const struct sl_call *call, enum sl_radix radix, struct sl_tree *tree);
+void sl_find_place_in_tree(const struct sl_call *call, enum sl_radix radix,
+                           struct sl_tree_place *tree);
 
-void sl_send_down_tree(struct sl_schedule *schedule, const struct sl_tree *tree,
+void sl_send_down_tree(struct sl_schedule *schedule, const struct sl_tree_place *tree,
                        struct sl_data data);
 
 /* Reduces the ranks' operands, unsegmented. Only the root uses `result`. */
