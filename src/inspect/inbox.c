@@ -35,13 +35,13 @@ static void deliver(struct sl_inbox *inbox, struct sl_buffer *copy)
     sl_buffer_clear(copy);
 }
 
-void sl_inbox_take(struct sl_inbox *inbox, struct sl_link *link)
+void sl_inbox_take(struct sl_inbox *inbox, struct sl_launch_link *link)
 {
     if (!inbox->unfinished) {
         inbox->unfinished = sl_alloc_zeroed(SL_MAX_RANKS, sizeof *inbox->unfinished);
         inbox->has_answered = sl_alloc_zeroed(SL_MAX_RANKS, sizeof *inbox->has_answered);
     }
-    for (struct sl_message piece; sl_link_next(link, &piece);) {
+    for (struct sl_link_message piece; sl_link_next(link, &piece);) {
         if (piece.kind != SL_LOGBOOK || piece.rank < 0 || piece.rank >= SL_MAX_RANKS)
             continue;
         sl_buffer_append(&inbox->unfinished[piece.rank], piece.bytes, piece.length);

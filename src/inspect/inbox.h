@@ -13,7 +13,7 @@ struct sl_inbox {
 };
 
 /* Takes all the whole messages that the link has read. */
-void sl_inbox_take(struct sl_inbox *inbox, struct sl_link *link);
+void sl_inbox_take(struct sl_inbox *inbox, struct sl_launch_link *link);
 
 /* Takes a slot that this process can read itself. */
 void sl_inbox_take_slot(struct sl_inbox *inbox, struct sl_slot slot);

@@ -15,7 +15,7 @@ static sl_status say_ended(const struct sl_live_job *job)
     return sl_fail(SL_ERR_NAME, "the job of process %d has ended", job->pid);
 }
 
-static sl_status call_front(const struct sl_live_job *job, struct sl_link *link)
+static sl_status call_front(const struct sl_live_job *job, struct sl_launch_link *link)
 {
     struct sockaddr_un address;
     socklen_t length = sl_desk_address(job->pid, &address);
@@ -28,7 +28,7 @@ static sl_status call_front(const struct sl_live_job *job, struct sl_link *link)
     return SL_OK;
 }
 
-static sl_status take_answers(const struct sl_live_job *job, struct sl_link *link,
+static sl_status take_answers(const struct sl_live_job *job, struct sl_launch_link *link,
                               struct sl_inbox *inbox)
 {
     bool has_heard = false;
@@ -47,11 +47,11 @@ static sl_status take_answers(const struct sl_live_job *job, struct sl_link *lin
 
 static sl_status ask_front(const struct sl_live_job *job, struct sl_inbox *inbox)
 {
-    struct sl_link link;
+    struct sl_launch_link link;
     sl_status status = call_front(job, &link);
     if (status == SL_OK) {
-        sl_link_send(&link,
-                     (struct sl_message){.kind = inbox->reader->wants_peers ? SL_ASK_ALL : SL_ASK});
+        sl_link_send(&link, (struct sl_link_message){.kind = inbox->reader->wants_peers ? SL_ASK_ALL
+                                                                                        : SL_ASK});
         sl_link_flush(&link);
         status = take_answers(job, &link, inbox);
     }

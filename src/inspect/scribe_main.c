@@ -15,7 +15,7 @@ static json_t *make_record(struct sl_record_draft *draft, uint64_t nearby_job)
 {
     struct sl_inbox inbox = {.reader =
                                  &(struct sl_logbook_reader){sl_record_draft_take, draft, false}};
-    struct sl_link input = {.fd = STDIN_FILENO, .write_fd = -1};
+    struct sl_launch_link input = {.fd = STDIN_FILENO, .write_fd = -1};
     while (sl_link_read(&input))
         sl_inbox_take(&inbox, &input);
     if (nearby_job)

@@ -45,7 +45,7 @@ struct rank {
 struct agent {
     const struct sl_plan *plan;
     const struct sl_heritage *heritage;
-    struct sl_link link;
+    struct sl_launch_link link;
     struct sl_roll *roll; /* NULL unless the job survives failures. */
     int child_signals;
     int shelf; /* Of the ranks' logbooks, or -1. */
@@ -70,7 +70,7 @@ int sl_agent_capacity(void)
 static void tell(struct agent *agent, enum sl_message_kind kind, const struct rank *rank, int value,
                  const char *bytes, size_t length)
 {
-    sl_link_send(&agent->link, (struct sl_message){kind, rank->number, value, bytes, length});
+    sl_link_send(&agent->link, (struct sl_link_message){kind, rank->number, value, bytes, length});
     if (agent->link.unsent.length >= READ_BYTES)
         sl_link_flush(&agent->link);
 }
@@ -205,14 +205,14 @@ static void signal_ranks(const struct agent *agent, int signal)
 }
 
 /* A rank that waits for each reply always has room for it. Any other is cut off. */
-static void pass_reply(struct rank *rank, const struct sl_message *reply)
+static void pass_reply(struct rank *rank, const struct sl_link_message *reply)
 {
     if (rank->process.pmi >= 0 && send(rank->process.pmi, reply->bytes, reply->length,
                                        MSG_NOSIGNAL) != (ssize_t)reply->length)
         sl_close(&rank->process.pmi);
 }
 
-static void send_logbooks(struct agent *agent, struct sl_message question)
+static void send_logbooks(struct agent *agent, struct sl_link_message question)
 {
     for (int i = 0; i < agent->assigned.count; i++) {
         question.rank = agent->assigned.numbers[i];
@@ -221,7 +221,7 @@ static void send_logbooks(struct agent *agent, struct sl_message question)
     }
 }
 
-static void obey(struct agent *agent, const struct sl_message *message)
+static void obey(struct agent *agent, const struct sl_link_message *message)
 {
     switch (message->kind) {
     case SL_PMI_REPLY:
@@ -255,7 +255,7 @@ static void serve_link(struct agent *agent)
 {
     if (!sl_link_read(&agent->link))
         agent->end_ns = 0;
-    for (struct sl_message message; sl_link_next(&agent->link, &message);)
+    for (struct sl_link_message message; sl_link_next(&agent->link, &message);)
         obey(agent, &message);
 }
 

@@ -99,11 +99,11 @@ struct sl_buffer sl_copy_make(struct sl_slot slot, bool with_peers, struct sl_ex
     return copy;
 }
 
-void sl_copy_send(struct sl_link *link, struct sl_message question, struct sl_slot slot,
+void sl_copy_send(struct sl_launch_link *link, struct sl_link_message question, struct sl_slot slot,
                   struct sl_exit exit)
 {
     struct sl_buffer copy = sl_copy_make(slot, question.kind == SL_ASK_ALL, exit);
-    struct sl_message piece = {SL_LOGBOOK, question.rank, question.value, NULL, 0};
+    struct sl_link_message piece = {SL_LOGBOOK, question.rank, question.value, NULL, 0};
     do {
         piece.bytes = copy.bytes;
         piece.length = SL_MIN(copy.length, SL_AGENT_MESSAGE_BYTES);
@@ -113,12 +113,13 @@ void sl_copy_send(struct sl_link *link, struct sl_message question, struct sl_sl
     sl_buffer_clear(&copy);
 }
 
-struct sl_link sl_copies_open_file(void)
+struct sl_launch_link sl_copies_open_file(void)
 {
-    return (struct sl_link){.fd = memfd_create("sluice-copies", MFD_CLOEXEC), .write_fd = -1};
+    return (struct sl_launch_link){.fd = memfd_create("sluice-copies", MFD_CLOEXEC),
+                                   .write_fd = -1};
 }
 
-int sl_copies_to_file(struct sl_link *link)
+int sl_copies_to_file(struct sl_launch_link *link)
 {
     /* A file has a limit on its size, like any other, and passing that is a signal. */
     sighandler_t before = signal(SIGXFSZ, SIG_IGN);

@@ -27,14 +27,14 @@ const struct sl_logbook *sl_slot_glance(struct sl_slot slot);
 struct sl_buffer sl_copy_make(struct sl_slot slot, bool with_peers, struct sl_exit exit);
 
 /* Queues the answer to an SL_ASK or SL_ASK_ALL, for the rank that the question names. */
-void sl_copy_send(struct sl_link *link, struct sl_message question, struct sl_slot slot,
+void sl_copy_send(struct sl_launch_link *link, struct sl_link_message question, struct sl_slot slot,
                   struct sl_exit exit);
 
 /* A link whose messages gather in `unsent`, for sl_copies_to_file. */
-struct sl_link sl_copies_open_file(void);
+struct sl_launch_link sl_copies_open_file(void);
 
 /* Returns a descriptor from which the link's messages can be read, or -1. The link still owns it.
  */
-int sl_copies_to_file(struct sl_link *link);
+int sl_copies_to_file(struct sl_launch_link *link);
 
 #endif

@@ -66,7 +66,7 @@ void sl_crew_start(struct sl_crew *crew, struct sl_heritage *heritage, const int
     }
 }
 
-void sl_crew_tell(struct sl_crew *crew, struct sl_message message)
+void sl_crew_tell(struct sl_crew *crew, struct sl_link_message message)
 {
     if (message.kind == SL_PMI_REPLY) {
         int position = sl_ranks_find(&crew->plan->here, message.rank);
@@ -84,7 +84,7 @@ void sl_crew_tell(struct sl_crew *crew, struct sl_message message)
 void sl_crew_watch(struct sl_crew *crew, struct pollfd *watched)
 {
     for (int i = 0; i < crew->agent_count; i++) {
-        struct sl_link *link = &crew->agents[i].link;
+        struct sl_launch_link *link = &crew->agents[i].link;
         sl_link_flush(link);
         watched[i] = (struct pollfd){link->fd, POLLIN | (link->unsent.length ? POLLOUT : 0), 0};
     }
@@ -113,10 +113,10 @@ void sl_crew_serve(struct sl_crew *crew, const struct pollfd *watched)
     for (int i = 0; i < crew->agent_count; i++) {
         if (!(watched[i].revents & ~POLLOUT))
             continue;
-        struct sl_link *link = &crew->agents[i].link;
+        struct sl_launch_link *link = &crew->agents[i].link;
         if (!sl_link_read(link))
             bury_agent(crew, i);
-        for (struct sl_message message; sl_link_next(link, &message);)
+        for (struct sl_link_message message; sl_link_next(link, &message);)
             crew->listener.take(crew->listener.context, &message);
     }
 }

@@ -12,7 +12,7 @@ struct sl_crew {
 
     struct sl_crew_member {
         pid_t pid;
-        struct sl_link link;
+        struct sl_launch_link link;
     } * agents;
     int agent_count, linked_count, ranks_per_agent;
     bool ending;
@@ -24,7 +24,7 @@ void sl_crew_start(struct sl_crew *crew, struct sl_heritage *heritage, const int
                    size_t private_count);
 
 /* Queues an SL_PMI_REPLY for its rank's agent, and sends anything else to all at once. */
-void sl_crew_tell(struct sl_crew *crew, struct sl_message message);
+void sl_crew_tell(struct sl_crew *crew, struct sl_link_message message);
 
 /* Says what to poll for, in one entry for each agent. */
 void sl_crew_watch(struct sl_crew *crew, struct pollfd *watched);

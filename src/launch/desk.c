@@ -34,7 +34,7 @@ void sl_desk_open(struct sl_desk *desk)
 void sl_desk_watch(struct sl_desk *desk, struct pollfd watched[SL_DESK_WATCHES])
 {
     for (int i = 0; i < SL_DESK_VISITORS; i++) {
-        struct sl_link *link = &desk->visitors[i].link;
+        struct sl_launch_link *link = &desk->visitors[i].link;
         sl_link_flush(link);
         if (desk->visitors[i].answer_count == desk->rank_count && link->unsent.length == 0)
             sl_link_close(link);
@@ -47,12 +47,12 @@ static void ask(struct sl_desk *desk, struct sl_desk_visitor *visitor, enum sl_m
 {
     visitor->question = desk->question_count = desk->question_count % INT32_MAX + 1;
     desk->agents.take(desk->agents.context,
-                      &(struct sl_message){.kind = kind, .value = visitor->question});
+                      &(struct sl_link_message){.kind = kind, .value = visitor->question});
 }
 
 static void listen_to(struct sl_desk *desk, struct sl_desk_visitor *visitor)
 {
-    struct sl_message question;
+    struct sl_link_message question;
     if (!sl_link_read(&visitor->link) || !sl_link_peek(&visitor->link, &question))
         return;
     sl_buffer_clear(&visitor->link.received);
@@ -93,7 +93,7 @@ void sl_desk_serve(struct sl_desk *desk, const struct pollfd watched[SL_DESK_WAT
         admit(desk);
 }
 
-static void offer(struct sl_desk_visitor *visitor, const struct sl_message *message)
+static void offer(struct sl_desk_visitor *visitor, const struct sl_link_message *message)
 {
     if (visitor->question != message->value)
         return;
@@ -101,7 +101,7 @@ static void offer(struct sl_desk_visitor *visitor, const struct sl_message *mess
     visitor->answer_count += message->length == 0;
 }
 
-void sl_desk_take(struct sl_desk *desk, const struct sl_message *message)
+void sl_desk_take(struct sl_desk *desk, const struct sl_link_message *message)
 {
     for (int i = 0; i < SL_DESK_VISITORS; i++)
         offer(&desk->visitors[i], message);
@@ -109,7 +109,7 @@ void sl_desk_take(struct sl_desk *desk, const struct sl_message *message)
 }
 
 /* Ctrl-C is no failure, and neither is an ending of which mpiexec says nothing. */
-void sl_desk_note_ending(struct sl_desk *desk, const struct sl_outcome *outcome)
+void sl_desk_note_ending(struct sl_desk *desk, const struct sl_job_outcome *outcome)
 {
     if (desk->failure.question || !*outcome->cause || !sl_records_are_wanted() ||
         outcome->exit_status == SL_EXIT_SIGNAL_BASE + SIGINT || outcome->most_inits == 0)
@@ -118,7 +118,7 @@ void sl_desk_note_ending(struct sl_desk *desk, const struct sl_outcome *outcome)
     ask(desk, &desk->failure, SL_ASK);
 }
 
-static enum sl_ending ending_of(const struct sl_outcome *outcome)
+static enum sl_ending ending_of(const struct sl_job_outcome *outcome)
 {
     if (!outcome->failed)
         return SL_ENDING_BY_RANK;
@@ -128,7 +128,7 @@ static enum sl_ending ending_of(const struct sl_outcome *outcome)
     return outcome->has_timed_out ? SL_ENDING_TIMED_OUT : SL_ENDING_FAILED;
 }
 
-void sl_desk_close(struct sl_desk *desk, const struct sl_outcome *outcome)
+void sl_desk_close(struct sl_desk *desk, const struct sl_job_outcome *outcome)
 {
     sl_close(&desk->door);
     for (int i = 0; i < SL_DESK_VISITORS; i++)

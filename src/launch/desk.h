@@ -25,7 +25,7 @@ struct sl_desk {
     int door; /* Or -1. */
     int question_count;
     struct sl_desk_visitor {
-        struct sl_link link;
+        struct sl_launch_link link;
         int question; /* Its number, or zero until it has been asked. */
         int answer_count;
     } visitors[SL_DESK_VISITORS], failure;
@@ -41,12 +41,12 @@ void sl_desk_watch(struct sl_desk *desk, struct pollfd watched[SL_DESK_WATCHES])
 void sl_desk_serve(struct sl_desk *desk, const struct pollfd watched[SL_DESK_WATCHES]);
 
 /* Takes an SL_LOGBOOK from an agent. */
-void sl_desk_take(struct sl_desk *desk, const struct sl_message *message);
+void sl_desk_take(struct sl_desk *desk, const struct sl_link_message *message);
 
 /* The job is about to be ended. If it has failed, gathers the logbooks as they are now. */
-void sl_desk_note_ending(struct sl_desk *desk, const struct sl_outcome *outcome);
+void sl_desk_note_ending(struct sl_desk *desk, const struct sl_job_outcome *outcome);
 
 /* Sends the visitors away, and has the record written if logbooks were gathered. */
-void sl_desk_close(struct sl_desk *desk, const struct sl_outcome *outcome);
+void sl_desk_close(struct sl_desk *desk, const struct sl_job_outcome *outcome);
 
 #endif

@@ -55,7 +55,7 @@ struct front {
     struct post *posts; /* For each of the plan's hosts, if any is another. */
     int post_count;
     struct pollfd *watched; /* The front's own, then the crew's, and then each post's. */
-    struct sl_outcome outcome;
+    struct sl_job_outcome outcome;
     struct sl_pmi_server pmi;
     struct sl_desk desk;
     struct sl_input input;
@@ -69,7 +69,7 @@ struct front {
     bool hurried; /* We were, and so do not wait for a reader that has stalled. */
 };
 
-static void tell_hosts(struct front *front, struct sl_message message)
+static void tell_hosts(struct front *front, struct sl_link_message message)
 {
     sl_crew_tell(&front->crew, message);
     for (int i = 0; i < front->post_count; i++)
@@ -78,10 +78,10 @@ static void tell_hosts(struct front *front, struct sl_message message)
 
 static void tell_agents(struct front *front, enum sl_message_kind kind, int value)
 {
-    tell_hosts(front, (struct sl_message){.kind = kind, .value = value});
+    tell_hosts(front, (struct sl_link_message){.kind = kind, .value = value});
 }
 
-static void ask_agents(void *front, const struct sl_message *question)
+static void ask_agents(void *front, const struct sl_link_message *question)
 {
     tell_agents(front, question->kind, question->value);
 }
@@ -104,7 +104,7 @@ static void end_job(struct front *front, int grace_ms)
 static void send_pmi_reply(void *context, int rank, const char *line, size_t length)
 {
     struct front *front = context;
-    struct sl_message reply = {SL_PMI_REPLY, rank, 0, line, length};
+    struct sl_link_message reply = {SL_PMI_REPLY, rank, 0, line, length};
     if (sl_ranks_find(&front->plan->here, rank) >= 0)
         sl_crew_tell(&front->crew, reply);
     else
@@ -117,12 +117,12 @@ static void announce_vote(void *context, bool yes)
 }
 
 /* The roll comes first: a rank that leaves a barrier looks there for who was missing. */
-static void announce_loss(struct sl_outcome *outcome, int rank, const char *news)
+static void announce_loss(struct sl_job_outcome *outcome, int rank, const char *news)
 {
     struct front *front = SL_CONTAINER_OF(outcome, struct front, outcome);
     if (news)
         sl_output_say(&front->output, news);
-    tell_hosts(front, (struct sl_message){.kind = SL_DEATH, .rank = rank});
+    tell_hosts(front, (struct sl_link_message){.kind = SL_DEATH, .rank = rank});
     sl_pmi_on_loss(&front->pmi, rank);
 }
 
@@ -133,7 +133,7 @@ static void lose_host(const struct post *post, const char *how)
     free(news);
 }
 
-static void take_message(void *context, const struct sl_message *message)
+static void take_message(void *context, const struct sl_link_message *message)
 {
     const struct post *post = context;
     struct front *front = post->front;
@@ -260,7 +260,7 @@ static void serve_once(struct front *front, int64_t deadline_ns)
 
 static void steer_agents(struct front *front)
 {
-    const struct sl_outcome *outcome = &front->outcome;
+    const struct sl_job_outcome *outcome = &front->outcome;
     if (!front->ending && outcome->failed) {
         bool interrupted = outcome->exit_status == SL_EXIT_SIGNAL_BASE + outcome->interruption;
         end_job(front, interrupted ? INTERRUPTION_GRACE_MS : FAILURE_GRACE_MS);
@@ -324,7 +324,7 @@ static void call_other_hosts(struct front *front, int input)
         allow_more_files();
     front->posts = sl_alloc_zeroed((size_t)plan->host_count, sizeof *front->posts);
     for (; front->post_count < plan->host_count && !front->outcome.failed; front->post_count++) {
-        const struct sl_host *host = &plan->hosts[front->post_count];
+        const struct sl_planned_host *host = &plan->hosts[front->post_count];
         struct post *post = &front->posts[front->post_count];
         *post = (struct post){front,
                               host->name,

@@ -28,8 +28,8 @@ static void record_if_untimely(struct sl_slot slot, int wait_status)
     const struct sl_logbook *start = sl_slot_glance(slot);
     if (!start || (start->is_finalized && wait_status == 0))
         return;
-    struct sl_link file = sl_copies_open_file();
-    sl_copy_send(&file, (struct sl_message){.kind = SL_ASK}, slot, sl_exit_now(wait_status));
+    struct sl_launch_link file = sl_copies_open_file();
+    sl_copy_send(&file, (struct sl_link_message){.kind = SL_ASK}, slot, sl_exit_now(wait_status));
     sl_scribe_run(
         &(struct sl_scribe_orders){sl_copies_to_file(&file), start->job_id, SL_ENDING_BY_RANK, ""});
     sl_link_close(&file);

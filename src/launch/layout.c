@@ -144,8 +144,8 @@ static sl_status place_rank(struct layout *layout, int rank)
         layout->next_slot = 0;
     if (host->number < 0) {
         host->number = plan->host_count++;
-        plan->hosts[host->number] =
-            (struct sl_host){.name = sl_format("%s", host->name), .is_local = host->is_local};
+        plan->hosts[host->number] = (struct sl_planned_host){.name = sl_format("%s", host->name),
+                                                             .is_local = host->is_local};
     }
     plan->host_of[rank] = host->number;
     if (++plan->hosts[host->number].ranks.count > host->most && host->most > 0)
@@ -188,7 +188,8 @@ static sl_status place_program(struct layout *layout, struct sl_program *program
 
 static void list_ranks_of_hosts(struct sl_plan *plan)
 {
-    for (struct sl_host *host = plan->hosts; host < plan->hosts + plan->host_count; host++) {
+    for (struct sl_planned_host *host = plan->hosts; host < plan->hosts + plan->host_count;
+         host++) {
         host->ranks.numbers = sl_alloc_zeroed((size_t)host->ranks.count, sizeof(int));
         if (host->is_local)
             plan->here = host->ranks;

@@ -22,16 +22,16 @@ void sl_report_failure(const struct sl_listener *listener, int exit_status, cons
     char *cause = sl_vformat(format, arguments);
     va_end(arguments);
     listener->take(listener->context,
-                   &(struct sl_message){SL_FAILED, 0, exit_status, cause, strlen(cause)});
+                   &(struct sl_link_message){SL_FAILED, 0, exit_status, cause, strlen(cause)});
     free(cause);
 }
 
-static bool is_socket(const struct sl_link *link)
+static bool is_socket(const struct sl_launch_link *link)
 {
     return link->fd == link->write_fd;
 }
 
-void sl_link_close(struct sl_link *link)
+void sl_link_close(struct sl_launch_link *link)
 {
     if (!is_socket(link))
         sl_close(&link->write_fd);
@@ -41,7 +41,7 @@ void sl_link_close(struct sl_link *link)
     sl_buffer_clear(&link->unsent);
 }
 
-void sl_link_send(struct sl_link *link, struct sl_message message)
+void sl_link_send(struct sl_launch_link *link, struct sl_link_message message)
 {
     if (link->fd < 0)
         return;
@@ -50,7 +50,7 @@ void sl_link_send(struct sl_link *link, struct sl_message message)
     sl_buffer_append(&link->unsent, message.bytes, message.length);
 }
 
-void sl_link_flush(struct sl_link *link)
+void sl_link_flush(struct sl_launch_link *link)
 {
     while (link->unsent.length > 0) {
         ssize_t sent = is_socket(link)
@@ -65,7 +65,7 @@ void sl_link_flush(struct sl_link *link)
     }
 }
 
-bool sl_link_read(struct sl_link *link)
+bool sl_link_read(struct sl_launch_link *link)
 {
     char *room = sl_buffer_reserve(&link->received, READ_BYTES);
     ssize_t got = is_socket(link) ? recv(link->fd, room, READ_BYTES, MSG_DONTWAIT)
@@ -78,18 +78,18 @@ bool sl_link_read(struct sl_link *link)
     return false;
 }
 
-bool sl_link_peek(const struct sl_link *link, struct sl_message *message)
+bool sl_link_peek(const struct sl_launch_link *link, struct sl_link_message *message)
 {
     struct header header;
     if (link->received.length < sizeof header)
         return false;
     memcpy(&header, link->received.bytes, sizeof header);
-    *message = (struct sl_message){(enum sl_message_kind)header.kind, header.rank, header.value,
-                                   NULL, header.length};
+    *message = (struct sl_link_message){(enum sl_message_kind)header.kind, header.rank,
+                                        header.value, NULL, header.length};
     return true;
 }
 
-bool sl_link_next(struct sl_link *link, struct sl_message *message)
+bool sl_link_next(struct sl_launch_link *link, struct sl_link_message *message)
 {
     if (!sl_link_peek(link, message) ||
         link->received.length - sizeof(struct header) < message->length)

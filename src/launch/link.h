@@ -45,7 +45,7 @@ enum sl_message_kind {
     SL_FAREWELL     /* After SL_END: nothing is left on the relay's host, and all has been said. */
 };
 
-struct sl_message {
+struct sl_link_message {
     enum sl_message_kind kind;
     int rank, value;
     const char *bytes;
@@ -54,7 +54,7 @@ struct sl_message {
 
 /* Whoever acts on the messages that come up from a host. */
 struct sl_listener {
-    void (*take)(void *context, const struct sl_message *message);
+    void (*take)(void *context, const struct sl_link_message *message);
     void *context;
 };
 
@@ -62,32 +62,32 @@ struct sl_listener {
 void sl_report_failure(const struct sl_listener *listener, int exit_status, const char *format, ...)
     SL_PRINTF(3);
 
-struct sl_link {
+struct sl_launch_link {
     int fd;       /* -1 once closed. */
     int write_fd; /* The same for a socket. If it is not, neither may block or raise SIGPIPE. */
     struct sl_buffer received, unsent;
 };
 
-static inline struct sl_link sl_link_over(int socket)
+static inline struct sl_launch_link sl_link_over(int socket)
 {
-    return (struct sl_link){.fd = socket, .write_fd = socket};
+    return (struct sl_launch_link){.fd = socket, .write_fd = socket};
 }
 
-void sl_link_close(struct sl_link *link);
+void sl_link_close(struct sl_launch_link *link);
 
 /* Queues a message for sl_link_flush. */
-void sl_link_send(struct sl_link *link, struct sl_message message);
+void sl_link_send(struct sl_launch_link *link, struct sl_link_message message);
 
 /* Writes as much as the socket takes. What a dead peer cannot take is dropped. */
-void sl_link_flush(struct sl_link *link);
+void sl_link_flush(struct sl_launch_link *link);
 
 /* Reads once. Returns false, and closes the link, if the peer has gone. */
-bool sl_link_read(struct sl_link *link);
+bool sl_link_read(struct sl_launch_link *link);
 
 /* Takes the next whole message that was read, if any. It is valid until the next read. */
-bool sl_link_next(struct sl_link *link, struct sl_message *message);
+bool sl_link_next(struct sl_launch_link *link, struct sl_link_message *message);
 
 /* Shows the next message as soon as its kind and length are known, without its bytes. */
-bool sl_link_peek(const struct sl_link *link, struct sl_message *message);
+bool sl_link_peek(const struct sl_launch_link *link, struct sl_link_message *message);
 
 #endif

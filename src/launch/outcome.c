@@ -9,16 +9,16 @@
 #include <string.h>
 #include <sys/wait.h>
 
-void sl_outcome_init(struct sl_outcome *outcome, int rank_count)
+void sl_outcome_init(struct sl_job_outcome *outcome, int rank_count)
 {
-    *outcome = (struct sl_outcome){
+    *outcome = (struct sl_job_outcome){
         .ranks = sl_alloc_zeroed((size_t)rank_count, sizeof *outcome->ranks),
         .running_count = rank_count,
         .first_out = -1,
     };
 }
 
-struct sl_rank_name sl_outcome_name(const struct sl_outcome *outcome, int rank)
+struct sl_rank_name sl_outcome_name(const struct sl_job_outcome *outcome, int rank)
 {
     const struct sl_plan *plan = outcome->plan;
     const char *kind = plan && plan->parent.is_there ? "spawned " : "";
@@ -31,7 +31,7 @@ struct sl_rank_name sl_outcome_name(const struct sl_outcome *outcome, int rank)
     return name;
 }
 
-void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *format, ...)
+void sl_outcome_fail(struct sl_job_outcome *outcome, int exit_status, const char *format, ...)
 {
     if (outcome->failed)
         return;
@@ -43,7 +43,7 @@ void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *fo
     va_end(arguments);
 }
 
-static void lose(struct sl_outcome *outcome, int rank, int exit_status, const char *news)
+static void lose(struct sl_job_outcome *outcome, int rank, int exit_status, const char *news)
 {
     if (outcome->ranks[rank].is_lost || outcome->failed)
         return;
@@ -56,7 +56,7 @@ static void lose(struct sl_outcome *outcome, int rank, int exit_status, const ch
 
 /* A rank has failed, and with it the job unless that survives failures. */
 SL_PRINTF(4)
-static void fail_rank(struct sl_outcome *outcome, int rank, int exit_status, const char *format,
+static void fail_rank(struct sl_job_outcome *outcome, int rank, int exit_status, const char *format,
                       ...)
 {
     va_list arguments;
@@ -70,7 +70,7 @@ static void fail_rank(struct sl_outcome *outcome, int rank, int exit_status, con
     free(news);
 }
 
-static void check_nobody_is_awaited_in_vain(struct sl_outcome *outcome)
+static void check_nobody_is_awaited_in_vain(struct sl_job_outcome *outcome)
 {
     int rank = outcome->first_out;
     if (rank >= 0 && outcome->ranks[rank].init_count < outcome->most_inits)
@@ -79,7 +79,7 @@ static void check_nobody_is_awaited_in_vain(struct sl_outcome *outcome)
                         sl_outcome_name(outcome, rank).text);
 }
 
-void sl_outcome_on_init(struct sl_outcome *outcome, int rank)
+void sl_outcome_on_init(struct sl_job_outcome *outcome, int rank)
 {
     struct sl_rank_state *state = &outcome->ranks[rank];
     if (state->in_mpi)
@@ -93,12 +93,12 @@ void sl_outcome_on_init(struct sl_outcome *outcome, int rank)
     check_nobody_is_awaited_in_vain(outcome);
 }
 
-void sl_outcome_on_finalize(struct sl_outcome *outcome, int rank)
+void sl_outcome_on_finalize(struct sl_job_outcome *outcome, int rank)
 {
     outcome->ranks[rank].in_mpi = false;
 }
 
-static void on_killed(struct sl_outcome *outcome, int rank, int signal)
+static void on_killed(struct sl_job_outcome *outcome, int rank, int signal)
 {
     int exit_status = SL_EXIT_SIGNAL_BASE + signal;
     if (signal == outcome->interruption)
@@ -109,7 +109,7 @@ static void on_killed(struct sl_outcome *outcome, int rank, int signal)
                   sl_outcome_name(outcome, rank).text, signal, strsignal(signal));
 }
 
-static void on_returned(struct sl_outcome *outcome, int rank, int status)
+static void on_returned(struct sl_job_outcome *outcome, int rank, int status)
 {
     const struct sl_rank_state *state = &outcome->ranks[rank];
     if (state->in_mpi) {
@@ -127,7 +127,7 @@ static void on_returned(struct sl_outcome *outcome, int rank, int status)
     }
 }
 
-void sl_outcome_on_exit(struct sl_outcome *outcome, int rank, int wait_status)
+void sl_outcome_on_exit(struct sl_job_outcome *outcome, int rank, int wait_status)
 {
     outcome->running_count--;
     outcome->ranks[rank].has_exited = true;
@@ -143,7 +143,7 @@ void sl_outcome_on_exit(struct sl_outcome *outcome, int rank, int wait_status)
     check_nobody_is_awaited_in_vain(outcome);
 }
 
-void sl_outcome_on_host_lost(struct sl_outcome *outcome, const struct sl_ranks *ranks,
+void sl_outcome_on_host_lost(struct sl_job_outcome *outcome, const struct sl_ranks *ranks,
                              const char *news)
 {
     for (int i = 0; i < ranks->count; i++) {
@@ -158,7 +158,7 @@ void sl_outcome_on_host_lost(struct sl_outcome *outcome, const struct sl_ranks *
     }
 }
 
-void sl_outcome_on_program_end(struct sl_outcome *outcome, int rank)
+void sl_outcome_on_program_end(struct sl_job_outcome *outcome, int rank)
 {
     if (outcome->ranks[rank].in_mpi)
         fail_rank(outcome, rank, EXIT_FAILURE,

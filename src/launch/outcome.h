@@ -9,7 +9,7 @@
 
 #include <stdbool.h>
 
-struct sl_outcome {
+struct sl_job_outcome {
     const struct sl_plan *plan; /* Set it to have ranks named with their hosts. */
     struct sl_rank_state {
         int init_count; /* A script may run several MPI programs in turn. */
@@ -22,7 +22,7 @@ struct sl_outcome {
     int interruption; /* The latest signal, meant to end the job, that was passed to the ranks. */
 
     /* Set this for a job that survives failures. `news` is NULL where it has been told already. */
-    void (*on_loss)(struct sl_outcome *outcome, int rank, const char *news);
+    void (*on_loss)(struct sl_job_outcome *outcome, int rank, const char *news);
     int lost_count;
 
     bool failed;        /* The ranks that remain are to be killed. */
@@ -31,28 +31,28 @@ struct sl_outcome {
     char cause[4 * SL_FAILURE_TEXT_BYTES]; /* May be set although the job goes on, or empty. */
 };
 
-void sl_outcome_init(struct sl_outcome *outcome, int rank_count);
+void sl_outcome_init(struct sl_job_outcome *outcome, int rank_count);
 
 struct sl_rank_name {
     char text[sizeof "spawned rank 16384 on " + SL_HOST_NAME_BYTES];
 };
 
 /* "rank 3", or in a job that has other hosts "rank 3 on b". */
-struct sl_rank_name sl_outcome_name(const struct sl_outcome *outcome, int rank);
+struct sl_rank_name sl_outcome_name(const struct sl_job_outcome *outcome, int rank);
 
 /* Fails the job, unless it has failed already. */
-void sl_outcome_fail(struct sl_outcome *outcome, int exit_status, const char *format, ...)
+void sl_outcome_fail(struct sl_job_outcome *outcome, int exit_status, const char *format, ...)
     SL_PRINTF(3);
 
-void sl_outcome_on_init(struct sl_outcome *outcome, int rank);
-void sl_outcome_on_finalize(struct sl_outcome *outcome, int rank);
-void sl_outcome_on_exit(struct sl_outcome *outcome, int rank, int wait_status);
+void sl_outcome_on_init(struct sl_job_outcome *outcome, int rank);
+void sl_outcome_on_finalize(struct sl_job_outcome *outcome, int rank);
+void sl_outcome_on_exit(struct sl_job_outcome *outcome, int rank, int wait_status);
 
 /* Nothing more will be heard of these ranks. Only for a job that survives failures. */
-void sl_outcome_on_host_lost(struct sl_outcome *outcome, const struct sl_ranks *ranks,
+void sl_outcome_on_host_lost(struct sl_job_outcome *outcome, const struct sl_ranks *ranks,
                              const char *news);
 
 /* The MPI program behind a rank's wrapper has ended, and the wrapper has not. */
-void sl_outcome_on_program_end(struct sl_outcome *outcome, int rank);
+void sl_outcome_on_program_end(struct sl_job_outcome *outcome, int rank);
 
 #endif

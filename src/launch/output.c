@@ -42,7 +42,8 @@ void sl_output_open(struct sl_output *output, int rank_count, bool tagged)
     output->rank_count = rank_count;
     output->sink_count = streams_share_a_file() ? 1 : SL_STREAM_COUNT;
     int own_source = source_of(rank_count, SL_STDOUT);
-    for (struct sl_sink *sink = output->sinks; sink < output->sinks + output->sink_count; sink++) {
+    for (struct sl_output_sink *sink = output->sinks; sink < output->sinks + output->sink_count;
+         sink++) {
         sl_lines_init(&sink->lines, own_source + 1);
         for (int i = 0; tagged && i < own_source; i++)
             snprintf(sink->lines.sources[i].tag, sizeof sink->lines.sources[i].tag, "[%d] ",
@@ -56,7 +57,7 @@ void sl_output_open(struct sl_output *output, int rank_count, bool tagged)
     sigprocmask(SIG_UNBLOCK, &alarm, NULL);
 }
 
-static int64_t read_clock(struct sl_sink *sink)
+static int64_t read_clock(struct sl_output_sink *sink)
 {
     int64_t now_ns = sl_now_ns();
     if (!sink->backed_up)
@@ -66,10 +67,10 @@ static int64_t read_clock(struct sl_sink *sink)
     return sink->clock_ns;
 }
 
-void sl_output_add(struct sl_output *output, const struct sl_message *message)
+void sl_output_add(struct sl_output *output, const struct sl_link_message *message)
 {
     enum sl_stream stream = (enum sl_stream)message->value;
-    struct sl_sink *sink = &output->sinks[sink_of(output, stream)];
+    struct sl_output_sink *sink = &output->sinks[sink_of(output, stream)];
     sl_lines_add(&sink->lines, source_of(message->rank, stream), message->bytes, message->length,
                  read_clock(sink));
 }
@@ -85,7 +86,7 @@ char *sl_output_own_line(const char *text)
 
 void sl_output_say(struct sl_output *output, const char *text)
 {
-    struct sl_sink *sink = &output->sinks[sink_of(output, SL_STDERR)];
+    struct sl_output_sink *sink = &output->sinks[sink_of(output, SL_STDERR)];
     char *line = sl_output_own_line(text);
     sl_lines_add(&sink->lines, source_of(output->rank_count, SL_STDOUT), line, strlen(line),
                  read_clock(sink));
@@ -109,7 +110,7 @@ int64_t sl_output_watch(struct sl_output *output, struct pollfd watched[SL_STREA
         watched[i] = (struct pollfd){.fd = -1, .events = POLLOUT};
         if (i >= output->sink_count)
             continue;
-        struct sl_sink *sink = &output->sinks[i];
+        struct sl_output_sink *sink = &output->sinks[i];
         int64_t due_ns = sl_lines_advance(&sink->lines, read_clock(sink));
         if (due_ns != INT64_MAX && !sink->backed_up)
             deadline_ns = SL_MIN(deadline_ns, sink->clock_set_ns + (due_ns - sink->clock_ns));

@@ -11,7 +11,7 @@ enum { SL_OUTPUT_BACKLOG_BYTES = SL_MIB };
 
 struct sl_output {
     /* Where both streams lead to one file, the first takes both, so that lines stay whole. */
-    struct sl_sink {
+    struct sl_output_sink {
         struct sl_lines lines;
         int64_t clock_ns; /* Stands still while backed up: a slow reader must not get lines cut. */
         int64_t clock_set_ns;
@@ -25,7 +25,7 @@ struct sl_output {
 void sl_output_open(struct sl_output *output, int rank_count, bool tagged);
 
 /* Takes an SL_OUTPUT message. */
-void sl_output_add(struct sl_output *output, const struct sl_message *message);
+void sl_output_add(struct sl_output *output, const struct sl_link_message *message);
 
 /* Adds a line of our own to standard error. */
 void sl_output_say(struct sl_output *output, const char *text);

@@ -41,7 +41,7 @@ struct sl_ranks {
     int count;
 };
 
-struct sl_host {
+struct sl_planned_host {
     char *name;
     bool is_local;
     struct sl_ranks ranks; /* At least one. */
@@ -83,7 +83,8 @@ struct sl_plan {
 
     int rank_count;
     int universe_size;
-    struct sl_host *hosts; /* In the order of their first ranks. None, unless some were named. */
+    struct sl_planned_host
+        *hosts; /* In the order of their first ranks. None, unless some were named. */
     int host_count;
     int *host_of; /* For each rank, if there are hosts. */
 

@@ -131,7 +131,7 @@ static void serve_get(const struct request *request)
 
 static void release_barrier(struct sl_pmi_server *server)
 {
-    const struct sl_outcome *outcome = server->outcome;
+    const struct sl_job_outcome *outcome = server->outcome;
     char *line = outcome->lost_count
                      ? sl_format("cmd=barrier_out rc=0 sluice_dead=%d\n", outcome->lost_count)
                      : sl_format("cmd=barrier_out rc=0\n");
@@ -189,7 +189,7 @@ static void serve_abort(const struct request *request)
 {
     int code = sl_pmi_number(&request->line, "exitcode", EXIT_FAILURE);
     const char *message = sl_pmi_text(&request->line, "message");
-    struct sl_outcome *outcome = request->server->outcome;
+    struct sl_job_outcome *outcome = request->server->outcome;
     if (*message)
         sl_outcome_fail(outcome, sl_pmi_exit_status(code), "%s: %s",
                         sl_outcome_name(outcome, request->rank).text, message);

@@ -7,8 +7,8 @@
 /* Set the first group of members, and zero the rest. */
 struct sl_pmi_server {
     const struct sl_plan *plan;
-    struct sl_outcome *outcome; /* Told of each init, finalize, abort and bad request. */
-    int job_id;                 /* Unlike that of any other job on the host. */
+    struct sl_job_outcome *outcome; /* Told of each init, finalize, abort and bad request. */
+    int job_id;                     /* Unlike that of any other job on the host. */
     void (*send)(void *context, int rank, const char *line, size_t length);
     void (*announce_vote)(void *context, bool yes);
     void *context;

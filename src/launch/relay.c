@@ -24,7 +24,7 @@ enum {
 enum { WATCH_READ, WATCH_WRITE, WATCH_INPUT, RELAY_WATCHES };
 
 struct relay {
-    struct sl_link link;
+    struct sl_launch_link link;
     struct sl_pulse pulse;
     char *orders;
     struct sl_plan plan;
@@ -37,14 +37,14 @@ struct relay {
     bool said_farewell;
 };
 
-static void pass_up(void *context, const struct sl_message *message)
+static void pass_up(void *context, const struct sl_link_message *message)
 {
     sl_link_send(&((struct relay *)context)->link, *message);
 }
 
 static void tell_front(struct relay *relay, enum sl_message_kind kind)
 {
-    sl_link_send(&relay->link, (struct sl_message){.kind = kind});
+    sl_link_send(&relay->link, (struct sl_link_message){.kind = kind});
 }
 
 /* A directory that this host lacks does no harm where -wdir leads away from it. */
@@ -75,7 +75,7 @@ static sl_status open_input(struct relay *relay)
     return SL_OK;
 }
 
-static sl_status prepare(struct relay *relay, const struct sl_message *orders)
+static sl_status prepare(struct relay *relay, const struct sl_link_message *orders)
 {
     struct sl_plan *plan = &relay->plan;
     relay->orders = memcpy(sl_alloc(orders->length + 1), orders->bytes, orders->length);
@@ -89,7 +89,7 @@ static sl_status prepare(struct relay *relay, const struct sl_message *orders)
     return status == SL_OK ? open_input(relay) : status;
 }
 
-static void start_ranks(struct relay *relay, const struct sl_message *orders)
+static void start_ranks(struct relay *relay, const struct sl_link_message *orders)
 {
     sl_status status = prepare(relay, orders);
     relay->pulse.due_ns = 0;
@@ -102,7 +102,7 @@ static void start_ranks(struct relay *relay, const struct sl_message *orders)
     sl_crew_start(&relay->crew, &relay->heritage, ours, SL_COUNT_OF(ours));
 }
 
-static void obey(struct relay *relay, const struct sl_message *message)
+static void obey(struct relay *relay, const struct sl_link_message *message)
 {
     if (message->kind == SL_SIGNAL && (message->value == SIGTSTP || message->value == SIGCONT))
         relay->front_is_stopped = message->value == SIGTSTP;
@@ -131,7 +131,7 @@ static void pass_input(struct relay *relay)
 
 static void serve_once(struct relay *relay)
 {
-    struct sl_link *link = &relay->link;
+    struct sl_launch_link *link = &relay->link;
     sl_link_flush(link);
     bool has_room = link->unsent.length < BACKLOG_BYTES;
     int count = RELAY_WATCHES + (has_room ? relay->crew.agent_count : 0);
@@ -149,14 +149,14 @@ static void serve_once(struct relay *relay)
     if (watched[WATCH_INPUT].revents)
         pass_input(relay);
     if (watched[WATCH_READ].revents && sl_link_read(link))
-        for (struct sl_message message; sl_link_next(link, &message);)
+        for (struct sl_link_message message; sl_link_next(link, &message);)
             obey(relay, &message);
     if (watched[WATCH_READ].revents || relay->front_is_stopped)
         relay->pulse.silent_beats = 0;
 }
 
 /* The link leaves the standard streams, where agents would hold it open. */
-static bool open_link(struct sl_link *link)
+static bool open_link(struct sl_launch_link *link)
 {
     static const char GREETING[] = SL_RELAY_MARK SL_RELAY_VERSION "\n";
     link->fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);

@@ -69,9 +69,9 @@ static void give_up(struct sl_remote *remote, const char *fault)
                   not_found ? ", as Sluice is not installed at the same path there" : "", noise);
     bool is_survived = remote->plan->survives && remote->has_greeted;
     remote->listener.take(remote->listener.context,
-                          &(struct sl_message){is_survived ? SL_HOST_LOST : SL_FAILED,
-                                               remote->host->ranks.numbers[0], EXIT_FAILURE, news,
-                                               strlen(news)});
+                          &(struct sl_link_message){is_survived ? SL_HOST_LOST : SL_FAILED,
+                                                    remote->host->ranks.numbers[0], EXIT_FAILURE,
+                                                    news, strlen(news)});
     free(news);
     free(noise);
     free(ranks);
@@ -96,11 +96,12 @@ void sl_remote_start(struct sl_remote *remote)
     remote->link = sl_link_over(remote->carrier.stream);
     struct sl_buffer orders = {0};
     sl_orders_encode(remote->plan, &remote->host->ranks, &orders);
-    sl_link_send(&remote->link, (struct sl_message){SL_ORDERS, 0, 0, orders.bytes, orders.length});
+    sl_link_send(&remote->link,
+                 (struct sl_link_message){SL_ORDERS, 0, 0, orders.bytes, orders.length});
     sl_buffer_clear(&orders);
 }
 
-void sl_remote_tell(struct sl_remote *remote, struct sl_message message)
+void sl_remote_tell(struct sl_remote *remote, struct sl_link_message message)
 {
     if (remote->state == SL_REMOTE_CALLED && message.kind == SL_END)
         give_up(remote, NULL);
@@ -162,7 +163,7 @@ static void await_greeting(struct sl_remote *remote)
     remote->has_greeted = true;
 }
 
-static bool is_well_formed(const struct sl_remote *remote, const struct sl_message *message)
+static bool is_well_formed(const struct sl_remote *remote, const struct sl_link_message *message)
 {
     if (message->length > SL_AGENT_MESSAGE_BYTES)
         return false;
@@ -187,7 +188,7 @@ static bool is_well_formed(const struct sl_remote *remote, const struct sl_messa
 
 static void take_messages(struct sl_remote *remote)
 {
-    struct sl_message message;
+    struct sl_link_message message;
     while (remote->state == SL_REMOTE_LINKED && sl_link_peek(&remote->link, &message)) {
         if (!is_well_formed(remote, &message)) {
             keep_noise(remote, remote->link.received.bytes,
@@ -241,7 +242,7 @@ static void pass_input(struct sl_remote *remote)
         return;
     /* The end is never answered, and so nothing is read after it. */
     remote->input_in_flight = true;
-    sl_remote_tell(remote, (struct sl_message){SL_INPUT, 0, 0, bytes, (size_t)SL_MAX(got, 0)});
+    sl_remote_tell(remote, (struct sl_link_message){SL_INPUT, 0, 0, bytes, (size_t)SL_MAX(got, 0)});
 }
 
 static void keep_time(struct sl_remote *remote)
@@ -260,7 +261,7 @@ static void keep_time(struct sl_remote *remote)
     else if (silent_beats > LOGIN_TIMEOUTS * SL_BEATS_PER_TIMEOUT)
         give_up(remote, "not started, as the login takes too long (SLUICE_PEER_TIMEOUT)");
     else if (remote->link.unsent.length == 0)
-        sl_remote_tell(remote, (struct sl_message){.kind = SL_BEAT});
+        sl_remote_tell(remote, (struct sl_link_message){.kind = SL_BEAT});
 }
 
 void sl_remote_serve(struct sl_remote *remote, const struct pollfd watched[SL_REMOTE_WATCHES])

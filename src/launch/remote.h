@@ -17,14 +17,14 @@ enum sl_remote_state { SL_REMOTE_GONE, SL_REMOTE_CALLED, SL_REMOTE_LINKED, SL_RE
 /* Set the first group of members, and zero the rest. */
 struct sl_remote {
     const struct sl_plan *plan;
-    const struct sl_host *host;
+    const struct sl_planned_host *host;
     struct sl_listener listener; /* Gets what the host's agents say, and the news if it is lost. */
     int input;                   /* What rank 0 is to read, if it runs there; or -1. */
 
     enum sl_remote_state state;
     bool has_greeted;
     struct sl_carrier carrier;
-    struct sl_link link;
+    struct sl_launch_link link;
     struct sl_pulse pulse;
     struct sl_buffer noise; /* The last that the carrier and the login scripts have said. */
     bool input_in_flight;
@@ -36,7 +36,7 @@ void sl_remote_start(struct sl_remote *remote);
 
 /* Queues an SL_PMI_REPLY, and sends anything else at once. SL_END gives up a host that has not
  * answered yet. */
-void sl_remote_tell(struct sl_remote *remote, struct sl_message message);
+void sl_remote_tell(struct sl_remote *remote, struct sl_link_message message);
 
 /* Says what to poll for, and returns when to call again at the latest. */
 int64_t sl_remote_watch(struct sl_remote *remote, struct pollfd watched[SL_REMOTE_WATCHES]);

@@ -27,7 +27,7 @@ struct sl_roll *sl_roll_create(const struct sl_plan *plan)
     return roll;
 }
 
-void sl_roll_enter(struct sl_roll *roll, const struct sl_message *message)
+void sl_roll_enter(struct sl_roll *roll, const struct sl_link_message *message)
 {
     if (message->kind == SL_VOTED) {
         roll->votes = (roll->votes | 1) + 1 + (uint32_t)message->value;

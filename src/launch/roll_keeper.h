@@ -9,6 +9,6 @@
 struct sl_roll *sl_roll_create(const struct sl_plan *plan);
 
 /* Takes an SL_DEATH or an SL_VOTED. */
-void sl_roll_enter(struct sl_roll *roll, const struct sl_message *message);
+void sl_roll_enter(struct sl_roll *roll, const struct sl_link_message *message);
 
 #endif

@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length)
 {
     struct sl_program program = {.rank_count = RANKS};
     struct sl_plan plan = {.programs = &program, .program_count = 1, .rank_count = RANKS};
-    struct sl_outcome outcome;
+    struct sl_job_outcome outcome;
     sl_outcome_init(&outcome, RANKS);
     struct sl_pmi_server server = {.plan = &plan, .outcome = &outcome, .send = check_reply};
     const char *bytes = (const char *)data;
