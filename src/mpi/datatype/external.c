@@ -2,16 +2,12 @@
  * packing fills or drains a small window, while a walk over the blocks converts what is in it. */
 #include "mpi/datatype/external.h"
 
+#include "mpi/datatype/float128.h"
+
 #include <endian.h>
 #include <float.h>
 #include <inttypes.h>
 #include <string.h>
-
-#if LDBL_MANT_DIG == 113
-typedef long double float128;
-#else
-typedef __float128 float128;
-#endif
 
 _Static_assert(__BYTE_ORDER == __LITTLE_ENDIAN, "numbers are reversed");
 

@@ -4,17 +4,13 @@
 #define KERNEL_TARGET
 #include "mpi/op/vector_kernels.h"
 
-#include <float.h>
+#include "mpi/datatype/float128.h"
+
 #include <string.h>
 
 typedef __int128 int128;
 typedef unsigned __int128 uint128;
 typedef long double long_double;
-#if LDBL_MANT_DIG == 113
-typedef long double float128;
-#else
-typedef __float128 float128;
-#endif
 #if SL_HAVE_FLOAT16
 typedef _Float16 float16;
 #endif

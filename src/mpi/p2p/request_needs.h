@@ -8,7 +8,7 @@
 void sl_request_visit_needs(const struct sl_request *request, struct sl_need_visitor *visitor);
 void sl_batch_visit_needs(const struct sl_batch *batch, struct sl_need_visitor *visitor);
 
-/* Each fails what is pending with `why`, whose text is that of sl_keep_interruption; or returns
+/* Each fails what is pending with `why`, whose text sl_fail_as_interrupted gives; or returns
  * false if it is of a kind that cannot fail. A body that is moving still arrives. An offer is
  * withdrawn, which takes its receiver's answer, and succeeds if that comes too late. */
 bool sl_request_abort(struct sl_request *request, sl_status why);

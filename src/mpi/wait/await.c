@@ -17,11 +17,6 @@ uint64_t sl_await_changes;
 
 static char interruption_text[SL_FAILURE_TEXT_BYTES];
 
-void sl_keep_interruption(void)
-{
-    snprintf(interruption_text, sizeof interruption_text, "%s", sl_failure_text());
-}
-
 sl_status sl_fail_as_interrupted(sl_status why)
 {
     return sl_fail(why, "%s", interruption_text);
@@ -32,7 +27,7 @@ bool sl_await_interrupt(sl_status why)
     struct sl_await *await = sl_awaited;
     if (await->interruption != SL_OK)
         return true;
-    sl_keep_interruption();
+    snprintf(interruption_text, sizeof interruption_text, "%s", sl_failure_text());
     if (await->class->give_up && !await->class->give_up(await->object, why))
         return false;
     await->interruption = why;

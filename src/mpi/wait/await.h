@@ -112,9 +112,8 @@ SL_INLINE sl_status sl_await(const struct sl_await_class *class, void *object)
  * cannot fail. A second interruption does nothing. */
 bool sl_await_interrupt(sl_status why);
 
-/* For a failure that is reported later, or by another thread: keeps the text of this thread's
- * failure, and gives the latest that was kept, as sl_fail would. */
-void sl_keep_interruption(void);
+/* For a failure that is reported later, or by another thread: as sl_fail, with the text of the
+ * latest interruption. */
 SL_COLD sl_status sl_fail_as_interrupted(sl_status why);
 
 /* For sl_engine_on_stall, and returns as that does. Lists a wait that is about to sleep, and

@@ -56,7 +56,8 @@ static double load_of(const struct sim_result *result, int port, int64_t bytes)
                      : 0;
 }
 
-double sim_source_load(const struct sim_result *result, int node)
+/* What was delivered of a node's packets, as a fraction of its first link. */
+static double source_load(const struct sim_result *result, int node)
 {
     return load_of(result, result->topology->first_port[node], result->source_bytes[node]);
 }
@@ -67,7 +68,7 @@ struct sim_loads sim_accepted_loads(const struct sim_result *result)
     for (int node = 0; node < result->topology->node_count; node++) {
         if (result->source_bytes[node] < 0)
             continue;
-        double load = sim_source_load(result, node);
+        double load = source_load(result, node);
         least = count++ > 0 ? fmin(least, load) : load;
         sum += load;
         squares += load * load;

@@ -47,9 +47,6 @@ double sim_detoured_fraction(const struct sim_deliveries *deliveries);
 /* The latency that this fraction of the packets did not exceed, within 1%. */
 double sim_latency_quantile_ns(const struct sim_result *result, double fraction);
 
-/* What was delivered of a node's packets, as a fraction of its first link. */
-double sim_source_load(const struct sim_result *result, int node);
-
 /* Of the nodes that sent anything. */
 struct sim_loads {
     double mean, least;

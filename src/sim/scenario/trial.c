@@ -103,16 +103,6 @@ sl_status sim_trial_run(struct sim_trial *trial, const struct sim_scenario *scen
     return status == SL_OK ? sim_run(&trial->setup, &trial->result) : status;
 }
 
-sl_status sim_trial_run_text(struct sim_trial *trial, struct sim_venue venue, const char *format,
-                             ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *options = sl_vformat(format, arguments);
-    va_end(arguments);
-    return sim_trial_run_script(trial, venue, (struct sim_flow_script){0}, options);
-}
-
 sl_status sim_trial_run_script(struct sim_trial *trial, struct sim_venue venue,
                                struct sim_flow_script script, char *options)
 {

@@ -43,11 +43,8 @@ sl_status sim_trial_prepare(struct sim_trial *trial, const struct sim_scenario *
 sl_status sim_trial_run(struct sim_trial *trial, const struct sim_scenario *scenario,
                         struct sim_venue venue);
 
-/* The same, for the options of `sluice sim run` with a blank between words. */
-sl_status sim_trial_run_text(struct sim_trial *trial, struct sim_venue venue, const char *format,
-                             ...) SL_PRINTF(3);
-
-/* The same, with flows or a controller of the caller's. The trial takes over the text. */
+/* The same, for the options of `sluice sim run` with a blank between words, and perhaps with flows
+ * or a controller of the caller's. The trial takes over the text. */
 sl_status sim_trial_run_script(struct sim_trial *trial, struct sim_venue venue,
                                struct sim_flow_script script, char *options);
 
