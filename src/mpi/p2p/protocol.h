@@ -30,7 +30,7 @@
 #include "mpi/p2p/request.h"
 
 /* Above this, a round trip costs little beside the copy, and an early message would cost much. */
-enum { SL_EAGER_BYTES = 64 * SL_KIB, SL_COLLECTIVE_EAGER_BYTES = 256 * SL_KIB };
+enum { SL_EAGER_BYTES = 64 * SL_KIB, SL_LONG_EAGER_BYTES = 256 * SL_KIB };
 
 enum {
     SL_HANDLER_EAGER = SL_FIRST_UPPER_HANDLER,
@@ -131,12 +131,13 @@ static inline bool sl_key_is_collective(struct sl_key key)
     return key.context & 1;
 }
 
-/* A collective's receive is sure to come soon, so over a network, whose round trips are long, its
- * longer messages go at once too. */
+/* Longer messages go at once where a round trip is long: in a crowded job, where it waits for turns
+ * on a CPU, and in a collective over a network, whose receive is sure to come soon. */
 static inline bool sl_fits_eagerly(struct sl_key key, size_t bytes)
 {
-    return bytes <= SL_EAGER_BYTES || (bytes <= SL_COLLECTIVE_EAGER_BYTES &&
-                                       sl_key_is_collective(key) && sl_job_has_network());
+    return bytes <= SL_EAGER_BYTES ||
+           (bytes <= SL_LONG_EAGER_BYTES &&
+            (sl_job_is_crowded() || (sl_key_is_collective(key) && sl_job_has_network())));
 }
 
 #endif

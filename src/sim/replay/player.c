@@ -156,7 +156,7 @@ static bool goes_eagerly(const struct sim_player *player, const struct task *tas
         return task->op.mode == SIM_BUFFERED;
     if (player->choices.eager_bytes)
         return task->op.bytes <= player->choices.eager_bytes;
-    return task->op.bytes <= (task->collective ? SL_COLLECTIVE_EAGER_BYTES : SL_EAGER_BYTES);
+    return task->op.bytes <= (task->collective ? SL_LONG_EAGER_BYTES : SL_EAGER_BYTES);
 }
 
 static struct sim_envelope envelope_of(const struct task *task, enum letter_kind kind)
