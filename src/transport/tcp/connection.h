@@ -2,6 +2,7 @@
 #ifndef SL_TRANSPORT_TCP_CONNECTION_H
 #define SL_TRANSPORT_TCP_CONNECTION_H
 #include "base/list.h"
+#include "transport/burst.h"
 #include "transport/deliver.h"
 #include "transport/tcp/socket.h"
 #include "transport/tcp/wire.h"
@@ -36,8 +37,7 @@ struct sl_connection {
         struct sl_link link;     /* In the list of those that have bytes pending. */
         bool is_listed, is_in_body, has_sought_stripes;
         uint8_t stripes, body_stripes; /* Those that are open, and those of the current body. */
-        uint32_t burst, burst_polls;
-        int64_t last_ns;
+        struct sl_burst burst;
     } out;
 
     struct {

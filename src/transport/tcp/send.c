@@ -1,6 +1,5 @@
 /* Writing to a connection. A message goes in one call, unless it is part of a burst: short ones are
  * then gathered, until there are enough or the engine runs, which the agent sees to. */
-#include "base/clock.h"
 #include "base/copy.h"
 #include "boot/roll.h"
 #include "transport/outsider.h"
@@ -15,10 +14,7 @@ enum {
     MOST_PENDING_BYTES = 48 * SL_KIB,
     MOST_IDLE_ROOM = SL_KIB, /* A connection with nothing to send keeps no more. */
     PACK_BYTES = 64 * SL_KIB,
-    LEAST_STRIPED_BYTES = 4 * SL_STRIPE_UNIT_BYTES,
-    SENDS_BEFORE_GATHERING = 2,
-    /* Sends that are further apart have computing between them, and are no burst. */
-    BURST_GAP_NS = 2 * SL_NS_PER_US
+    LEAST_STRIPED_BYTES = 4 * SL_STRIPE_UNIT_BYTES
 };
 
 static struct sl_list holding; /* The connections that have bytes pending. */
@@ -96,20 +92,10 @@ static char *add_frame(struct sl_bytes *buffer, struct sl_frame frame, const voi
     return place + sizeof frame + frame.head_bytes;
 }
 
-static bool is_in_burst(struct sl_connection *connection)
-{
-    if (connection->out.burst_polls != polls)
-        connection->out.burst = 0;
-    connection->out.burst_polls = polls;
-    if (++connection->out.burst <= SENDS_BEFORE_GATHERING)
-        return false;
-    return sl_now_ns() - connection->out.last_ns < BURST_GAP_NS;
-}
-
 static void send_or_gather(struct sl_connection *connection)
 {
-    bool gathers =
-        is_in_burst(connection) && length_of(&connection->out.pending) < MOST_PENDING_BYTES;
+    bool gathers = sl_burst_begin_send(&connection->out.burst, polls) &&
+                   length_of(&connection->out.pending) < MOST_PENDING_BYTES;
     if (gathers)
         relist(connection);
     if (!gathers || !is_minded) {
@@ -117,8 +103,7 @@ static void send_or_gather(struct sl_connection *connection)
         relist(connection);
     }
     sl_awaited_connection = connection;
-    if (connection->out.burst >= SENDS_BEFORE_GATHERING)
-        connection->out.last_ns = sl_now_ns();
+    sl_burst_end_send(&connection->out.burst);
 }
 
 static bool is_open(struct sl_connection *connection)

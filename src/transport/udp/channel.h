@@ -6,6 +6,7 @@
 #include "policy/drr.h"
 #include "policy/reliable/receiver.h"
 #include "policy/reliable/sender.h"
+#include "transport/burst.h"
 #include "transport/deliver.h"
 #include "transport/outsider.h"
 #include "transport/tcp/wire.h"
@@ -43,8 +44,7 @@ struct sl_udp_channel {
     struct sl_drr_queue turn;
     struct {
         bool is_in_body;
-        uint32_t burst, burst_polls;
-        int64_t last_ns;
+        struct sl_burst burst;
     } out;
 
     struct sl_receiver receiver;

@@ -18,10 +18,7 @@ enum {
     MOST_HELD_BYTES = 16 * SL_MIB, /* By all channels, and then only a little by each. */
     LITTLE_BYTES = 16 * SL_KIB,
     /* An exchange is slower if it changes between sending and receiving at every train. */
-    TRAINS_A_TURN = 4,
-    SENDS_BEFORE_GATHERING = 2,
-    /* Sends that are further apart have computing between them, and are no burst. */
-    BURST_GAP_NS = 2 * SL_NS_PER_US
+    TRAINS_A_TURN = 4
 };
 
 static uint32_t polls;
@@ -42,16 +39,6 @@ bool sl_udp_may_hold_more(const struct sl_udp_channel *channel)
     const struct sl_sender *sender = &channel->sender;
     return sender->unsent_bytes < MOST_UNSENT_BYTES &&
            (sl_segments_bytes < MOST_HELD_BYTES || sender->end - sender->acked < LITTLE_BYTES);
-}
-
-static bool is_in_burst(struct sl_udp_channel *channel)
-{
-    if (channel->out.burst_polls != polls)
-        channel->out.burst = 0;
-    channel->out.burst_polls = polls;
-    if (++channel->out.burst <= SENDS_BEFORE_GATHERING)
-        return false;
-    return sl_now_ns() - channel->out.last_ns < BURST_GAP_NS;
 }
 
 /* Only if someone will poll soon, whatever the program does. */
@@ -117,7 +104,7 @@ static void send_short(struct sl_udp_channel *channel, struct sl_frame frame, co
                        const void *body)
 {
     struct sl_sender *sender = &channel->sender;
-    bool gathers = is_in_burst(channel) && may_hold_back();
+    bool gathers = sl_burst_begin_send(&channel->out.burst, polls) && may_hold_back();
     size_t more_bytes = gathers ? MOST_GATHERED_BYTES : 0;
     set_priority(channel, frame.handler, head);
     sl_udp_add_head(channel, frame, head, frame.body_bytes + more_bytes);
@@ -128,8 +115,7 @@ static void send_short(struct sl_udp_channel *channel, struct sl_frame frame, co
         sl_udp_wake(channel);
     else
         send_now(channel);
-    if (channel->out.burst >= SENDS_BEFORE_GATHERING)
-        channel->out.last_ns = sl_now_ns();
+    sl_burst_end_send(&channel->out.burst);
 }
 
 bool sl_udp_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,
