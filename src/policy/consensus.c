@@ -6,20 +6,20 @@
 #include <stdlib.h>
 
 /* A member that has failed counts as having done both. */
-struct sl_seat {
+struct sl_voter {
     bool has_failed, has_voted, has_assented;
 };
 
 void sl_consensus_open(struct sl_consensus *consensus)
 {
-    consensus->seats = sl_alloc_zeroed((size_t)consensus->size, sizeof *consensus->seats);
+    consensus->voters = sl_alloc_zeroed((size_t)consensus->size, sizeof *consensus->voters);
     consensus->unvoted = consensus->unassented = consensus->size - 1;
     consensus->tally = consensus->own;
 }
 
 void sl_consensus_close(struct sl_consensus *consensus)
 {
-    free(consensus->seats);
+    free(consensus->voters);
 }
 
 static void count_off(bool *has_done, int *missing)
@@ -31,7 +31,7 @@ static void count_off(bool *has_done, int *missing)
 static void tell_all(struct sl_consensus *consensus, enum sl_motion_kind kind)
 {
     for (int member = 0; member < consensus->size; member++)
-        if (member != consensus->rank && !consensus->seats[member].has_failed)
+        if (member != consensus->rank && !consensus->voters[member].has_failed)
             consensus->send(consensus, member, (struct sl_motion){kind, consensus->proposal});
 }
 
@@ -79,14 +79,14 @@ void sl_consensus_begin(struct sl_consensus *consensus)
 
 void sl_consensus_on_failure(struct sl_consensus *consensus, int member)
 {
-    struct sl_seat *seat = &consensus->seats[member];
-    seat->has_failed = true;
+    struct sl_voter *voter = &consensus->voters[member];
+    voter->has_failed = true;
     consensus->own.failures++;
-    count_off(&seat->has_voted, &consensus->unvoted);
-    count_off(&seat->has_assented, &consensus->unassented);
+    count_off(&voter->has_voted, &consensus->unvoted);
+    count_off(&voter->has_assented, &consensus->unassented);
 
     bool was_coordinator = member == consensus->coordinator;
-    while (consensus->seats[consensus->coordinator].has_failed)
+    while (consensus->voters[consensus->coordinator].has_failed)
         consensus->coordinator++;
     if (was_coordinator && consensus->has_begun)
         vote(consensus);
@@ -102,13 +102,13 @@ static void merge(struct sl_ruling *tally, struct sl_ruling vote)
 
 void sl_consensus_on_motion(struct sl_consensus *consensus, int member, struct sl_motion motion)
 {
-    struct sl_seat *seat = &consensus->seats[member];
+    struct sl_voter *voter = &consensus->voters[member];
     switch (motion.kind) {
     case SL_VOTE:
     case SL_LATE_VOTE:
         consensus->has_votes = true;
         merge(&consensus->tally, motion.ruling);
-        count_off(&seat->has_voted, &consensus->unvoted);
+        count_off(&voter->has_voted, &consensus->unvoted);
         break;
     case SL_PROPOSAL:
         /* One from a lower member has been overtaken by that of its successor. */
@@ -118,7 +118,7 @@ void sl_consensus_on_motion(struct sl_consensus *consensus, int member, struct s
         consensus->send(consensus, member, (struct sl_motion){.kind = SL_ASSENT});
         break;
     case SL_ASSENT:
-        count_off(&seat->has_assented, &consensus->unassented);
+        count_off(&voter->has_assented, &consensus->unassented);
         break;
     case SL_DECISION:
         consensus->has_decided = true;

@@ -53,7 +53,7 @@ struct sl_consensus {
     int coordinator, proposer;
     int unvoted, unassented; /* Other members that have neither done so nor failed. */
     struct sl_ruling tally;
-    struct sl_seat *seats;
+    struct sl_voter *voters;
 };
 
 void sl_consensus_open(struct sl_consensus *consensus);

@@ -19,7 +19,7 @@ static bool suits_its_kind(const struct sl_frame_label *label, size_t payload_by
     }
 }
 
-bool sl_frame_decode(const char *bytes, size_t length, int rank_count, struct sl_frame *out)
+bool sl_frame_decode(const char *bytes, size_t length, int rank_count, struct sl_fabric_frame *out)
 {
     struct sl_frame_label label;
     if (length < sizeof label || length > SL_FRAME_BYTES)
@@ -31,7 +31,7 @@ bool sl_frame_decode(const char *bytes, size_t length, int rank_count, struct sl
         label.body_bytes > PTRDIFF_MAX || payload_offset > length ||
         !suits_its_kind(&label, length - payload_offset))
         return false;
-    *out = (struct sl_frame){label, bytes + sizeof label, bytes + payload_offset,
-                             length - payload_offset};
+    *out = (struct sl_fabric_frame){label, bytes + sizeof label, bytes + payload_offset,
+                                    length - payload_offset};
     return true;
 }

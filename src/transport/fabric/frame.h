@@ -31,7 +31,7 @@ struct sl_frame_loan {
 };
 
 /* It points into the bytes that it was decoded from. */
-struct sl_frame {
+struct sl_fabric_frame {
     struct sl_frame_label label;
     const char *head, *payload;
     size_t payload_bytes;
@@ -39,6 +39,6 @@ struct sl_frame {
 
 /* Returns false unless the bytes are a well-formed frame from a rank below `rank_count`. Whether
  * the tag is that rank's is for the caller to check. */
-bool sl_frame_decode(const char *bytes, size_t length, int rank_count, struct sl_frame *out);
+bool sl_frame_decode(const char *bytes, size_t length, int rank_count, struct sl_fabric_frame *out);
 
 #endif

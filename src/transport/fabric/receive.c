@@ -11,7 +11,7 @@
 
 static struct receive {
     struct sl_fabric_operation operation;
-    struct sl_frame frame;
+    struct sl_fabric_frame frame;
 } receives[SL_FABRIC_RECEIVES];
 
 static struct sl_list idle_receives, early_receives;
@@ -22,7 +22,7 @@ static size_t awaited_bytes(const struct sl_fabric_peer *peer)
     return peer->incoming.body_bytes - peer->incoming.arrived_bytes;
 }
 
-static bool is_in_turn(const struct sl_fabric_peer *peer, const struct sl_frame *frame)
+static bool is_in_turn(const struct sl_fabric_peer *peer, const struct sl_fabric_frame *frame)
 {
     switch (frame->label.kind) {
     case SL_FRAME_MORE:
@@ -35,7 +35,7 @@ static bool is_in_turn(const struct sl_fabric_peer *peer, const struct sl_frame 
     }
 }
 
-static void take_first(struct sl_fabric_peer *peer, const struct sl_frame *frame)
+static void take_first(struct sl_fabric_peer *peer, const struct sl_fabric_frame *frame)
 {
     const struct sl_frame_label *label = &frame->label;
     if (frame->payload_bytes == label->body_bytes) {
@@ -47,7 +47,7 @@ static void take_first(struct sl_fabric_peer *peer, const struct sl_frame *frame
     sl_deliver_chunk(&peer->incoming, frame->payload, frame->payload_bytes);
 }
 
-static void take_loan(struct sl_fabric_peer *peer, const struct sl_frame *frame)
+static void take_loan(struct sl_fabric_peer *peer, const struct sl_fabric_frame *frame)
 {
     struct sl_frame_loan loan;
     memcpy(&loan, frame->payload, sizeof loan);
@@ -56,7 +56,7 @@ static void take_loan(struct sl_fabric_peer *peer, const struct sl_frame *frame)
     sl_fabric_borrow(peer, loan);
 }
 
-static void take(struct sl_fabric_peer *peer, const struct sl_frame *frame)
+static void take(struct sl_fabric_peer *peer, const struct sl_fabric_frame *frame)
 {
     if (!is_in_turn(peer, frame))
         sl_network_corrupt(peer->rank, "it sent a frame out of turn");

@@ -8,7 +8,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t length)
 {
     const char *bytes = (const char *)data;
-    struct sl_frame frame;
+    struct sl_fabric_frame frame;
     if (!sl_frame_decode(bytes, length, FUZZED_RANKS, &frame))
         return 0;
     const struct sl_frame_label *label = &frame.label;

@@ -54,7 +54,7 @@ UNIT_TEST(good_frames_are_decoded)
 {
     for (size_t i = 0; i < SL_COUNT_OF(good); i++) {
         char *bytes = encode(&good[i]);
-        struct sl_frame frame;
+        struct sl_fabric_frame frame;
         assert_true(sl_frame_decode(bytes, good[i].length, FUZZED_RANKS, &frame));
         assert_memory_equal(&frame.label, &good[i].label, LABEL);
         assert_int_equal(frame.payload_bytes, good[i].length - LABEL - good[i].label.head_bytes);
@@ -66,7 +66,8 @@ UNIT_TEST(bad_frames_are_refused)
 {
     for (size_t i = 0; i < SL_COUNT_OF(bad); i++) {
         char *bytes = encode(&bad[i]);
-        assert_false(sl_frame_decode(bytes, bad[i].length, FUZZED_RANKS, &(struct sl_frame){0}));
+        assert_false(
+            sl_frame_decode(bytes, bad[i].length, FUZZED_RANKS, &(struct sl_fabric_frame){0}));
         free(bytes);
     }
 }
