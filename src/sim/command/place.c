@@ -31,7 +31,7 @@ static void print_help(void)
     sim_options_print(sim_study_options, stdout);
     sim_options_print(sim_seating_options, stdout);
     sim_options_print(OPTIONS, stdout);
-    puts("\nExample: sluice sim place --topology slurm:topology.conf,taper=2 --trace run.otf2 \\\n"
+    puts("\nExample: sluice sim place --topology slurm:topology.conf,taper=2 --trace run1 \\\n"
          "             --nodes \"$SLURM_JOB_NODELIST\" --ppn 8 --output hosts");
 }
 
