@@ -224,7 +224,7 @@ static void loss(void)
     exchange(next, previous, SHORT);
     if (rank == 2)
         _exit(1);
-    if (rank == 1 && MPI_Send(out, LONG, MPI_BYTE, 2, 0, WORLD) == MPI_SUCCESS)
+    if (rank == 1 && MPI_Send(out, 2 * LONG, MPI_BYTE, 2, 0, WORLD) == MPI_SUCCESS)
         abort();
 }
 

@@ -159,14 +159,14 @@ JOB_TEST(a_flood_is_held_back_and_starves_nobody)
 
 JOB_TEST(a_stalled_receiver_never_completes_a_synchronous_send)
 {
-    unsigned char *data = pattern_new(1, 100 * (size_t)KIB);
+    unsigned char *data = pattern_new(1, 300 * (size_t)KIB);
     MPI_Request requests[3];
     int done[2];
     if (rank == 1) {
         MPI_Issend(data, 8, MPI_BYTE, 0, DATA, WORLD, &requests[0]);
-        MPI_Issend(data, 100 * KIB, MPI_BYTE, 0, DATA, WORLD, &requests[1]);
+        MPI_Issend(data, 300 * KIB, MPI_BYTE, 0, DATA, WORLD, &requests[1]);
         /* This one is pulled, so the receiver has been stalled for long enough. */
-        MPI_Isend(data, 100 * KIB, MPI_BYTE, 0, DATA, WORLD, &requests[2]);
+        MPI_Isend(data, 300 * KIB, MPI_BYTE, 0, DATA, WORLD, &requests[2]);
         MPI_Wait(&requests[2], MPI_STATUS_IGNORE);
         MPI_Test(&requests[0], &done[0], MPI_STATUS_IGNORE);
         MPI_Test(&requests[1], &done[1], MPI_STATUS_IGNORE);
@@ -174,7 +174,7 @@ JOB_TEST(a_stalled_receiver_never_completes_a_synchronous_send)
     }
     MPI_Barrier(WORLD);
     for (int i = 0; rank == 0 && i < 3; i++)
-        pattern_receive(1, i ? 100 * KIB : 8, 1, DATA);
+        pattern_receive(1, i ? 300 * KIB : 8, 1, DATA);
     if (rank == 1)
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     free(data);

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MOST_SESSIONS = 4, LONG_INTS = 1 << 16 };
+enum { MOST_SESSIONS = 4, LONG_INTS = 1 << 17 };
 
 static MPI_Session sessions[MOST_SESSIONS];
 static int session_count, rank;

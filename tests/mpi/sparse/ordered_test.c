@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { EACH = 40, LONGEST = 20000 };
+enum { EACH = 40, LONGEST = 70000 };
 
 /* Every tenth is too long to be sent eagerly. */
 static int length_of(int serial)

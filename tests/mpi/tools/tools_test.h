@@ -6,7 +6,7 @@
 #define OK(call) CHECK_EQUAL(call, MPI_SUCCESS)
 
 /* What the tests set SLUICE_BUDGET to, over the environment's value. */
-enum { BUDGET_BYTES = 64 << 10, LONG_BYTES = 100000 };
+enum { BUDGET_BYTES = 64 << 10, LONG_BYTES = 300000 };
 
 MPI_T_cvar_handle cvar_named(const char *name);
 
