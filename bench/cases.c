@@ -267,11 +267,13 @@ static int reduce_scatter(int bytes)
     return 1;
 }
 
+/* Without the barrier, calls would overlap along a chain of ranks, and hide its length. */
 static int scan(int bytes)
 {
     int count = give_block(bytes);
     MPI_Scan(out, in, count, MPI_DOUBLE, MPI_SUM, WORLD);
     check_lines(IN, count, sum_over(rank + 1, turn));
+    MPI_Barrier(WORLD);
     return 1;
 }
 

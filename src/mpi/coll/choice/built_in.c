@@ -23,6 +23,8 @@
 #define SCAN_RULES                                                             \
         {FROM(2),  FROM(2),  TO(64 * K),    EITHER,         SL_NODE_AWARE},    \
         {{2, 2},   ONE,      ANY,           EITHER,         SL_DOUBLING},      \
+        {FROM(16), ANY,      TO(16 * K),    SL_CROWDED,     SL_DOUBLING},      \
+        {ANY,      FROM(12), TO(16 * K),    SL_CROWDED,     SL_DOUBLING},      \
         {ANY,      ANY,      ANY,           SL_CROWDED,     SL_PIPELINE},      \
         {ANY,      ANY,      FROM(256 * K), EITHER,         SL_PIPELINE},      \
         {ANY,      ANY,      ANY,           EITHER,         SL_DOUBLING}
@@ -72,6 +74,7 @@ const struct sl_rule *const sl_built_in_rules[SL_COLLECTIVE_COUNT] = {
         DIRECT_BLOCK_RULES,
         {{2, 64},  {2, 16},  TO(256),       EITHER,         SL_NODE_AWARE},
         {FROM(8),  ANY,      TO(256),       EITHER,         SL_BRUCK},
+        {FROM(8),  ANY,      TO(4 * K),     SL_CROWDED,     SL_BRUCK},
         {ANY,      FROM(33), TO(128),       EITHER,         SL_BRUCK},
         {FROM(3),  ANY,      FROM(64 * K),  EITHER,         SL_PAIRWISE},
         {ANY,      ANY,      ANY,           EITHER,         SL_FLAT}),
@@ -94,8 +97,10 @@ const struct sl_rule *const sl_built_in_rules[SL_COLLECTIVE_COUNT] = {
         {ANY,      ANY,      ANY,           EITHER,         SL_HALVING}),
     [SL_REDUCE_SCATTER] = RULES(
         {FROM(2),  FROM(2),  ANY,           EITHER,         SL_NODE_AWARE},
-        {ANY,      FROM(8),  TO(32 * K),    SL_CROWDED,     SL_BINOMIAL},
-        {ANY,      FROM(3),  TO(4 * K),     SL_CROWDED,     SL_BINOMIAL},
+        {ANY,      FROM(8),  TO(12 * K),    SL_CROWDED,     SL_BINOMIAL},
+        {ANY,      FROM(3),  TO(2 * K),     SL_CROWDED,     SL_BINOMIAL},
+        {ANY,      FROM(3),  ANY,           SL_CROWDED,     SL_RING},
+        {FROM(8),  ANY,      TO(32 * K),    SL_CROWDED,     SL_BINOMIAL},
         {FROM(4),  ANY,      TO(16 * K),    EITHER,         SL_HALVING},
         {ANY,      FROM(8),  TO(K),         EITHER,         SL_HALVING},
         {ANY,      ANY,      ANY,           EITHER,         SL_PAIRWISE},
