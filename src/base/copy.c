@@ -5,6 +5,7 @@
 
 enum {
     STRING_MOVE_BYTES = 2048, /* From about here on, memcpy is `rep movsb`. */
+    LEAST_HALVED_BYTES = 32 * SL_KIB,
     TWO_LINES = 2 * SL_CACHE_LINE,
     LOOKAHEAD_BYTES = 1024
 };
@@ -37,6 +38,22 @@ AVX2 static void copy_by_vectors(char *to, const char *from, size_t bytes)
     copy_line(to + last, from + last);
 }
 
+/* The hardware's prefetcher follows each half, so twice as many lines are on their way from memory
+ * or another die. */
+AVX2 static void copy_by_halves(char *to, const char *from, size_t bytes)
+{
+    size_t done = SL_CACHE_LINE - (uintptr_t)to % SL_CACHE_LINE, last = bytes - SL_CACHE_LINE;
+    size_t half = (last - done) / TWO_LINES * SL_CACHE_LINE;
+    copy_line(to, from);
+    for (size_t middle = done + half; done < middle; done += SL_CACHE_LINE) {
+        copy_line(to + done, from + done);
+        copy_line(to + half + done, from + half + done);
+    }
+    for (done += half; done < last; done += SL_CACHE_LINE)
+        copy_line(to + done, from + done);
+    copy_line(to + last, from + last);
+}
+
 /* With one store to a line, enough of them are under way that asking ahead gains nothing. */
 __attribute__((target("avx512f"))) static void copy_by_lines(char *to, const char *from,
                                                              size_t bytes)
@@ -55,6 +72,8 @@ void sl_copy_long(void *to, const void *from, size_t bytes)
     bool is_amd = __builtin_cpu_is("amd");
     if (is_amd && __builtin_cpu_supports("avx512f"))
         copy_by_lines(to, from, bytes);
+    else if (is_amd && bytes >= LEAST_HALVED_BYTES && __builtin_cpu_supports("avx2"))
+        copy_by_halves(to, from, bytes);
     else if (is_amd && bytes >= STRING_MOVE_BYTES && __builtin_cpu_supports("avx2"))
         copy_by_vectors(to, from, bytes);
     else

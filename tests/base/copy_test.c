@@ -3,7 +3,7 @@
 #include "support/random.h"
 #include "support/unit.h"
 
-enum { MOST_BYTES = 20000, MARGIN = 2 * SL_CACHE_LINE, UNTOUCHED = 0xee };
+enum { MOST_BYTES = 40000, MARGIN = 2 * SL_CACHE_LINE, UNTOUCHED = 0xee };
 
 static unsigned char from[MOST_BYTES + MARGIN], to[MOST_BYTES + 2 * MARGIN], want[sizeof to];
 
