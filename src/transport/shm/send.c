@@ -16,6 +16,9 @@ enum {
     CELLS_BEFORE_TRADING = 1024,
     CELLS_AHEAD = 4,
     CLAIM_TRIES = 200,
+    MOST_WHOLE_BYTES = 16 * SL_KIB, /* Up to here, chunks cost more than their overlap saves. */
+    /* Where nobody waits to answer, a bypass's fence delays nothing, and so pays sooner. */
+    LEAST_ONE_WAY_BYPASS_BYTES = SL_LEAST_BYPASS_BYTES / 2,
     LEAST_CHUNK_BYTES = 4 * SL_KIB,
     MOST_CHUNK_BYTES = SL_TRAY_BYTES,
     CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
@@ -316,12 +319,18 @@ SL_NOINLINE static bool send_whole(int rank, uint8_t handler, const void *head, 
         write_inline(link, &place, handler, head, head_bytes, body, body_bytes);
         return true;
     }
-    if (body_bytes > LEAST_CHUNK_BYTES ||
+    if (body_bytes > MOST_WHOLE_BYTES ||
         !reserve_cached(rank, (uint32_t)body_bytes, (uint32_t)body_bytes, &place))
         return false;
-    sl_copy(place.chunk, body, body_bytes);
+    bool is_one_way = place.tray == SL_NO_TRAY;
+    bool bypasses = is_one_way && body_bytes >= LEAST_ONE_WAY_BYPASS_BYTES &&
+                    sl_distance_review(&link->distance, rank);
+    if (bypasses)
+        sl_copy_past_caches(place.chunk, body, body_bytes);
+    else
+        sl_copy(place.chunk, body, body_bytes);
     write_first(link, &place, handler, head, head_bytes, body_bytes);
-    if (place.tray == SL_NO_TRAY)
+    if (is_one_way && !bypasses)
         prepare_for_next(link, body_bytes);
     return true;
 }
