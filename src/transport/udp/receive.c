@@ -11,14 +11,14 @@
 
 #include <string.h>
 
-enum { BUFFER_BYTES = 64 * SL_KIB };
+enum { BUFFER_BYTES = 64 * SL_KIB, READS_BEFORE_BATCHING = 4 };
 
 static char buffers[SL_BATCH_TRAINS][BUFFER_BYTES];
 
 static struct {
     int peer;
-    size_t stride; /* The length of its latest payloads of body. */
-    bool is_flowing;
+    size_t stride;      /* The length of its latest payloads of body. */
+    int fruitful_reads; /* In a row, and of short packets. */
 } latest;
 
 static bool is_genuine(const struct sl_packet *packet)
@@ -198,7 +198,8 @@ bool sl_udp_take_in(int fd, int64_t *now_ns)
         return take_in_aimed(fd, &aim, now_ns);
     struct iovec parts[SL_BATCH_TRAINS];
     struct sl_landing landings[SL_BATCH_TRAINS];
-    int count = latest.is_flowing ? SL_BATCH_TRAINS : 1;
+    bool batches = latest.fruitful_reads == READS_BEFORE_BATCHING;
+    int count = batches ? SL_BATCH_TRAINS : 1;
     for (int i = 0; i < count; i++) {
         parts[i] = (struct iovec){buffers[i], BUFFER_BYTES};
         landings[i].parts = &parts[i];
@@ -207,8 +208,10 @@ bool sl_udp_take_in(int fd, int64_t *now_ns)
     count = sl_udp_receive(fd, landings, count, now_ns);
     for (int i = 0; i < count; i++)
         take_train(&landings[i], buffers[i], NULL, *now_ns);
-    latest.is_flowing =
-        count > 0 && landings[count - 1].bytes <= SL_LARGEST_PACKET_BYTES && !latest.stride;
+    bool is_fruitful = count > (batches ? 1 : 0) &&
+                       landings[count - 1].bytes <= SL_LARGEST_PACKET_BYTES && !latest.stride;
+    latest.fruitful_reads =
+        is_fruitful ? SL_MIN(latest.fruitful_reads + 1, READS_BEFORE_BATCHING) : 0;
     if (count > 0 && !take_aim(&aim))
         latest.stride = 0;
     return count > 0;
