@@ -201,12 +201,13 @@ sl_status sl_boot_cast(bool yes)
 
 static sl_status get(int owner SL_UNUSED, const char *key, char value[SL_BOOT_VALUE_BYTES])
 {
-    struct sl_pmi_line reply;
+    struct sl_pmi_line reply = {0};
     sl_status status = ask_value(&reply, key);
-    if (status != SL_OK)
+    /* A result with an error is how a launcher says that it has no such key. */
+    if (status != SL_OK && strcmp(sl_pmi_text(&reply, "cmd"), "get_result") != 0)
         return status;
     const char *found = sl_pmi_text(&reply, "value");
-    if (!*found || strlen(found) >= SL_BOOT_VALUE_BYTES)
+    if (status != SL_OK || !*found || strlen(found) >= SL_BOOT_VALUE_BYTES)
         return sl_boot_unpublished(key);
     memcpy(value, found, strlen(found) + 1);
     return SL_OK;

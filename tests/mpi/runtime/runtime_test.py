@@ -109,6 +109,13 @@ class Settings(LaunchTest):
         self.assertNotEqual(done.returncode, 0)
         self.assertIn("differ in SLUICE_CREDITS", done.stderr)
 
+    def test_ranks_must_agree_on_the_transport(self):
+        one = ["-n", 1, "-env", "SLUICE_TRANSPORT", "tcp", SCENARIO, "guest"]
+        other = ["-n", 1, "-env", "SLUICE_TRANSPORT", "udp", SCENARIO, "guest"]
+        done = mpiexec(*one, ":", *other)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("do the ranks differ in SLUICE_TRANSPORT?", done.stderr)
+
 
 class Budget(LaunchTest):
     def test_the_ceiling_is_one_warning_and_nothing_is_lost(self):
