@@ -2,16 +2,16 @@
 #include "base/text.h"
 #include "cli/bench_job.h"
 #include "cli/study.h"
+#include "launch/plan.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum {
-    MOST_RANKS = 65535,
     SPARSE_RANKS = 16,
     CREDIT_RANKS = 256,
     CREDIT_ROUNDS = 5,
-    CREDIT_SIZES = 16 /* Powers of two up to MOST_RANKS. */
+    CREDIT_SIZES = 16 /* Powers of two up to SL_MAX_RANKS. */
 };
 
 enum benchmark {
@@ -97,8 +97,8 @@ static sl_status read_words(int count, char **words, unsigned *chosen, int64_t *
             return sl_fail(SL_ERR_ARG,
                            "there is no benchmark or option '%s'; see sluice bench --help",
                            words[i]);
-        else if (++i == count || !sl_parse_integer(words[i], 2, MOST_RANKS, ranks))
-            return sl_fail(SL_ERR_ARG, "-n takes a number of ranks from 2 to %d", MOST_RANKS);
+        else if (++i == count || !sl_parse_integer(words[i], 2, SL_MAX_RANKS, ranks))
+            return sl_fail(SL_ERR_ARG, "-n takes a number of ranks from 2 to %d", SL_MAX_RANKS);
     }
     return SL_OK;
 }

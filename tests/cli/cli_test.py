@@ -42,6 +42,7 @@ class CommandLine(LaunchTest):
         self.assert_fails(run(SLUICE, "bench", "speed"), 2, "no benchmark or option 'speed'")
         self.assert_fails(run(SLUICE, "bench", "-n", "1"), 2, "from 2 to")
         self.assert_fails(run(SLUICE, "bench", "-n"), 2, "from 2 to")
+        self.assert_fails(run(SLUICE, "bench", "-n", "16385"), 2, "from 2 to 16384")
         self.assert_fails(run(SLUICE, "info", env={"SLUICE_SWAP": "2"}), 2, "on or off")
 
 
