@@ -9,11 +9,6 @@ enum {
     ONE = 1 << 16, /* Of fractions. */
 };
 
-const char *const sl_controller_names[SL_CONTROLLERS + 1] = {
-    [SL_UNCONTROLLED] = "none", [SL_DCTCP] = "dctcp", [SL_DCQCN] = "dcqcn",
-    [SL_SWIFT] = "swift",       [SL_MVCM] = "mvcm",   [SL_RLCC] = "rlcc",
-};
-
 static int64_t clamp(int64_t value, int64_t least, int64_t most)
 {
     return SL_MAX(least, SL_MIN(value, most));

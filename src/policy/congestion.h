@@ -19,9 +19,6 @@ enum sl_controller {
     SL_CONTROLLERS,
 };
 
-/* In lower case, and ended by NULL. */
-extern const char *const sl_controller_names[SL_CONTROLLERS + 1];
-
 /* What is known of a path. Any number of flows may share one, and it may change between events. */
 struct sl_path {
     enum sl_controller controller;

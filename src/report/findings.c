@@ -25,7 +25,7 @@ struct inquiry {
     const char *period;
     struct sl_rank_report sum;
     struct sl_findings *findings;
-    struct sl_traffic_finding *last, spare;
+    struct sl_traffic_finding *last;
     struct ranking {
         uint64_t value;
         int rank;
@@ -47,8 +47,7 @@ static SL_PRINTF(2) void say(struct inquiry *inquiry, const char *format, ...)
 static void begin(struct inquiry *inquiry, const char *kind, int rank)
 {
     struct sl_findings *findings = inquiry->findings;
-    inquiry->last =
-        findings->count < SL_MOST_FINDINGS ? &findings->each[findings->count++] : &inquiry->spare;
+    inquiry->last = &findings->each[findings->count++];
     *inquiry->last = (struct sl_traffic_finding){.kind = kind, .rank = rank};
 }
 
@@ -184,9 +183,9 @@ static void say_from_whom(struct inquiry *inquiry, int rank)
 static void find_hot_ranks(struct inquiry *inquiry, bool receivers)
 {
     uint64_t median = receivers ? ORDER_BY(inquiry, received_bytes) : ORDER_BY(inquiry, sent_bytes);
-    /* Where more stand out than are named, it is the shape of the job, and no hot spot. */
     if (inquiry->report->answer_count <= 2)
         return;
+    /* Where more stand out than are named, it is the shape of the job, and no hot spot. */
     if (inquiry->report->answer_count > MOST_OF_A_KIND)
         median = SL_MAX(median, inquiry->order[MOST_OF_A_KIND].value);
     for (int place = 0; stands_out(inquiry, place, median); place++) {
@@ -321,6 +320,11 @@ static void find_longest_call(struct inquiry *inquiry)
         sl_share_words(sl_share_of_all(report, inquiry->sum.in_mpi_ns)).text, inquiry->period,
         sl_share_words(sl_share_of_all(report, longest->ns)).text, longest->name);
 }
+
+/* Stalls, hot receivers and hot senders may each give several. Missing ranks, laggards, the backlog
+ * and the longest call give one each, as does each queue and each counter of the ports. */
+_Static_assert(3 * MOST_OF_A_KIND + 4 + SL_QUEUE_NAMES + SL_PORT_COUNTERS <= SL_MOST_FINDINGS,
+               "every finding has a place");
 
 void sl_findings_of(const struct sl_report *report, const char *period,
                     struct sl_findings *findings)
