@@ -7,8 +7,8 @@ add_custom_command(
     DEPENDS ${call_tables}
     VERBATIM)
 
-add_library(sluice_base STATIC call_names.c cgroup.c copy.c counters.c draft.c events.c files.c
-                               guest.c hwloc.c logbook.c memory.c prefix.c range.c scribe.c
+add_library(sluice_base STATIC buffer.c call_names.c cgroup.c copy.c counters.c draft.c events.c
+                               files.c guest.c hwloc.c logbook.c memory.c prefix.c range.c scribe.c
                                settings.c shelf.c site.c source_line.c status.c table.c text.c
                                traffic.c waits.c)
 target_include_directories(sluice_base PUBLIC ${PROJECT_SOURCE_DIR}/src)

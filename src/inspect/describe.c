@@ -5,7 +5,6 @@
 #include "base/source_line.h"
 #include "base/text.h"
 #include "inspect/fields.h"
-#include "launch/buffer.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -4,7 +4,6 @@
 #include "inspect/describe.h"
 #include "inspect/explain.h"
 #include "inspect/fields.h"
-#include "launch/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 add_library(sluice_launch STATIC
-    agent.c buffer.c carrier.c copies.c crew.c desk.c environment.c front.c hostfile.c input.c keeper.c layout.c lines.c
+    agent.c carrier.c copies.c crew.c desk.c environment.c front.c hostfile.c input.c keeper.c layout.c lines.c
     link.c locality.c options.c orders.c outcome.c output.c placement.c pmi_server.c process.c
     program.c rank.c relay.c remote.c reporting.c roll_keeper.c slurm.c spawned.c static_tls.c
     topology.c)

@@ -1,8 +1,8 @@
 #include "launch/carrier.h"
 
+#include "base/buffer.h"
 #include "base/prefix.h"
 #include "base/settings.h"
-#include "launch/buffer.h"
 #include "launch/environment.h"
 #include "launch/process.h"
 #include "launch/relay.h"

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/prefix.h"
-#include "launch/buffer.h"
 #include "launch/swap/swap.h"
 
 #include <limits.h>

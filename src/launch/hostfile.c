@@ -1,9 +1,9 @@
 #include "launch/hostfile.h"
 
+#include "base/buffer.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "base/text.h"
-#include "launch/buffer.h"
 #include "launch/plan.h"
 
 #include <arpa/inet.h>

@@ -4,7 +4,7 @@
  * group, which ranks are not in, so the front reads that and passes it on through a pipe. */
 #ifndef SL_LAUNCH_INPUT_H
 #define SL_LAUNCH_INPUT_H
-#include "launch/buffer.h"
+#include "base/buffer.h"
 
 #include <poll.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 #include "launch/layout.h"
 
+#include "base/buffer.h"
 #include "base/memory.h"
-#include "launch/buffer.h"
 #include "launch/locality.h"
 #include "launch/slurm.h"
 

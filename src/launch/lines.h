@@ -6,7 +6,7 @@
  * source's bytes pass unchanged. */
 #ifndef SL_LAUNCH_LINES_H
 #define SL_LAUNCH_LINES_H
-#include "launch/buffer.h"
+#include "base/buffer.h"
 
 #include <stdbool.h>
 #include <stdint.h>

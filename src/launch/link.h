@@ -5,7 +5,7 @@
  * is held back by SL_PAUSE, not by a full link, and so cannot delay the news of a failure. */
 #ifndef SL_LAUNCH_LINK_H
 #define SL_LAUNCH_LINK_H
-#include "launch/buffer.h"
+#include "base/buffer.h"
 
 #include <stdbool.h>
 #include <stdint.h>

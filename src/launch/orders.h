@@ -3,7 +3,7 @@
  * No shell sees it, so every byte arrives. No I/O. Any bytes are safe to decode. */
 #ifndef SL_LAUNCH_ORDERS_H
 #define SL_LAUNCH_ORDERS_H
-#include "launch/buffer.h"
+#include "base/buffer.h"
 #include "launch/plan.h"
 
 /* Appends the orders for the host that runs these ranks. */

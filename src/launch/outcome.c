@@ -1,7 +1,6 @@
 #include "launch/outcome.h"
 
 #include "base/memory.h"
-#include "launch/buffer.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -3,7 +3,6 @@
 #include "base/memory.h"
 #include "boot/pmi.h"
 #include "boot/spawning.h"
-#include "launch/buffer.h"
 #include "launch/layout.h"
 
 #include <search.h>

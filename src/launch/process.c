@@ -1,9 +1,9 @@
 #include "launch/process.h"
 
+#include "base/buffer.h"
 #include "base/clock.h"
 #include "base/status.h"
 #include "base/text.h"
-#include "launch/buffer.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "launch/program.h"
 
+#include "base/memory.h"
 #include "base/settings.h"
-#include "launch/buffer.h"
 #include "launch/environment.h"
 #include "launch/static_tls.h"
 

@@ -1,7 +1,7 @@
 #include "launch/static_tls.h"
 
 #include "base/compiler.h"
-#include "launch/buffer.h"
+#include "base/memory.h"
 #include "launch/environment.h"
 
 #include <fcntl.h>

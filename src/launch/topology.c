@@ -1,7 +1,6 @@
 #include "launch/topology.h"
 
 #include "base/memory.h"
-#include "launch/buffer.h"
 #include "launch/layout.h"
 #include "launch/placement.h"
 

@@ -1,7 +1,7 @@
 /* Whatever a list of hosts holds, the names that come of it are harmless on a command line. */
 #include "fuzz_target.h"
 
-#include "launch/buffer.h"
+#include "base/buffer.h"
 #include "launch/hostfile.h"
 #include "launch/plan.h"
 

@@ -1,5 +1,5 @@
+#include "base/buffer.h"
 #include "fuzz_target.h"
-#include "launch/buffer.h"
 #include "launch/hostfile.h"
 #include "support/random.h"
 #include "support/unit.h"

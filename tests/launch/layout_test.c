@@ -1,6 +1,6 @@
 /* Layouts are only worked out here: no host is contacted. */
+#include "base/memory.h"
 #include "boot/pmi.h"
-#include "launch/buffer.h"
 #include "launch/layout.h"
 #include "launch/options.h"
 #include "support/random.h"

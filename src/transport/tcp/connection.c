@@ -42,9 +42,9 @@ static void destroy(struct sl_connection *connection)
     by_peer[connection->peer] = NULL;
     close_sockets(connection);
     free(connection->stripes);
-    free(connection->out.pending.data);
-    free(connection->out.later.data);
-    free(connection->in.saved.data);
+    sl_buffer_clear(&connection->out.pending);
+    sl_buffer_clear(&connection->out.later);
+    sl_buffer_clear(&connection->in.saved);
     free(connection);
 }
 
@@ -107,11 +107,10 @@ bool sl_connection_describe(struct sl_logged_connection *logged)
     const struct sl_connection *connection = by_peer[logged->peer];
     if (!connection)
         return false;
-    const struct sl_bytes *pending = &connection->out.pending, *later = &connection->out.later;
     logged->state = connection->has_ended        ? SL_LINK_ENDED
                     : connection->socket.fd >= 0 ? SL_LINK_OPEN
                                                  : SL_LINK_CONNECTING;
-    logged->unsent_bytes = (int64_t)(pending->end - pending->start + later->end - later->start);
+    logged->unsent_bytes = (int64_t)(connection->out.pending.length + connection->out.later.length);
     return true;
 }
 
@@ -164,25 +163,4 @@ void sl_connection_end(struct sl_connection *connection, int error)
         sl_network_doubt(connection->peer, cause);
     connection->has_ended = true;
     close_sockets(connection);
-}
-
-char *sl_bytes_extend(struct sl_bytes *buffer, size_t bytes)
-{
-    if (buffer->start == buffer->end)
-        buffer->start = buffer->end = 0;
-    if (SL_UNLIKELY(!buffer->data || buffer->room - buffer->end < bytes)) {
-        size_t used = buffer->end - buffer->start;
-        if (buffer->data)
-            memmove(buffer->data, buffer->data + buffer->start, used);
-        *buffer = (struct sl_bytes){buffer->data, 0, used, SL_MAX(buffer->room, 2 * used + bytes)};
-        buffer->data = sl_resize(buffer->data, buffer->room, 1);
-    }
-    buffer->end += bytes;
-    return buffer->data + buffer->end - bytes;
-}
-
-void sl_bytes_clear(struct sl_bytes *buffer)
-{
-    free(buffer->data);
-    *buffer = (struct sl_bytes){0};
 }

@@ -1,17 +1,12 @@
 /* The state that this rank has for a peer that it talks to, and the parts that work on it. */
 #ifndef SL_TRANSPORT_TCP_CONNECTION_H
 #define SL_TRANSPORT_TCP_CONNECTION_H
+#include "base/buffer.h"
 #include "base/list.h"
 #include "transport/burst.h"
 #include "transport/deliver.h"
 #include "transport/tcp/socket.h"
 #include "transport/tcp/wire.h"
-
-/* Bytes [start, end) of an allocation of `room`. It starts zeroed. */
-struct sl_bytes {
-    char *data;
-    size_t start, end, room;
-};
 
 /* Stripes run one way, from the rank that dialled them. */
 struct sl_stripe {
@@ -32,9 +27,9 @@ struct sl_connection {
     struct sl_stripes *stripes;   /* NULL until there is one. */
 
     struct {
-        struct sl_bytes pending; /* Accepted, and not yet written. */
-        struct sl_bytes later;   /* Accepted while a body is under way, and due after it. */
-        struct sl_link link;     /* In the list of those that have bytes pending. */
+        struct sl_buffer pending; /* Accepted, and not yet written. */
+        struct sl_buffer later;   /* Accepted while a body is under way, and due after it. */
+        struct sl_link link;      /* In the list of those that have bytes pending. */
         bool is_listed, is_in_body, has_sought_stripes;
         uint8_t stripes, body_stripes; /* Those that are open, and those of the current body. */
         struct sl_burst burst;
@@ -43,8 +38,8 @@ struct sl_connection {
     struct {
         struct sl_frame_reader reader;
         struct sl_incoming body;
-        uint8_t stripes;       /* Of the current body. */
-        struct sl_bytes saved; /* Read from the connection, and due after that body. */
+        uint8_t stripes;        /* Of the current body. */
+        struct sl_buffer saved; /* Read from the connection, and due after that body. */
     } in;
 };
 
@@ -79,10 +74,6 @@ void sl_connection_adopt(struct sl_connection *connection, int fd, int stripe, b
 /* The peer has hung up (`error` is zero), or the connection has failed. Ends the job, unless that
  * is ending anyway or survives failures, or the peer is an outsider. */
 void sl_connection_end(struct sl_connection *connection, int error);
-
-/* Returns where `bytes` more go. They count as added. */
-char *sl_bytes_extend(struct sl_bytes *buffer, size_t bytes);
-void sl_bytes_clear(struct sl_bytes *buffer);
 
 /* tcp/send.c */
 bool sl_tcp_try_send(int peer, uint8_t handler, const void *head, size_t head_bytes,

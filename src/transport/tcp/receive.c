@@ -44,7 +44,7 @@ static void move_watch(struct sl_socket *from, struct sl_socket *to)
 static void begin_striped_body(struct sl_connection *connection, uint8_t stripes)
 {
     size_t bytes = (size_t)(end - next);
-    sl_copy(sl_bytes_extend(&connection->in.saved, bytes), next, bytes);
+    sl_copy(sl_buffer_extend(&connection->in.saved, bytes), next, bytes);
     next = end;
     connection->in.stripes = stripes;
     move_watch(&connection->socket, source_of(connection));
@@ -53,12 +53,12 @@ static void begin_striped_body(struct sl_connection *connection, uint8_t stripes
 /* The buffer is empty, as it is after any read from a stripe. */
 static void end_striped_body(struct sl_connection *connection)
 {
-    struct sl_bytes *saved = &connection->in.saved;
+    struct sl_buffer *saved = &connection->in.saved;
     connection->in.stripes = 0;
-    sl_copy(buffer, saved->data, saved->end);
+    sl_copy(buffer, saved->bytes, saved->length);
     next = buffer;
-    end = buffer + saved->end;
-    sl_bytes_clear(saved);
+    end = buffer + saved->length;
+    sl_buffer_clear(saved);
 }
 
 static void take_frame(struct sl_connection *connection)

@@ -21,15 +21,10 @@ static struct sl_list holding; /* The connections that have bytes pending. */
 static bool is_minded;         /* Someone will poll soon, whatever the program does. */
 static uint32_t polls;
 
-static size_t length_of(const struct sl_bytes *buffer)
-{
-    return buffer->end - buffer->start;
-}
-
 /* Keeps `holding` true of this connection. */
 static void relist(struct sl_connection *connection)
 {
-    bool has_pending = length_of(&connection->out.pending) > 0;
+    bool has_pending = connection->out.pending.length > 0;
     if (has_pending == connection->out.is_listed)
         return;
     connection->out.is_listed = has_pending;
@@ -71,22 +66,22 @@ static size_t write_some(struct sl_connection *connection, struct sl_socket *soc
 /* Writes what is pending and then the body, in one call. Returns how much of the body went. */
 static size_t write_pending(struct sl_connection *connection, char *body, size_t body_bytes)
 {
-    struct sl_bytes *pending = &connection->out.pending;
-    size_t length = length_of(pending);
-    struct iovec first = {length ? pending->data + pending->start : NULL, length};
+    struct sl_buffer *pending = &connection->out.pending;
+    size_t length = pending->length;
+    struct iovec first = {pending->bytes, length};
     size_t bytes =
         write_some(connection, &connection->socket, first, (struct iovec){body, body_bytes});
-    pending->start += SL_MIN(bytes, length);
-    if (bytes >= length && pending->room > MOST_IDLE_ROOM && !connection->out.is_in_body)
-        sl_bytes_clear(pending);
+    sl_buffer_consume(pending, SL_MIN(bytes, length));
+    if (bytes >= length && pending->capacity > MOST_IDLE_ROOM && !connection->out.is_in_body)
+        sl_buffer_clear(pending);
     return bytes - SL_MIN(bytes, length);
 }
 
 /* Returns where `attached_bytes` of the body go. */
-static char *add_frame(struct sl_bytes *buffer, struct sl_frame frame, const void *head,
+static char *add_frame(struct sl_buffer *buffer, struct sl_frame frame, const void *head,
                        size_t attached_bytes)
 {
-    char *place = sl_bytes_extend(buffer, sizeof frame + frame.head_bytes + attached_bytes);
+    char *place = sl_buffer_extend(buffer, sizeof frame + frame.head_bytes + attached_bytes);
     memcpy(place, &frame, sizeof frame);
     sl_copy_short(place + sizeof frame, head, frame.head_bytes);
     return place + sizeof frame + frame.head_bytes;
@@ -95,7 +90,7 @@ static char *add_frame(struct sl_bytes *buffer, struct sl_frame frame, const voi
 static void send_or_gather(struct sl_connection *connection)
 {
     bool gathers = sl_burst_begin_send(&connection->out.burst, polls) &&
-                   length_of(&connection->out.pending) < MOST_PENDING_BYTES;
+                   connection->out.pending.length < MOST_PENDING_BYTES;
     if (gathers)
         relist(connection);
     if (!gathers || !is_minded) {
@@ -118,9 +113,9 @@ static bool is_open(struct sl_connection *connection)
 static char *add_short(struct sl_connection *connection, uint8_t handler, const void *head,
                        size_t head_bytes, size_t body_bytes)
 {
-    struct sl_bytes *buffer =
+    struct sl_buffer *buffer =
         connection->out.is_in_body ? &connection->out.later : &connection->out.pending;
-    if (!is_open(connection) || length_of(buffer) >= MOST_PENDING_BYTES)
+    if (!is_open(connection) || buffer->length >= MOST_PENDING_BYTES)
         return NULL;
     struct sl_frame frame = {
         .handler = handler, .head_bytes = (uint8_t)head_bytes, .body_bytes = body_bytes};
@@ -178,12 +173,12 @@ static void begin_body(struct sl_connection *connection, const struct sl_outgoin
 
 static void end_body(struct sl_connection *connection)
 {
-    struct sl_bytes *later = &connection->out.later;
+    struct sl_buffer *later = &connection->out.later;
     connection->out.is_in_body = false;
-    if (later->data) {
-        sl_copy(sl_bytes_extend(&connection->out.pending, length_of(later)),
-                later->data + later->start, length_of(later));
-        sl_bytes_clear(later);
+    if (later->storage) {
+        sl_copy(sl_buffer_extend(&connection->out.pending, later->length), later->bytes,
+                later->length);
+        sl_buffer_clear(later);
     }
     write_pending(connection, NULL, 0);
 }
@@ -206,9 +201,9 @@ static void push_striped(struct sl_connection *connection, struct sl_outgoing *m
 static void push_packed(struct sl_connection *connection, struct sl_outgoing *message)
 {
     struct sl_body *body = &message->body;
-    if (length_of(&connection->out.pending) < PACK_BYTES) {
+    if (connection->out.pending.length < PACK_BYTES) {
         size_t bytes = SL_MIN(body->bytes - message->pushed_bytes, PACK_BYTES);
-        body->move(body, message->pushed_bytes, sl_bytes_extend(&connection->out.pending, bytes),
+        body->move(body, message->pushed_bytes, sl_buffer_extend(&connection->out.pending, bytes),
                    bytes);
         message->pushed_bytes += bytes;
     }
@@ -234,7 +229,7 @@ bool sl_tcp_push(int peer, struct sl_outgoing *message)
     else
         do
             push_packed(connection, message);
-        while (message->pushed_bytes < body->bytes && length_of(&connection->out.pending) == 0);
+        while (message->pushed_bytes < body->bytes && connection->out.pending.length == 0);
 
     bool has_gone = message->pushed_bytes == body->bytes;
     if (has_gone)
@@ -259,9 +254,9 @@ bool sl_tcp_flush(void)
     for (struct sl_link *link = holding.first; link;) {
         struct sl_connection *connection = SL_CONTAINER_OF(link, struct sl_connection, out.link);
         link = link->next;
-        size_t before = length_of(&connection->out.pending);
+        size_t before = connection->out.pending.length;
         write_pending(connection, NULL, 0);
-        has_moved |= length_of(&connection->out.pending) < before;
+        has_moved |= connection->out.pending.length < before;
         relist(connection);
     }
     return has_moved;

@@ -1,14 +1,11 @@
-#include "launch/buffer.h"
+#include "base/buffer.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-char *sl_buffer_reserve(struct sl_buffer *buffer, size_t length)
+SL_NOINLINE static void make_room(struct sl_buffer *buffer, size_t length)
 {
-    size_t consumed = buffer->storage ? (size_t)(buffer->bytes - buffer->storage) : 0;
-    if (buffer->storage && consumed + buffer->length + length <= buffer->capacity)
-        return buffer->bytes + buffer->length;
-    if (consumed > 0)
+    if (buffer->storage && buffer->bytes != buffer->storage)
         memmove(buffer->storage, buffer->bytes, buffer->length);
     /* Slack as large as the contents pays for the next move. */
     size_t wanted = 2 * buffer->length + length;
@@ -17,15 +14,28 @@ char *sl_buffer_reserve(struct sl_buffer *buffer, size_t length)
         buffer->capacity = wanted;
     }
     buffer->bytes = buffer->storage;
+}
+
+char *sl_buffer_reserve(struct sl_buffer *buffer, size_t length)
+{
+    if (SL_UNLIKELY(!buffer->storage ||
+                    (size_t)(buffer->bytes - buffer->storage) + buffer->length + length >
+                        buffer->capacity))
+        make_room(buffer, length);
     return buffer->bytes + buffer->length;
+}
+
+char *sl_buffer_extend(struct sl_buffer *buffer, size_t length)
+{
+    char *room = sl_buffer_reserve(buffer, length);
+    buffer->length += length;
+    return room;
 }
 
 void sl_buffer_append(struct sl_buffer *buffer, const void *bytes, size_t length)
 {
-    if (length == 0)
-        return;
-    memcpy(sl_buffer_reserve(buffer, length), bytes, length);
-    buffer->length += length;
+    if (length > 0)
+        memcpy(sl_buffer_extend(buffer, length), bytes, length);
 }
 
 void sl_buffer_consume(struct sl_buffer *buffer, size_t length)

@@ -1,6 +1,6 @@
 /* Queues of bytes that grow as needed. */
-#ifndef SL_LAUNCH_BUFFER_H
-#define SL_LAUNCH_BUFFER_H
+#ifndef SL_BASE_BUFFER_H
+#define SL_BASE_BUFFER_H
 #include "base/memory.h"
 
 /* Zeroed, it is empty. */
@@ -13,6 +13,9 @@ struct sl_buffer {
 
 /* Returns room for `length` more bytes. Add those that you fill to the buffer's length. */
 char *sl_buffer_reserve(struct sl_buffer *buffer, size_t length);
+
+/* The same, but they count as added. */
+char *sl_buffer_extend(struct sl_buffer *buffer, size_t length);
 
 void sl_buffer_append(struct sl_buffer *buffer, const void *bytes, size_t length);
 
