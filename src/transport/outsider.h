@@ -6,8 +6,8 @@
 #ifndef SL_TRANSPORT_OUTSIDER_H
 #define SL_TRANSPORT_OUTSIDER_H
 #include "boot/boot.h"
+#include "transport/address.h"
 #include "transport/network.h"
-#include "transport/tcp/address.h"
 
 /* What a process is called everywhere. */
 struct sl_identity {

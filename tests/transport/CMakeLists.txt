@@ -1,4 +1,6 @@
 sluice_unit_test(transport_cpus SOURCES cpus_test.c LIBRARIES sluice_transport)
+sluice_unit_test(transport_frame SOURCES frame_test.c frame_reader_fuzz.c
+                 LIBRARIES sluice_transport)
 
 add_executable(transport_rings rings_test.c)
 target_link_libraries(transport_rings PRIVATE sluice_transport)

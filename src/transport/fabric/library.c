@@ -3,7 +3,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "boot/boot.h"
-#include "transport/tcp/address.h"
+#include "transport/address.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

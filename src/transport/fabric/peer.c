@@ -5,8 +5,8 @@
 #include "base/guest.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "transport/address.h"
 #include "transport/network.h"
-#include "transport/tcp/address.h"
 
 #include <rdma/fi_cm.h>
 #include <sodium.h>

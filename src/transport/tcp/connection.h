@@ -5,6 +5,7 @@
 #include "base/list.h"
 #include "transport/burst.h"
 #include "transport/deliver.h"
+#include "transport/frame.h"
 #include "transport/tcp/socket.h"
 #include "transport/tcp/wire.h"
 

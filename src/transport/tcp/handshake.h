@@ -2,7 +2,7 @@
  * over, whatever goes wrong with a socket merely closes it. */
 #ifndef SL_TRANSPORT_TCP_HANDSHAKE_H
 #define SL_TRANSPORT_TCP_HANDSHAKE_H
-#include "transport/tcp/address.h"
+#include "transport/address.h"
 #include "transport/tcp/connection.h"
 
 sl_status sl_listen(uint16_t *port);

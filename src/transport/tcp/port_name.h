@@ -1,8 +1,8 @@
 /* The name of a port, as programs pass it around: sluice:SECRET:CONTACT. No I/O. */
 #ifndef SL_TRANSPORT_TCP_PORT_NAME_H
 #define SL_TRANSPORT_TCP_PORT_NAME_H
+#include "transport/address.h"
 #include "transport/network.h"
-#include "transport/tcp/address.h"
 
 enum { SL_PORT_NAME_BYTES = 256 }; /* The smaller of the two ABIs' MPI_MAX_PORT_NAME. */
 

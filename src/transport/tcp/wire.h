@@ -10,7 +10,7 @@
  *
  * Between jobs, the secret is one that the two processes share, and the lower job stands for the
  * lower rank. Several connections between two ranks may get this far at once. The lower rank sends
- * its byte on only one, and closes the others. Messages follow: a frame, the head, the body. A long
+ * its byte on only one, and closes the others. Messages follow, as in transport/frame.h. A long
  * body may instead be dealt out over stripes, which are further connections that carry nothing
  * else. */
 #ifndef SL_TRANSPORT_TCP_WIRE_H
@@ -50,32 +50,6 @@ enum sl_prover { SL_DIALER, SL_LISTENER };
 /* Binds the secret to both nonces, both ranks, and the side that proves. */
 void sl_prove(const unsigned char *secret, enum sl_prover prover, const struct sl_hello *hello,
               const struct sl_challenge *challenge, unsigned char proof[SL_PROOF_BYTES]);
-
-struct sl_frame {
-    uint8_t handler, head_bytes;
-    uint8_t stripes; /* A bit for each that carries the body, or none. */
-    uint8_t zeros[5];
-    uint64_t body_bytes;
-};
-
-/* A long body's head is padded to this, so that the body starts a cache line in the kernel's pages.
- * Some processors copy 15 times slower to a place in a page that is 1 to 31 bytes past the
- * source's, which an unpadded one is for a buffer from malloc. */
-enum { SL_PADDED_HEAD_BYTES = SL_CACHE_LINE - sizeof(struct sl_frame) };
-_Static_assert((size_t)SL_PADDED_HEAD_BYTES >= SL_HEAD_BYTES, "any head can be padded");
-
-/* Gathers a frame and its head, which may come in any pieces. It starts zeroed. */
-struct sl_frame_reader {
-    struct sl_frame frame;
-    uint64_t head[SL_PADDED_HEAD_BYTES / sizeof(uint64_t)];
-    size_t filled_bytes;
-};
-
-enum sl_frame_state { SL_FRAME_PARTIAL, SL_FRAME_WHOLE, SL_FRAME_CORRUPT };
-
-/* Uses bytes from `*next` on, and moves that past them. After a whole one it starts on the next. */
-enum sl_frame_state sl_read_frame(struct sl_frame_reader *reader, const char **next,
-                                  const char *end);
 
 /* The stripe that carries the body's byte at this offset. */
 int sl_stripe_at(uint8_t stripes, size_t offset);

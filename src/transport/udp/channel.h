@@ -8,8 +8,9 @@
 #include "policy/reliable/sender.h"
 #include "transport/burst.h"
 #include "transport/deliver.h"
+#include "transport/frame.h"
+#include "transport/network.h"
 #include "transport/outsider.h"
-#include "transport/tcp/wire.h"
 #include "transport/udp/socket.h"
 
 enum {

@@ -1,4 +1,4 @@
-/* From a channel's stream to messages. Its frames are those of tcp/wire.h. */
+/* From a channel's stream to messages. Its frames are those of transport/frame.h. */
 #include "transport/udp/cast.h"
 #include "transport/udp/receive.h"
 

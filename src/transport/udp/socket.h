@@ -2,7 +2,7 @@
 #ifndef SL_TRANSPORT_UDP_SOCKET_H
 #define SL_TRANSPORT_UDP_SOCKET_H
 #include "policy/reliable/packet.h"
-#include "transport/tcp/address.h"
+#include "transport/address.h"
 
 #include <sys/socket.h>
 

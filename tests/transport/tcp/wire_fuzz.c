@@ -1,4 +1,4 @@
-/* However a stream is cut up, it gives the same frames, and each is within its limits. */
+/* A plausible hello is within its limits, and any byte of a body is on one of its stripes. */
 #include "wire_fuzz.h"
 
 #include "transport/tcp/wire.h"
@@ -12,28 +12,6 @@ static void require(bool holds)
         abort();
 }
 
-static uint64_t digest_frames(const char *data, size_t size, size_t piece_bytes)
-{
-    struct sl_frame_reader reader = {0};
-    uint64_t digest = 0;
-    for (const char *next = data; next < data + size;) {
-        const char *end = next + SL_MIN(piece_bytes, (size_t)(data + size - next));
-        enum sl_frame_state state = sl_read_frame(&reader, &next, end);
-        require(next <= end);
-        if (state == SL_FRAME_CORRUPT)
-            return ~digest;
-        if (state == SL_FRAME_PARTIAL)
-            continue;
-        const struct sl_frame *frame = &reader.frame;
-        require(frame->handler < SL_HANDLER_LIMIT && frame->head_bytes <= SL_PADDED_HEAD_BYTES);
-        require(!frame->stripes ||
-                frame->stripes >> sl_stripe_at(frame->stripes, frame->body_bytes) & 1);
-        for (size_t i = 0; i < sizeof *frame + frame->head_bytes; i++)
-            digest = digest * 31 + ((const unsigned char *)&reader)[i];
-    }
-    return digest;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct sl_hello hello = {0};
@@ -42,7 +20,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(&hello, data, SL_MIN(size, sizeof hello));
     if (sl_hello_is_plausible(&hello, 1, 4))
         require(hello.from >= 0 && hello.from < 4 && hello.stripe <= SL_MOST_STRIPES);
-    const char *text = (const char *)data;
-    require(digest_frames(text, size, size) == digest_frames(text, size, 1 + data[size - 1] % 20));
+    uint8_t stripes = data[size - 1];
+    size_t offset = 0;
+    memcpy(&offset, data, SL_MIN(size, sizeof offset));
+    require(!stripes || stripes >> sl_stripe_at(stripes, offset) & 1);
     return 0;
 }

@@ -6,27 +6,6 @@
 
 #include <string.h>
 
-static enum sl_frame_state read_frame(struct sl_frame frame)
-{
-    struct sl_frame_reader reader = {0};
-    const char *next = (const char *)&frame;
-    return sl_read_frame(&reader, &next, next + sizeof frame);
-}
-
-UNIT_TEST(a_frame_past_a_limit_is_corrupt)
-{
-    assert_int_equal(read_frame((struct sl_frame){.body_bytes = 1}), SL_FRAME_WHOLE);
-    assert_int_equal(read_frame((struct sl_frame){.head_bytes = SL_PADDED_HEAD_BYTES}),
-                     SL_FRAME_PARTIAL);
-    const struct sl_frame corrupt[] = {{.handler = SL_HANDLER_LIMIT},
-                                       {.head_bytes = SL_PADDED_HEAD_BYTES + 1},
-                                       {.body_bytes = UINT64_MAX},
-                                       {.stripes = 3},
-                                       {.zeros[4] = 1}};
-    for (size_t i = 0; i < SL_COUNT_OF(corrupt); i++)
-        assert_int_equal(read_frame(corrupt[i]), SL_FRAME_CORRUPT);
-}
-
 UNIT_TEST(units_go_round_the_stripes_that_are_open)
 {
     const int order[] = {1, 2, 5, 1};
@@ -53,24 +32,25 @@ UNIT_TEST(a_proof_serves_for_one_secret_side_and_conversation)
     }
 }
 
-UNIT_TEST(seeded_streams_decode_alike_in_any_pieces)
+UNIT_TEST(seeded_hellos_and_stripes_keep_their_limits)
 {
     uint64_t seed = 1;
     for (int trial = 0; trial < 20000; trial++) {
-        uint8_t data[200] = {0};
-        for (int marks = random_below(&seed, 12); marks > 0; marks--)
-            data[random_below(&seed, sizeof data)] = (uint8_t)random_below(&seed, 40);
-        assert_int_equal(LLVMFuzzerTestOneInput(data, (size_t)random_below(&seed, sizeof data)), 0);
+        struct sl_hello hello = {.magic = SL_WIRE_MAGIC, .to = 1};
+        hello.version = (uint32_t)random_below(&seed, 1000);
+        hello.from = random_below(&seed, 8) - 2;
+        hello.stripe = (uint32_t)random_below(&seed, 2 * SL_MOST_STRIPES);
+        hello.job[sizeof hello.job - 1] = (unsigned char)random_below(&seed, 256);
+        assert_int_equal(LLVMFuzzerTestOneInput((const uint8_t *)&hello, sizeof hello), 0);
     }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_frame_past_a_limit_is_corrupt),
         cmocka_unit_test(units_go_round_the_stripes_that_are_open),
         cmocka_unit_test(a_proof_serves_for_one_secret_side_and_conversation),
-        cmocka_unit_test(seeded_streams_decode_alike_in_any_pieces),
+        cmocka_unit_test(seeded_hellos_and_stripes_keep_their_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

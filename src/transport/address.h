@@ -1,6 +1,6 @@
 /* Which addresses a rank offers, and in which order another tries them. */
-#ifndef SL_TRANSPORT_TCP_ADDRESS_H
-#define SL_TRANSPORT_TCP_ADDRESS_H
+#ifndef SL_TRANSPORT_ADDRESS_H
+#define SL_TRANSPORT_ADDRESS_H
 #include "base/status.h"
 
 #include <netinet/in.h>
