@@ -134,6 +134,24 @@ sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES
     return launcher->get(owner, key, value);
 }
 
+static const char *key_of(int rank, const char *topic, char key[SL_PMI_KEY_BYTES])
+{
+    snprintf(key, SL_PMI_KEY_BYTES, "sluice-%s-%d", topic, rank);
+    return key;
+}
+
+sl_status sl_boot_put_own(const char *topic, const char *value)
+{
+    char key[SL_PMI_KEY_BYTES];
+    return sl_boot_put(key_of(sl_job.rank, topic, key), value);
+}
+
+sl_status sl_boot_get_of(int rank, const char *topic, char value[SL_BOOT_VALUE_BYTES])
+{
+    char key[SL_PMI_KEY_BYTES];
+    return sl_boot_get(rank, key_of(rank, topic, key), value);
+}
+
 /* The lowest rank that was alive at the last barrier. */
 static int find_leader(void)
 {

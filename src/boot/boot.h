@@ -40,6 +40,10 @@ sl_status sl_boot_put(const char *key, const char *value);
 sl_status sl_boot_barrier(void);
 sl_status sl_boot_get(int owner, const char *key, char value[SL_BOOT_VALUE_BYTES]);
 
+/* The same for a value that any rank may have one of. Its key is sluice-TOPIC-RANK. */
+sl_status sl_boot_put_own(const char *topic, const char *value);
+sl_status sl_boot_get_of(int rank, const char *topic, char value[SL_BOOT_VALUE_BYTES]);
+
 /* Calls `publish` on the leader. In a job that survives failures, this is collective, and goes on
  * until a leader has lived to finish. A barrier must follow. */
 sl_status sl_boot_lead(sl_status (*publish)(void));

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define NAME_TOPIC "hostname"
+
 int sl_first_rank_on(int host)
 {
     int rank = host;
@@ -93,27 +95,20 @@ sl_status sl_hosts_from_names(sl_status (*name_of)(int rank, char name[SL_BOOT_V
     return status;
 }
 
-static const char *key_of(int rank, char key[SL_PMI_KEY_BYTES])
-{
-    snprintf(key, SL_PMI_KEY_BYTES, "sluice-hostname-%d", rank);
-    return key;
-}
-
 static sl_status published_name(int rank, char name[SL_BOOT_VALUE_BYTES])
 {
-    char key[SL_PMI_KEY_BYTES];
-    return sl_boot_get(rank, key_of(rank, key), name);
+    return sl_boot_get_of(rank, NAME_TOPIC, name);
 }
 
 sl_status sl_hosts_by_exchange(void)
 {
     /* In hexadecimal, with its terminator: the kernel takes any bytes for a name, or none. */
-    char name[HOST_NAME_MAX + 1], word[2 * sizeof name + 1], key[SL_PMI_KEY_BYTES];
+    char name[HOST_NAME_MAX + 1], word[2 * sizeof name + 1];
     if (gethostname(name, sizeof name) != 0)
         return sl_fail_errno("cannot read this host's name");
     for (size_t i = 0; i <= strlen(name); i++)
         snprintf(word + 2 * i, sizeof word - 2 * i, "%02x", (unsigned char)name[i]);
-    sl_status status = sl_boot_put(key_of(sl_job.rank, key), word);
+    sl_status status = sl_boot_put_own(NAME_TOPIC, word);
     if (status == SL_OK)
         status = sl_boot_barrier();
     return status == SL_OK ? sl_hosts_from_names(published_name) : status;

@@ -16,10 +16,10 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#define ADDRESS_KEY "sluice-tcp-%d"
+#define CONTACT_TOPIC "tcp"
 #define SEPARATORS ",; \t\r\n"
 
-enum { KEY_BYTES = 32, V4_BITS = 32, V6_BITS = 128 };
+enum { V4_BITS = 32, V6_BITS = 128 };
 
 static struct ifaddrs *interfaces;
 
@@ -233,10 +233,9 @@ void sl_contact_format(uint16_t port, char *contact, size_t room)
 
 sl_status sl_addresses_publish(uint16_t port)
 {
-    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES];
+    char value[SL_BOOT_VALUE_BYTES];
     sl_contact_format(port, value, sizeof value);
-    snprintf(key, sizeof key, ADDRESS_KEY, sl_job.rank);
-    return sl_boot_put(key, value);
+    return sl_boot_put_own(CONTACT_TOPIC, value);
 }
 
 /* Returns false if the address is this host's own. */
@@ -293,9 +292,8 @@ sl_status sl_addresses_of(int peer, struct sl_candidates *candidates)
 {
     if (sl_is_outsider(peer))
         return sl_contact_resolve(sl_card_of(peer)->contact, candidates);
-    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES];
-    snprintf(key, sizeof key, ADDRESS_KEY, peer);
-    if (sl_boot_get(peer, key, value) != SL_OK)
+    char value[SL_BOOT_VALUE_BYTES];
+    if (sl_boot_get_of(peer, CONTACT_TOPIC, value) != SL_OK)
         return SL_ERR_OTHER;
     return resolve(value, sl_job.host_of[peer] == sl_job.host_of[sl_job.rank], candidates);
 }

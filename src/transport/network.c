@@ -18,10 +18,9 @@
 #include <unistd.h>
 
 #define SECRET_KEY "sluice-secret"
-#define HOST_KEY "sluice-host-%d"
+#define HOST_TOPIC "host"
 
 enum {
-    KEY_BYTES = 32,
     /* A rank that has died is the launcher's to name, and it is quick to. */
     GRACE_NS = SL_NS_PER_S / 2
 };
@@ -84,11 +83,10 @@ static sl_status publish_secret(void)
 /* In hexadecimal, because a host may be called anything. */
 static sl_status publish_host_name(void)
 {
-    char key[KEY_BYTES], name[HOST_NAME_MAX + 1] = "", text[2 * sizeof name];
+    char name[HOST_NAME_MAX + 1] = "", text[2 * sizeof name];
     gethostname(name, HOST_NAME_MAX);
-    snprintf(key, sizeof key, HOST_KEY, sl_job.rank);
-    return sl_boot_put(
-        key, sodium_bin2hex(text, sizeof text, (unsigned char *)name, SL_MAX(strlen(name), 1)));
+    return sl_boot_put_own(HOST_TOPIC, sodium_bin2hex(text, sizeof text, (unsigned char *)name,
+                                                      SL_MAX(strlen(name), 1)));
 }
 
 sl_status sl_network_start(const struct sl_network *network)
@@ -134,16 +132,26 @@ void sl_transport_count_owed(int peer, int change)
         sl_network_hung_up(peer);
 }
 
-static bool fetch_bytes(int owner, const char *key, void *bytes, size_t room)
+static bool decode(const char *text, void *bytes, size_t room)
+{
+    return sodium_hex2bin(bytes, room, text, strlen(text), NULL, NULL, NULL) == 0;
+}
+
+static bool fetch_secret(void)
 {
     char text[SL_BOOT_VALUE_BYTES];
-    return sl_boot_get(owner, key, text) == SL_OK &&
-           sodium_hex2bin(bytes, room, text, strlen(text), NULL, NULL, NULL) == 0;
+    return sl_boot_get(0, SECRET_KEY, text) == SL_OK && decode(text, secret, sizeof secret);
+}
+
+static bool fetch_host_name(int peer, char *name)
+{
+    char text[SL_BOOT_VALUE_BYTES];
+    return sl_boot_get_of(peer, HOST_TOPIC, text) == SL_OK && decode(text, name, HOST_NAME_MAX);
 }
 
 const unsigned char *sl_secret(void)
 {
-    if (!has_secret && !fetch_bytes(0, SECRET_KEY, secret, sizeof secret))
+    if (!has_secret && !fetch_secret())
         sl_network_lost(0, "the job's secret is not to be had, as %s", sl_failure_text());
     has_secret = true;
     return secret;
@@ -157,7 +165,7 @@ void sl_network_corrupt(int peer, const char *cause)
 
 void sl_network_lost(int peer, const char *format, ...)
 {
-    char cause[2 * SL_FAILURE_TEXT_BYTES], key[KEY_BYTES], host[SL_BOOT_VALUE_BYTES] = "";
+    char cause[2 * SL_FAILURE_TEXT_BYTES], host[SL_BOOT_VALUE_BYTES] = "";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
@@ -169,9 +177,7 @@ void sl_network_lost(int peer, const char *format, ...)
         sl_warn("lost rank %d of a connected job on %s: %s", (int)card->identity.rank, card->host,
                 cause);
     } else {
-        snprintf(key, sizeof key, HOST_KEY, peer);
-        bool is_named =
-            sl_boot_host_name(peer, host) || fetch_bytes(peer, key, host, HOST_NAME_MAX);
+        bool is_named = sl_boot_host_name(peer, host) || fetch_host_name(peer, host);
         sl_warn("lost rank %d on %s: %s", peer, is_named ? host : "an unknown host", cause);
     }
     fflush(NULL);

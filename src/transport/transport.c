@@ -18,7 +18,6 @@
 #include "transport/fabric/fabric.h"
 #endif
 
-#include <stdio.h>
 #include <stdlib.h>
 
 /* Pieces taken from shared memory in a row before the network gets a turn. */
@@ -35,15 +34,14 @@ static bool is_open;
 static unsigned local_run; /* Zero makes the next poll ask the network. */
 
 #ifdef SL_HAVE_FABRIC
-#define RDMA_KEY "sluice-rdma-%d"
+#define RDMA_TOPIC "rdma"
 
 /* Collective over the job. Each host's first rank answers for it. */
 static sl_status check_rdma_everywhere(bool *is_everywhere)
 {
-    char key[32], value[SL_BOOT_VALUE_BYTES];
-    snprintf(key, sizeof key, RDMA_KEY, sl_job.rank);
+    char value[SL_BOOT_VALUE_BYTES];
     sl_status status =
-        sl_host.rank == 0 ? sl_boot_put(key, sl_fabric_has_rdma() ? "y" : "n") : SL_OK;
+        sl_host.rank == 0 ? sl_boot_put_own(RDMA_TOPIC, sl_fabric_has_rdma() ? "y" : "n") : SL_OK;
     if (status == SL_OK)
         status = sl_boot_barrier();
     *is_everywhere = true;
@@ -51,8 +49,7 @@ static sl_status check_rdma_everywhere(bool *is_everywhere)
         if (sl_job.host_of[peer] != host)
             continue;
         host++;
-        snprintf(key, sizeof key, RDMA_KEY, peer);
-        status = sl_boot_get(peer, key, value);
+        status = sl_boot_get_of(peer, RDMA_TOPIC, value);
         *is_everywhere = status == SL_OK && *value == 'y';
     }
     return status;

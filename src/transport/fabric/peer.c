@@ -14,16 +14,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KEY_BYTES = 32, PREFIX_BYTES = 96, ADDRESS_BYTES = 256 };
+#define CARD_TOPIC "fabric"
+
+enum { PREFIX_BYTES = 96, ADDRESS_BYTES = 256 };
 _Static_assert(PREFIX_BYTES + 2 * ADDRESS_BYTES < SL_BOOT_VALUE_BYTES, "a card fits in a value");
 
 static struct sl_fabric_peer **peers;
-
-static const char *key_of(int rank, char key[KEY_BYTES])
-{
-    snprintf(key, KEY_BYTES, "sluice-fabric-%d", rank);
-    return key;
-}
 
 /* The part of a card that all ranks must agree on. Returns its length. */
 static size_t write_prefix(char prefix[PREFIX_BYTES])
@@ -44,10 +40,10 @@ sl_status sl_fabric_start_peers(void)
     if (error)
         return sl_fail(SL_ERR_OTHER, "libfabric gives no address for its endpoint: %s",
                        sl_libfabric.strerror(-error));
-    char key[KEY_BYTES], card[SL_BOOT_VALUE_BYTES];
+    char card[SL_BOOT_VALUE_BYTES];
     size_t length = write_prefix(card);
     sodium_bin2hex(card + length, sizeof card - length, address, address_bytes);
-    sl_status status = sl_boot_put(key_of(sl_job.rank, key), card);
+    sl_status status = sl_boot_put_own(CARD_TOPIC, card);
     if (status == SL_OK)
         peers = sl_alloc_zeroed((size_t)sl_job.size, sizeof *peers);
     return status;
@@ -89,8 +85,8 @@ struct sl_fabric_peer *sl_fabric_peer(int rank)
 
 SL_COLD static void look_up(struct sl_fabric_peer *peer)
 {
-    char key[KEY_BYTES], card[SL_BOOT_VALUE_BYTES], prefix[PREFIX_BYTES];
-    if (sl_boot_get(peer->rank, key_of(peer->rank, key), card) != SL_OK)
+    char card[SL_BOOT_VALUE_BYTES], prefix[PREFIX_BYTES];
+    if (sl_boot_get_of(peer->rank, CARD_TOPIC, card) != SL_OK)
         sl_network_lost(peer->rank, "it has no libfabric address: %s", sl_failure_text());
     size_t length = write_prefix(prefix);
     if (strncmp(card, prefix, length) != 0)

@@ -22,7 +22,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#define NAME_KEY "sluice-memory-%d"
+#define NAME_TOPIC "memory"
 
 enum { NAME_BYTES = 32, MOST_RETRIES = 10000, ROLL_CHECK_MS = 5 };
 
@@ -95,25 +95,19 @@ static sl_status send_descriptor(int connection, struct terms *terms, int fd)
     return SL_OK;
 }
 
-static void make_key(char key[NAME_BYTES])
-{
-    snprintf(key, NAME_BYTES, NAME_KEY, present.first_peer);
-}
-
 static sl_status announce(void)
 {
     uint64_t id;
     if (getrandom(&id, sizeof id, 0) != sizeof id)
         return sl_fail_errno("cannot draw a name for shared memory");
-    char key[NAME_BYTES], name[NAME_BYTES];
-    make_key(key);
+    char name[NAME_BYTES];
     snprintf(name, sizeof name, "sluice-%016" PRIx64, id);
     struct sockaddr_un address;
     socklen_t length = abstract_address(name, &address);
     if (bind(endpoint, (struct sockaddr *)&address, length) != 0 ||
         listen(endpoint, sl_host.size) != 0)
         return sl_fail_errno("cannot listen for the host's other ranks");
-    return sl_boot_put(key, name);
+    return sl_boot_put_own(NAME_TOPIC, name);
 }
 
 static void count_present(void)
@@ -168,9 +162,8 @@ static sl_status hand_out(struct terms *terms, int fd)
 
 static sl_status connect_to_owner(void)
 {
-    char key[NAME_BYTES], name[SL_BOOT_VALUE_BYTES];
-    make_key(key);
-    sl_status status = sl_boot_get(present.first_peer, key, name);
+    char name[SL_BOOT_VALUE_BYTES];
+    sl_status status = sl_boot_get_of(present.first_peer, NAME_TOPIC, name);
     if (status != SL_OK)
         return status;
     struct sockaddr_un address;

@@ -12,10 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CONTACT_KEY "sluice-udp-%d"
+#define CONTACT_TOPIC "udp"
 
 enum {
-    KEY_BYTES = 32,
     TERMS_BYTES = 16,
     STAGGER_NS = 100 * SL_NS_PER_MS,
     MOST_EARLY_BYTES = 8 * SL_MIB,
@@ -59,10 +58,9 @@ sl_status sl_udp_channels_start(uint16_t port)
                                        .most_early_bytes = MOST_EARLY_BYTES,
                                        .deliver = sl_udp_deliver};
     sl_udp_due_ns = SL_NEVER;
-    char key[KEY_BYTES], value[TERMS_BYTES + SL_CONTACT_BYTES];
+    char value[TERMS_BYTES + SL_CONTACT_BYTES];
     sl_contact_format(port, value + write_terms(value), SL_CONTACT_BYTES);
-    snprintf(key, sizeof key, CONTACT_KEY, sl_job.rank);
-    return sl_boot_put(key, value);
+    return sl_boot_put_own(CONTACT_TOPIC, value);
 }
 
 void sl_udp_channels_stop(void)
@@ -76,9 +74,8 @@ void sl_udp_channels_stop(void)
 
 static sl_status look_up(int peer, struct sl_candidates *candidates)
 {
-    char key[KEY_BYTES], value[SL_BOOT_VALUE_BYTES], terms[TERMS_BYTES];
-    snprintf(key, sizeof key, CONTACT_KEY, peer);
-    if (sl_boot_get(peer, key, value) != SL_OK)
+    char value[SL_BOOT_VALUE_BYTES], terms[TERMS_BYTES];
+    if (sl_boot_get_of(peer, CONTACT_TOPIC, value) != SL_OK)
         return SL_ERR_OTHER;
     size_t length = write_terms(terms);
     if (strncmp(value, terms, length) != 0)
