@@ -14,7 +14,7 @@ enum { SL_FOREVER = -1 };
 /* Returns at once unless the word holds `expected`, and may return early for no reason. */
 static inline void sl_futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t timeout_ns)
 {
-    struct timespec timeout = {timeout_ns / SL_NS_PER_S, timeout_ns % SL_NS_PER_S};
+    struct timespec timeout = sl_timespec_of(timeout_ns);
     syscall(SYS_futex, word, FUTEX_WAIT, expected, timeout_ns == SL_FOREVER ? NULL : &timeout);
 }
 

@@ -157,8 +157,7 @@ static void take_answer(pmix_status_t result, pmix_value_t *value, void *context
 
 static bool await_answer(struct request *request)
 {
-    int64_t due_ns = sl_now_ns() + sl_patience_ns();
-    struct timespec due = {due_ns / SL_NS_PER_S, due_ns % SL_NS_PER_S};
+    struct timespec due = sl_timespec_of(sl_now_ns() + sl_patience_ns());
     return TEMP_FAILURE_RETRY(sem_clockwait(&request->is_answered, CLOCK_MONOTONIC, &due)) == 0;
 }
 

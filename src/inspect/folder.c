@@ -75,7 +75,7 @@ static struct listing list_records(const char *folder)
             listing.entries = sl_resize(listing.entries, room, sizeof *listing.entries);
         }
         struct entry *entry = &listing.entries[listing.count++];
-        entry->written_ns = file.st_mtim.tv_sec * (int64_t)SL_NS_PER_S + file.st_mtim.tv_nsec;
+        entry->written_ns = sl_ns_of(file.st_mtim);
         memcpy(entry->name, found->d_name, NAME_BYTES);
     }
     closedir(files);

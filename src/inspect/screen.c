@@ -187,7 +187,7 @@ enum sl_screen_event sl_screen_wait(int64_t until_ns)
 {
     struct pollfd watched[] = {{signal_fd, POLLIN, 0}, {key_fd, POLLIN, 0}};
     int64_t left_ns = SL_MAX(until_ns - sl_now_ns(), 0);
-    struct timespec left = {left_ns / SL_NS_PER_S, left_ns % SL_NS_PER_S};
+    struct timespec left = sl_timespec_of(left_ns);
     if (ppoll(watched, SL_COUNT_OF(watched), &left, NULL) <= 0)
         return SL_SCREEN_TIME_IS_UP;
     if (watched[0].revents)

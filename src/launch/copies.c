@@ -63,11 +63,9 @@ static void add_written_pages(struct sl_buffer *copy, struct sl_slot slot, size_
 
 static struct sl_reading read_now(struct sl_slot slot, struct sl_exit exit)
 {
-    struct timespec calendar;
-    clock_gettime(CLOCK_REALTIME, &calendar);
     struct sl_reading reading = {
         .at_ns = sl_now_ns(),
-        .at_unix_ns = calendar.tv_sec * (int64_t)SL_NS_PER_S + calendar.tv_nsec,
+        .at_unix_ns = sl_read_clock_ns(CLOCK_REALTIME),
         .ended_ns = exit.at_ns,
         .wait_status = exit.wait_status,
         .memory_limit = exit.memory_limit,

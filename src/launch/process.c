@@ -22,7 +22,7 @@
 void sl_poll_until(struct pollfd *watched, int count, int64_t deadline_ns)
 {
     int64_t now_ns = sl_now_ns(), left_ns = SL_MAX(deadline_ns, now_ns) - now_ns;
-    struct timespec left = {left_ns / SL_NS_PER_S, left_ns % SL_NS_PER_S};
+    struct timespec left = sl_timespec_of(left_ns);
     if (ppoll(watched, (nfds_t)count, deadline_ns == SL_NEVER ? NULL : &left, NULL) < 0 &&
         errno != EINTR)
         sl_die("mpiexec cannot wait for its ranks: %s", strerror(errno));

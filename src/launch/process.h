@@ -1,12 +1,12 @@
 /* What the front and the agents both need as parents and as event loops. */
 #ifndef SL_LAUNCH_PROCESS_H
 #define SL_LAUNCH_PROCESS_H
+#include "base/clock.h"
+
 #include <poll.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-
-#define SL_NEVER INT64_MAX
 
 /* Waits for an event, or until sl_now_ns reaches the deadline. */
 void sl_poll_until(struct pollfd *watched, int count, int64_t deadline_ns);

@@ -63,7 +63,7 @@ static uint64_t cpu_ns(void)
     struct timespec spent = {0};
     if (pthread_getcpuclockid(thread, &clock) == 0)
         clock_gettime(clock, &spent);
-    return sl_counters[SL_AGENT_CPU_NS] + (uint64_t)(spent.tv_sec * SL_NS_PER_S + spent.tv_nsec);
+    return sl_counters[SL_AGENT_CPU_NS] + (uint64_t)sl_ns_of(spent);
 }
 
 static void *live(void *unused SL_UNUSED)

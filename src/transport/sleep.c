@@ -15,7 +15,7 @@ static bool sleep_on_sockets(struct sl_sleep sleep)
 {
     struct pollfd sockets[] = {{.fd = sleep.fd, .events = POLLIN},
                                {.fd = sl_bell_socket, .events = POLLIN}};
-    struct timespec timeout = {sleep.timeout_ns / SL_NS_PER_S, sleep.timeout_ns % SL_NS_PER_S};
+    struct timespec timeout = sl_timespec_of(sleep.timeout_ns);
     if (sl_own_mailbox->bell == sleep.ticket)
         ppoll(sockets, SL_COUNT_OF(sockets), &timeout, NULL);
     if (sockets[1].revents)

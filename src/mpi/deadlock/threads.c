@@ -47,7 +47,7 @@ static uint64_t cpu_ns_of(pid_t thread)
 {
     struct timespec time = {0};
     clock_gettime((clockid_t)(~(unsigned)thread << 3 | 6), &time);
-    return (uint64_t)time.tv_sec * SL_NS_PER_S + (uint64_t)time.tv_nsec;
+    return (uint64_t)sl_ns_of(time);
 }
 
 static struct census take_census(DIR *threads)

@@ -124,9 +124,7 @@ static void define_constants(struct global *global, int64_t first_ns, int64_t la
     static const char *const parameters[] = {[SL_PARAMETER_PEER] = "peer",
                                              [SL_PARAMETER_BYTES] = "bytes to peer",
                                              [SL_PARAMETER_PERSISTENT] = "persistent request"};
-    struct timespec date;
-    clock_gettime(CLOCK_REALTIME, &date);
-    int64_t date_ns = date.tv_sec * (int64_t)SL_NS_PER_S + date.tv_nsec - (sl_now_ns() - first_ns);
+    int64_t date_ns = sl_read_clock_ns(CLOCK_REALTIME) - (sl_now_ns() - first_ns);
     DEFINE(global, ClockProperties, SL_NS_PER_S, (uint64_t)first_ns, (uint64_t)(last_ns - first_ns),
            (uint64_t)date_ns);
     define_string(global, "");

@@ -8,11 +8,10 @@
  * No I/O and no clock. A time that is passed in never falls, and one that stamps a packet rises. */
 #ifndef SL_POLICY_RELIABLE_SENDER_H
 #define SL_POLICY_RELIABLE_SENDER_H
+#include "base/clock.h"
 #include "policy/congestion.h"
 #include "policy/reliable/mtu.h"
 #include "policy/reliable/segment.h"
-
-#define SL_NEVER INT64_MAX
 
 struct sl_sender {
     struct sl_list segments;        /* Not known to have arrived, by offset. */

@@ -192,19 +192,12 @@ bool sl_udp_has_space(void)
 
 /* Receiving */
 
-static int64_t nanoseconds_of(struct timespec time)
-{
-    return time.tv_sec * (int64_t)SL_NS_PER_S + time.tv_nsec;
-}
-
 void sl_udp_compare_clocks(void)
 {
     enum { CLOSE_NS = SL_NS_PER_US, TRIES = 4 };
     for (int i = 0; i < TRIES; i++) {
-        struct timespec wall;
         int64_t before_ns = sl_now_ns();
-        clock_gettime(CLOCK_REALTIME, &wall);
-        wall_clock_lead_ns = nanoseconds_of(wall) - before_ns;
+        wall_clock_lead_ns = sl_read_clock_ns(CLOCK_REALTIME) - before_ns;
         if (sl_now_ns() - before_ns < CLOSE_NS)
             return;
     }
@@ -235,8 +228,7 @@ static void read_control(const struct cmsghdr *control, struct sl_landing *landi
     } else if (control->cmsg_level == SOL_SOCKET) {
         struct timespec wall;
         memcpy(&wall, CMSG_DATA(control), sizeof wall);
-        landing->arrived_ns =
-            SL_MIN(nanoseconds_of(wall) - wall_clock_lead_ns, landing->arrived_ns);
+        landing->arrived_ns = SL_MIN(sl_ns_of(wall) - wall_clock_lead_ns, landing->arrived_ns);
     }
 }
 
