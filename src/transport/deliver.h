@@ -9,6 +9,11 @@ struct sl_incoming {
     size_t arrived_bytes, body_bytes;
 };
 
+static inline size_t sl_missing_bytes(const struct sl_incoming *incoming)
+{
+    return incoming->body_bytes - incoming->arrived_bytes;
+}
+
 void sl_deliver_to_sink(struct sl_sink *sink, const void *body, size_t body_bytes);
 
 SL_INLINE void sl_deliver_whole(int peer, uint8_t handler, const void *head, const void *body,

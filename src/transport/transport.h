@@ -5,6 +5,7 @@
  * The caller owns the engine, except in sl_transport_sleep. */
 #ifndef SL_TRANSPORT_H
 #define SL_TRANSPORT_H
+#include "base/copy.h"
 #include "base/logbook.h"
 #include "base/status.h"
 
@@ -21,6 +22,17 @@ struct sl_body {
     size_t bytes;
     void (*move)(struct sl_body *body, size_t offset, void *chunk, size_t bytes);
 };
+
+/* Fills `chunk` from a body that is being sent. With no bytes, there need be no body. */
+SL_INLINE void sl_body_read(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
+{
+    if (bytes == 0)
+        return;
+    if (body->move)
+        body->move(body, offset, chunk, bytes);
+    else
+        sl_copy(chunk, body->start + offset, bytes);
+}
 
 /* Where a body lands. Whatever is beyond body.bytes is dropped. */
 struct sl_sink {

@@ -17,8 +17,7 @@ int sl_lifeline_open(void)
 {
     if (!has_lifeline)
         return -1;
-    int next_host = (sl_job.host_of[sl_job.rank] + 1) % sl_job.host_count;
-    sl_seek_connection(sl_connection_to(sl_first_rank_on(next_host)));
+    sl_seek_next_host();
     return sl_epoll_fd;
 }
 

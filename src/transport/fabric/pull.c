@@ -88,7 +88,7 @@ static bool advance(struct sl_fabric_peer *peer)
         if (incoming->arrived_bytes < kept)
             return start_read(peer, kept - incoming->arrived_bytes);
         /* What would be dropped is not read at all. */
-        sl_deliver_placed(incoming, incoming->body_bytes - incoming->arrived_bytes);
+        sl_deliver_placed(incoming, sl_missing_bytes(incoming));
     }
     if (!sl_fabric_send_return(peer))
         return false;

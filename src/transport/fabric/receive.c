@@ -17,21 +17,17 @@ static struct receive {
 static struct sl_list idle_receives, early_receives;
 static int early_count;
 
-static size_t awaited_bytes(const struct sl_fabric_peer *peer)
-{
-    return peer->incoming.body_bytes - peer->incoming.arrived_bytes;
-}
-
 static bool is_in_turn(const struct sl_fabric_peer *peer, const struct sl_fabric_frame *frame)
 {
     switch (frame->label.kind) {
     case SL_FRAME_MORE:
-        return !peer->is_lending && frame->payload_bytes <= awaited_bytes(peer);
+        return !peer->is_lending && frame->payload_bytes <= sl_missing_bytes(&peer->incoming);
     case SL_FRAME_RETURN:
         return peer->loan_state == SL_LOAN_SENT;
     default:
         return sl_handlers[frame->label.handler] &&
-               (frame->label.body_bytes == 0 || (!peer->is_lending && awaited_bytes(peer) == 0));
+               (frame->label.body_bytes == 0 ||
+                (!peer->is_lending && sl_missing_bytes(&peer->incoming) == 0));
     }
 }
 

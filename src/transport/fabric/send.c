@@ -45,10 +45,7 @@ static bool send_frame(struct sl_fabric_peer *peer, struct sl_frame_label label,
     memcpy(send->buffer, &label, sizeof label);
     sl_copy_short(send->buffer + sizeof label, head, label.head_bytes);
     size_t payload_offset = sizeof label + label.head_bytes;
-    if (bytes > 0 && source->move)
-        source->move(source, offset, send->buffer + payload_offset, bytes);
-    else if (bytes > 0)
-        sl_copy(send->buffer + payload_offset, source->start + offset, bytes);
+    sl_body_read(source, offset, send->buffer + payload_offset, bytes);
 
     ssize_t result = fi_send(sl_fabric.endpoint, send->buffer, payload_offset + bytes,
                              sl_fabric.buffer_region.descriptor, sl_fabric_address_of(peer), send);

@@ -379,14 +379,6 @@ SL_NOINLINE static void fill_past_caches(const struct place *place, struct sl_bo
                         place->chunk_bytes);
 }
 
-static void fill(const struct place *place, struct sl_body *body, size_t offset)
-{
-    if (body->move)
-        body->move(body, offset, place->chunk, place->chunk_bytes);
-    else
-        sl_copy(place->chunk, body->start + offset, place->chunk_bytes);
-}
-
 bool sl_shm_push(int rank, struct sl_outgoing *message)
 {
     struct sl_body *body = &message->body;
@@ -405,7 +397,7 @@ bool sl_shm_push(int rank, struct sl_outgoing *message)
         if (bypasses && place.chunk_bytes >= SL_LEAST_BYPASS_BYTES)
             fill_past_caches(&place, body, offset);
         else
-            fill(&place, body, offset);
+            sl_body_read(body, offset, place.chunk, place.chunk_bytes);
         message->pushed_bytes += place.chunk_bytes;
         if (offset == 0)
             write_first(link, &place, message->handler, message->head, message->head_bytes,

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "boot/boot.h"
 #include "transport/outsider.h"
 #include "transport/tcp/handshake.h"
 
@@ -111,6 +112,12 @@ void sl_seek_connection(struct sl_connection *connection)
         dial_next(dialling, sl_now_ns());
     else
         sl_connection_end(connection, 0);
+}
+
+void sl_seek_next_host(void)
+{
+    int next_host = (sl_job.host_of[sl_job.rank] + 1) % sl_job.host_count;
+    sl_seek_connection(sl_connection_to(sl_first_rank_on(next_host)));
 }
 
 int64_t sl_advance_dialling(int64_t now_ns)

@@ -7,6 +7,9 @@
 /* Begins to connect, unless that has begun. */
 void sl_seek_connection(struct sl_connection *connection);
 
+/* The same, to the first rank of the next host, so that the hosts form a ring. */
+void sl_seek_next_host(void);
+
 /* Dials a stripe on each of the fastest links, if there are several. Those that fail are not used.
  */
 void sl_seek_stripes(const struct sl_connection *connection);

@@ -17,11 +17,6 @@ static char buffer[BUFFER_BYTES];
 static const char *next, *end;
 static struct sl_connection *buffered; /* Whose bytes those are. */
 
-static size_t missing_bytes(const struct sl_connection *connection)
-{
-    return connection->in.body.body_bytes - connection->in.body.arrived_bytes;
-}
-
 /* The one socket of the connection that is read, and so the one that is watched for that. */
 static struct sl_socket *source_of(struct sl_connection *connection)
 {
@@ -84,7 +79,7 @@ static void take_frame(struct sl_connection *connection)
 
 static void take_chunk(struct sl_connection *connection)
 {
-    size_t bytes = SL_MIN(missing_bytes(connection), (size_t)(end - next));
+    size_t bytes = SL_MIN(sl_missing_bytes(&connection->in.body), (size_t)(end - next));
     next += bytes;
     sl_deliver_chunk(&connection->in.body, next - bytes, bytes);
 }
@@ -103,7 +98,7 @@ bool sl_tcp_receive_buffered(void)
 {
     if (next == end)
         return false;
-    if (missing_bytes(buffered) > 0)
+    if (sl_missing_bytes(&buffered->in.body) > 0)
         take_chunk(buffered);
     else
         take_frame(buffered);
@@ -136,11 +131,12 @@ static bool read_stripe(struct sl_connection *connection, char *place, size_t ro
     struct sl_socket *socket = source_of(connection);
     size_t unit_left =
         SL_STRIPE_UNIT_BYTES - connection->in.body.arrived_bytes % SL_STRIPE_UNIT_BYTES;
-    size_t wanted = SL_MIN(unit_left, missing_bytes(connection)), placed = SL_MIN(wanted, room);
+    size_t wanted = SL_MIN(unit_left, sl_missing_bytes(&connection->in.body)),
+           placed = SL_MIN(wanted, room);
     if (!read_some(connection, socket->fd, place, placed, wanted - placed))
         return false;
     sl_tcp_receive_buffered();
-    if (missing_bytes(connection) == 0)
+    if (sl_missing_bytes(&connection->in.body) == 0)
         end_striped_body(connection);
     move_watch(socket, source_of(connection));
     return true;
@@ -151,10 +147,11 @@ bool sl_tcp_receive(struct sl_connection *connection)
     if (connection->socket.fd < 0)
         return false;
     char *place = NULL;
-    size_t room = missing_bytes(connection) ? sl_deliver_room(&connection->in.body, &place) : 0;
+    size_t room =
+        sl_missing_bytes(&connection->in.body) ? sl_deliver_room(&connection->in.body, &place) : 0;
     if (connection->in.stripes)
         return read_stripe(connection, place, room);
-    bool expects_frame = room == missing_bytes(connection);
+    bool expects_frame = room == sl_missing_bytes(&connection->in.body);
     bool is_long = connection->in.reader.frame.body_bytes >= LONG_BODY_BYTES;
     if (!read_some(connection, connection->socket.fd, place, room,
                    expects_frame && is_long ? LOOK_AHEAD_BYTES : BUFFER_BYTES))

@@ -144,10 +144,7 @@ static bool push_short(struct sl_connection *connection, struct sl_outgoing *mes
         add_short(connection, message->handler, message->head, message->head_bytes, body->bytes);
     if (!place)
         return false;
-    if (body->move)
-        body->move(body, 0, place, body->bytes);
-    else
-        sl_copy(place, body->start, body->bytes);
+    sl_body_read(body, 0, place, body->bytes);
     send_or_gather(connection);
     return true;
 }

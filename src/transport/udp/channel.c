@@ -219,8 +219,8 @@ void sl_udp_close_channel(struct sl_udp_channel *channel)
 static bool is_between_messages(const struct sl_udp_channel *channel)
 {
     return !channel->out.is_in_body && !channel->receiver.early.first &&
-           channel->in.reader.filled_bytes == 0 && !sl_udp_missing_bytes(&channel->in.short_body) &&
-           !sl_udp_missing_bytes(&channel->in.long_body);
+           channel->in.reader.filled_bytes == 0 && !sl_missing_bytes(&channel->in.short_body) &&
+           !sl_missing_bytes(&channel->in.long_body);
 }
 
 void sl_udp_close_idle_channels(void)

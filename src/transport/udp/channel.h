@@ -120,9 +120,4 @@ void sl_udp_close_channel(struct sl_udp_channel *channel);
 /* Closes those that have done nothing since the last call. */
 void sl_udp_close_idle_channels(void);
 
-static inline size_t sl_udp_missing_bytes(const struct sl_incoming *body)
-{
-    return body->body_bytes - body->arrived_bytes;
-}
-
 #endif

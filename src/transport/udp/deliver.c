@@ -4,7 +4,7 @@
 
 static const char *take_chunk(struct sl_incoming *body, const char *next, const char *end)
 {
-    size_t bytes = SL_MIN(sl_udp_missing_bytes(body), (size_t)(end - next));
+    size_t bytes = SL_MIN(sl_missing_bytes(body), (size_t)(end - next));
     sl_deliver_chunk(body, next, bytes);
     return next + bytes;
 }
@@ -18,7 +18,7 @@ static const char *take_frame(struct sl_udp_channel *channel, const char *next, 
         return next;
     bool is_long = frame->body_bytes > SL_UDP_SHORT_BYTES && frame->stripes != SL_UDP_INLINE;
     if (state == SL_FRAME_CORRUPT || !sl_handlers[frame->handler] ||
-        frame->stripes > SL_UDP_INLINE || (is_long && sl_udp_missing_bytes(&channel->in.long_body)))
+        frame->stripes > SL_UDP_INLINE || (is_long && sl_missing_bytes(&channel->in.long_body)))
         sl_network_corrupt(channel->peer, "a corrupt frame came from it");
     if (SL_UNLIKELY(frame->handler == SL_HANDLER_UDP)) {
         sl_udp_cast_on_announcement(channel, reader->head[0]);
@@ -36,7 +36,7 @@ static void take_body(struct sl_udp_channel *channel, const char *bytes, size_t 
 {
     struct sl_incoming *body = &channel->in.long_body;
     char *place = NULL;
-    if (count > sl_udp_missing_bytes(body))
+    if (count > sl_missing_bytes(body))
         sl_network_corrupt(channel->peer, "it sent more of a body than it had announced");
     if (sl_deliver_room(body, &place) >= count && place == bytes)
         sl_deliver_placed(body, count);
@@ -50,7 +50,7 @@ void sl_udp_deliver(struct sl_receiver *receiver, const char *payload, size_t fr
     struct sl_udp_channel *channel = SL_CONTAINER_OF(receiver, struct sl_udp_channel, receiver);
     const char *end = payload + framed_bytes;
     for (const char *next = payload; next < end;)
-        next = sl_udp_missing_bytes(&channel->in.short_body)
+        next = sl_missing_bytes(&channel->in.short_body)
                    ? take_chunk(&channel->in.short_body, next, end)
                    : take_frame(channel, next, end);
     if (bytes > framed_bytes)

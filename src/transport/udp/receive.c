@@ -53,7 +53,7 @@ static void take_data(struct sl_udp_channel *channel, const struct sl_packet *pa
     channel->in.priority = SL_MIN(header->flags & SL_PACKET_PRIORITY, SL_PRIORITY_HIGH);
     if (SL_UNLIKELY(header->flags & SL_PACKET_JOIN))
         sl_udp_cast_join(channel, now_ns);
-    if (header->kind != SL_PACKET_ASK && sl_udp_missing_bytes(&channel->in.long_body) &&
+    if (header->kind != SL_PACKET_ASK && sl_missing_bytes(&channel->in.long_body) &&
         packet->payload_bytes > SL_SMALL_SEGMENT_BYTES) {
         latest.peer = channel->peer;
         latest.stride = packet->payload_bytes;
@@ -121,7 +121,7 @@ struct aim {
 static bool take_aim(struct aim *aim)
 {
     const struct sl_udp_channel *channel = sl_udp_peers[latest.peer].channel;
-    if (!channel || !sl_udp_missing_bytes(&channel->in.long_body) || !latest.stride ||
+    if (!channel || !sl_missing_bytes(&channel->in.long_body) || !latest.stride ||
         channel->receiver.early.first || sl_settings.authenticate == SL_AUTHENTICATE_ALL)
         return false;
     size_t packets = SL_MIN(SL_TRAIN_BYTES / (SL_HEADER_BYTES + latest.stride), SL_TRAIN_PACKETS);

@@ -50,9 +50,8 @@ sl_status sl_udp_watch_start(void)
 
 void sl_udp_watch_open(void)
 {
-    int host = sl_job.host_of[sl_job.rank];
-    if (has_tcp && sl_first_rank_on(host) == sl_job.rank)
-        sl_seek_connection(sl_connection_to(sl_first_rank_on((host + 1) % sl_job.host_count)));
+    if (has_tcp && sl_first_rank_on(sl_job.host_of[sl_job.rank]) == sl_job.rank)
+        sl_seek_next_host();
 }
 
 void sl_udp_watch_stop(void)
