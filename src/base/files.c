@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -26,4 +27,10 @@ sl_status sl_make_folders(const char *path, mode_t mode)
     }
     free(parent);
     return status == SL_OK ? make_folder(path, mode) : status;
+}
+
+bool sl_file_may_grow_to(size_t bytes)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= bytes;
 }

@@ -1,11 +1,12 @@
 #include "base/shelf.h"
 
+#include "base/files.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,17 +20,10 @@ static int above_standard_streams(int fd)
     return moved;
 }
 
-/* Going past the limit would be a signal, not an error. */
-static bool may_write_up_to(off_t bytes)
-{
-    struct rlimit limit;
-    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur >= (rlim_t)bytes;
-}
-
 int sl_shelf_create(int slot_count)
 {
     off_t bytes = sl_slot_start((struct sl_slot){.number = slot_count});
-    if (!may_write_up_to(bytes))
+    if (!sl_file_may_grow_to((size_t)bytes))
         return -1;
     int shelf = above_standard_streams(memfd_create(SL_SHELF_NAME, MFD_CLOEXEC));
     if (shelf < 0 || ftruncate(shelf, bytes) == 0)
@@ -76,7 +70,7 @@ bool sl_slot_claim(const char *ticket, struct sl_slot *slot)
     struct sl_slot named = {.number = ticket ? (int)strtol(ticket, &rest, 10) : 0};
     ino_t inode = *rest == ':' ? strtoull(rest + 1, &rest, 10) : 0;
     off_t start = sl_slot_start(named), end = start + (off_t)sizeof(struct sl_logbook);
-    if (*rest != ':' || !is_shelf(rest + 1, inode, end) || !may_write_up_to(end))
+    if (*rest != ':' || !is_shelf(rest + 1, inode, end) || !sl_file_may_grow_to((size_t)end))
         return false;
     named.shelf = above_standard_streams(open(rest + 1, O_RDWR | O_CLOEXEC));
     if (!lock_or_close(named))

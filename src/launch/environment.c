@@ -77,7 +77,7 @@ static sl_status find_swap_library(char path[PATH_MAX])
 static void set_audit_libraries(struct sl_environment *environment, const char *ours)
 {
     const char *inherited = sl_environment_get(environment, "LD_AUDIT");
-    char *libraries = sl_format("%s", inherited ? inherited : ""), *rest = libraries;
+    char *libraries = sl_copy_text(inherited ? inherited : ""), *rest = libraries;
     if (inherited || *ours)
         sl_environment_format(environment, "LD_AUDIT=%s", ours);
     for (char *library; (library = strsep(&rest, ":"));) {

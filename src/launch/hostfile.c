@@ -103,7 +103,7 @@ static sl_status add_entry(char *text, struct sl_host_list *list)
         list->entries = sl_resize(list->entries, list->capacity, sizeof entry);
     }
     list->entries[list->count++] =
-        (struct sl_host_entry){sl_format("%s", entry.name), entry.slots, SL_MAX(entry.most, 0)};
+        (struct sl_host_entry){sl_copy_text(entry.name), entry.slots, SL_MAX(entry.most, 0)};
     return SL_OK;
 }
 
@@ -120,7 +120,7 @@ static sl_status conclude(sl_status status, const char *origin, const char *unit
 
 sl_status sl_hosts_parse_word(const char *word, const char *origin, struct sl_host_list *list)
 {
-    char *text = sl_format("%s", word), *rest = text;
+    char *text = sl_copy_text(word), *rest = text;
     sl_status status = SL_OK;
     int position = 0;
     for (; rest && status == SL_OK; position++)

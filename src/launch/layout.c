@@ -47,10 +47,10 @@ static struct candidate *find_candidate(struct layout *layout, char *name)
     struct candidate **place = tfind(&wanted, &layout->candidates, compare_names);
     if (!place) {
         struct candidate *made = sl_alloc(sizeof *made);
-        *made = (struct candidate){sl_format("%s", name), sl_is_this_host(name), .number = -1};
+        *made = (struct candidate){sl_copy_text(name), sl_is_this_host(name), .number = -1};
         place = tsearch(made, &layout->candidates, compare_names);
         if (!place)
-            sl_die("out of memory");
+            sl_die_for_memory(0);
         if (made->is_local && !layout->local)
             layout->local = made;
     }
@@ -144,8 +144,8 @@ static sl_status place_rank(struct layout *layout, int rank)
         layout->next_slot = 0;
     if (host->number < 0) {
         host->number = plan->host_count++;
-        plan->hosts[host->number] = (struct sl_planned_host){.name = sl_format("%s", host->name),
-                                                             .is_local = host->is_local};
+        plan->hosts[host->number] =
+            (struct sl_planned_host){.name = sl_copy_text(host->name), .is_local = host->is_local};
     }
     plan->host_of[rank] = host->number;
     if (++plan->hosts[host->number].ranks.count > host->most && host->most > 0)

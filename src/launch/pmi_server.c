@@ -78,7 +78,7 @@ static void store(struct sl_pmi_server *server, const char *key, const char *val
     char *entry = sl_format("%s%c%.*s", key, '\0', length, value);
     char **place = tsearch(entry, &server->store, compare_keys);
     if (!place)
-        sl_die("out of memory");
+        sl_die_for_memory(0);
     if (*place != entry) {
         free(*place);
         *place = entry;

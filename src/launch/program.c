@@ -31,7 +31,7 @@ static int why_unusable(const char *path, bool as_directory)
 
 static char *join(const char *directory, const char *name)
 {
-    return *name == '/' ? sl_format("%s", name) : sl_format("%s/%s", directory, name);
+    return *name == '/' ? sl_copy_text(name) : sl_format("%s/%s", directory, name);
 }
 
 static void look_in(struct search *search, const char *directory)
@@ -52,7 +52,7 @@ static void look_in(struct search *search, const char *directory)
 
 static void look_along(struct search *search, const char *path_list, const char *start)
 {
-    char *entries = sl_format("%s", path_list ? path_list : "/bin:/usr/bin"), *rest = entries;
+    char *entries = sl_copy_text(path_list ? path_list : "/bin:/usr/bin"), *rest = entries;
     for (const char *entry; (entry = strsep(&rest, ":"));) {
         char *directory = join(start, entry);
         look_in(search, directory);

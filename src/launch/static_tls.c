@@ -97,7 +97,7 @@ static bool program_needs_much(const struct sl_program *program)
     for (int i = 1; !needs_much && i <= MOST_WRAPPER_WORDS && program->arguments[i]; i++) {
         const char *word = program->arguments[i];
         char *path = *word == '/' || !program->directory
-                         ? sl_format("%s", word)
+                         ? sl_copy_text(word)
                          : sl_format("%s/%s", program->directory, word);
         needs_much = file_needs_much(path);
         free(path);

@@ -16,7 +16,7 @@ static int start_hwloc(hwloc_topology_t *topology)
 {
     static const char NAME[] = "HWLOC_PLUGINS_PATH";
     const char *users = getenv(NAME);
-    char *saved = users ? sl_format("%s", users) : NULL;
+    char *saved = users ? sl_copy_text(users) : NULL;
     setenv(NAME, "", 1);
     int result = hwloc_topology_init(topology);
     if (saved)

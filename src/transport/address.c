@@ -1,5 +1,6 @@
 #include "transport/address.h"
 
+#include "base/memory.h"
 #include "base/settings.h"
 #include "base/text.h"
 #include "boot/boot.h"
@@ -150,8 +151,8 @@ static sl_status match_item(char *item, const struct ifaddrs *interface, bool *m
 
 static sl_status check_allowed(const struct ifaddrs *interface, bool *is_allowed)
 {
-    char *list = strdup(sl_settings.interfaces), *rest = list;
-    sl_status status = list ? SL_OK : sl_fail_errno("cannot read SLUICE_INTERFACES");
+    char *list = sl_copy_text(sl_settings.interfaces), *rest = list;
+    sl_status status = SL_OK;
     for (char *item; status == SL_OK && (item = strsep(&rest, SEPARATORS));)
         status = match_item(item, interface, is_allowed);
     free(list);

@@ -206,7 +206,7 @@ static void note_held_windows(uint32_t *held)
 
 static char *describe_comm(const void *comm)
 {
-    return sl_format("%s", comm_phrase(comm).text);
+    return sl_copy_text(comm_phrase(comm).text);
 }
 
 static char *describe_group(const void *group)
@@ -223,7 +223,7 @@ static char *describe_type(const void *object)
 
 static char *describe_op(const void *op)
 {
-    return sl_format("%s", ((const struct sl_op *)op)->name);
+    return sl_copy_text(((const struct sl_op *)op)->name);
 }
 
 static char *describe_info(const void *object)

@@ -1,5 +1,6 @@
 #include "transport/shm/region.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "boot/boot.h"
 #include "transport/shm/segment.h"
@@ -8,7 +9,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
@@ -42,10 +42,8 @@ static int64_t take_place(size_t bytes)
         return SL_NO_PLACE;
     size_t place = SL_ROUND_UP(sl_segment.bytes, sl_page_bytes()) +
                    atomic_fetch_add(sl_segment.region_bytes, bytes);
-    /* Going past the limit would be a signal. Unlike ftruncate, fallocate never shortens a file
-     * that another rank has just made longer. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur < place + bytes ||
+    /* Unlike ftruncate, fallocate never shortens a file that another rank has just made longer. */
+    if (!sl_file_may_grow_to(place + bytes) ||
         TEMP_FAILURE_RETRY(fallocate(sl_segment.fd, 0, (off_t)(place + bytes - 1), 1)) != 0)
         return SL_NO_PLACE;
     return (int64_t)place;

@@ -4,6 +4,7 @@
 #include "transport/shm/share.h"
 
 #include "base/clock.h"
+#include "base/files.h"
 #include "base/own_user.h"
 #include "boot/boot.h"
 #include "boot/roll.h"
@@ -17,7 +18,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -57,9 +57,7 @@ static socklen_t abstract_address(const char *name, struct sockaddr_un *address)
 
 static sl_status create_memory(size_t bytes, int *out)
 {
-    /* Going past this limit would be a signal, not an error. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes)
+    if (!sl_file_may_grow_to(bytes))
         return sl_fail(SL_ERR_OTHER,
                        "shared memory of %zu KiB is past the limit on a file's size "
                        "(ulimit -f)",
