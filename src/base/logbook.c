@@ -1,12 +1,12 @@
 #include "base/logbook.h"
 
 #include "base/clock.h"
+#include "base/loaded.h"
 #include "base/scribe.h"
 #include "base/settings.h"
 #include "base/shelf.h"
 
 #include <errno.h>
-#include <link.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -84,30 +84,14 @@ void sl_logbook_open(int rank, int size, bool launcher_records)
     sl_logbook.layout = SL_LOGBOOK_LAYOUT;
 }
 
-struct search {
-    uintptr_t address;
-    struct sl_logged_object *found;
-};
-
-static int look_in_object(struct dl_phdr_info *object, size_t size SL_UNUSED, void *context)
+static void note_object(uintptr_t address, struct sl_logged_object *logged)
 {
-    const struct search *search = context;
-    struct sl_logged_object *found = search->found;
-    for (int i = 0; i < object->dlpi_phnum; i++) {
-        const ElfW(Phdr) *part = &object->dlpi_phdr[i];
-        uintptr_t start = object->dlpi_addr + part->p_vaddr;
-        if (part->p_type != PT_LOAD || search->address - start >= part->p_memsz)
-            continue;
-        if (*object->dlpi_name)
-            strncpy(found->path, object->dlpi_name, sizeof found->path - 1);
-        else if (readlink("/proc/self/exe", found->path, sizeof found->path - 1) < 0)
-            return 1;
-        found->bias = object->dlpi_addr;
-        found->start = start;
-        found->bytes = part->p_memsz;
-        return 1;
-    }
-    return 0;
+    struct sl_loaded_object found = sl_loaded_object_at(address);
+    if (!sl_loaded_object_path(&found, logged->path, sizeof logged->path))
+        return;
+    logged->bias = found.bias;
+    logged->start = found.start;
+    logged->bytes = found.bytes;
 }
 
 void sl_logbook_note_code(uintptr_t address)
@@ -115,7 +99,7 @@ void sl_logbook_note_code(uintptr_t address)
     for (int i = 0; address && i < SL_LOGGED_OBJECTS; i++) {
         struct sl_logged_object *object = &sl_logbook.objects[i];
         if (!object->bytes)
-            dl_iterate_phdr(look_in_object, &(struct search){address, object});
+            note_object(address, object);
         if (!object->bytes || address - object->start < object->bytes)
             return;
     }

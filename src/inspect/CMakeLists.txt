@@ -1,5 +1,5 @@
-add_library(sluice_inspect STATIC describe.c details.c explain.c fields.c find.c fold.c folder.c
-                                  inbox.c live.c nearby.c record.c)
+add_library(sluice_inspect STATIC describe.c details.c explain.c fields.c find.c first_failure.c
+                                  fold.c folder.c inbox.c live.c nearby.c record.c)
 target_sources(sluice_inspect PRIVATE screen.c traffic_view.c traffic_watch.c)
 target_link_libraries(sluice_inspect PUBLIC sluice_launch sluice_report)
 

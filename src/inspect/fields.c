@@ -24,3 +24,18 @@ bool sl_field_is(const json_t *object, const char *name, const char *text)
 {
     return strcmp(sl_text_field(object, name), text) == 0;
 }
+
+json_t *sl_record_rank(const json_t *record, json_int_t rank)
+{
+    const json_t *ranks = sl_array_field(record, "ranks");
+    size_t low = 0, high = json_array_size(ranks);
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (sl_number_field(json_array_get(ranks, middle), "rank") < rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    json_t *found = json_array_get(ranks, low);
+    return sl_number_field(found, "rank") == rank ? found : NULL;
+}

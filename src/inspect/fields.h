@@ -12,4 +12,7 @@ json_t *sl_array_field(const json_t *object, const char *name);
 
 bool sl_field_is(const json_t *object, const char *name, const char *text);
 
+/* The description of a rank, or NULL. */
+json_t *sl_record_rank(const json_t *record, json_int_t rank);
+
 #endif

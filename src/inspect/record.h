@@ -38,7 +38,4 @@ json_t *sl_record_draft_finish(struct sl_record_draft *draft, const struct sl_in
  * other field may be anything. */
 sl_status sl_record_read(FILE *file, json_t **record);
 
-/* The description of a rank, or NULL. */
-json_t *sl_record_rank(const json_t *record, json_int_t rank);
-
 #endif
