@@ -57,7 +57,7 @@ static void cancel_between(nonblocking_send *send, int bytes)
 JOB_TEST(a_send_that_has_gone_can_be_cancelled_until_it_is_matched)
 {
     nonblocking_send *const sends[] = {MPI_Isend, MPI_Ibsend, start_persistent};
-    const int lengths[] = {0, 8, 5000, LONG_BYTES};
+    const int lengths[] = {0, 8, 20000, LONG_BYTES};
     void *buffer;
     int bytes;
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);

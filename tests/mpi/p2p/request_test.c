@@ -139,7 +139,7 @@ JOB_TEST(a_cancelled_receive_leaves_the_message_to_the_next)
 
 JOB_TEST(a_cancelled_send_never_arrives_and_its_neighbours_do)
 {
-    const int lengths[] = {0, 8, 5000, LONG_BYTES};
+    const int lengths[] = {0, 8, 20000, LONG_BYTES};
     for (int i = 0; i < 4; i++) {
         unsigned char *out[3];
         for (int n = 0; n < 3; n++) {

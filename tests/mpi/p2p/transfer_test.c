@@ -7,8 +7,9 @@
 #define PREVIOUS ((rank + size - 1) % size)
 #define FOR_EACH_LENGTH(bytes) for (int i_ = 0, bytes; ((bytes) = LENGTHS[i_]) >= 0; i_++)
 
-static const int LENGTHS[] = {0,    1,    7,    8,     24,    25,    40,     41,     64, 65,
-                              1000, 4096, 4097, 20000, 65536, 65537, 262144, 700001, -1};
+static const int LENGTHS[] = {0,     1,     7,     8,     24,     25,     40,
+                              41,    64,    65,    1000,  2048,   4096,   4097,
+                              16384, 16385, 65536, 65537, 262144, 700001, -1};
 
 typedef int blocking_send(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 typedef int nonblocking_send(const void *, int, MPI_Datatype, int, int, MPI_Comm, MPI_Request *);
