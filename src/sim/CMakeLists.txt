@@ -27,6 +27,6 @@ add_subdirectory(place)
 # `sluice sim` becomes this.
 add_executable(sluice-sim command/experiment.c command/job.c command/main.c command/output.c
                           command/run.c command/sweep.c command/links.c command/place.c
-                          command/needless.c command/train.c)
+                          command/needless.c command/progress_bar.c command/train.c)
 target_link_libraries(sluice-sim PRIVATE sluice_sim sluice_mpi)
 sluice_install(sluice-sim libexec)

@@ -44,8 +44,8 @@ void sim_print_json(const char *name, int version, json_t *object);
 /* Prints a line for each member, and a table for each array of objects. */
 void sim_print_figures(json_t *object);
 
-/* Progress appears on standard error once a command has taken a second. Erase it before printing.
- */
+/* Progress appears on standard error after a second on a terminal, and after five elsewhere. Erase
+ * it before printing. */
 void sim_progress_show(double fraction, int64_t now_ps);
 void sim_progress_begin_part(double from, double to);
 void sim_progress_erase(void);
