@@ -77,10 +77,8 @@ bool sim_outputs_has_page(const struct sim_outputs *outputs, struct sim_venue ve
 
 sl_status sim_outputs_check(const struct sim_outputs *outputs, struct sim_venue venue)
 {
-    int64_t failures = sim_outputs_has_page(outputs, venue) && sl_draft_try(outputs->page) != SL_OK;
-    if (venue.peers)
-        venue.peers->sum(venue.peers, &failures, 1);
-    return failures ? SL_ERR_OTHER : SL_OK;
+    bool writes = sim_outputs_has_page(outputs, venue);
+    return sim_agree(venue.peers, writes ? sl_draft_try(outputs->page) : SL_OK);
 }
 
 void sim_outputs_print(const struct sim_outputs *outputs, const char *name, int version,
