@@ -5,6 +5,7 @@
 #include "sim/page/page.h"
 #include "sim/routing/contention.h"
 #include "sim/routing/opensm.h"
+#include "sim/topology/figures.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -167,12 +167,3 @@ json_t *sim_study_figures(const struct sim_study *study)
                      text_of(routing_name(study)), "seed", study->scenario.seed, "traffic",
                      text_of(study->traffic), "ranks", study->demand.end_count);
 }
-
-json_t *sim_link_figures(const struct sim_topology *topology, int port)
-{
-    char from[SIM_NAME_BYTES], to[SIM_NAME_BYTES];
-    int device = sim_port_device(topology, port);
-    return json_pack("{s:o, s:i, s:o}", "from", text_of(sim_device_name(topology, device, from)),
-                     "port", port - topology->first_port[device] + 1, "to",
-                     text_of(sim_device_name(topology, topology->links[port].to_device, to)));
-}

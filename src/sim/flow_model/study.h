@@ -36,7 +36,4 @@ sl_status sim_study_simulate(const struct sim_study *study, const int *nodes, do
 /* An object that says what is studied, for a command to add its figures to. */
 json_t *sim_study_figures(const struct sim_study *study);
 
-/* An object with the two ends of a link, and the port that it leaves by, counted from 1. */
-json_t *sim_link_figures(const struct sim_topology *topology, int port);
-
 #endif

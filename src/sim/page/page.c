@@ -1,12 +1,11 @@
 /* However large the network, a page has a bounded size: a cell may stand for several links. */
 #include "sim/page/page.h"
 
-#include "report/json_text.h"
 #include "report/page.h"
 #include "sim/base/array.h"
+#include "sim/topology/figures.h"
 
 #include <math.h>
-#include <string.h>
 
 extern const unsigned char sl_simulation_js[];
 
@@ -35,13 +34,6 @@ static struct link_figures figures_of(const struct source *source, int port)
     return (struct link_figures){port, fmin(sim_link_load(result, port), 1),
                                  (double)result->links[port].bytes,
                                  result->links[port].peak_queue_bytes};
-}
-
-static json_t *name_of(const struct sim_topology *topology, int device)
-{
-    char name[SIM_NAME_BYTES];
-    sim_device_name(topology, device, name);
-    return sl_json_text(name, strlen(name));
 }
 
 /* Devices from `first` to before `end` go across, and their slots down. */
@@ -83,7 +75,7 @@ static json_t *map_of(const struct source *source, int first, int end)
     struct grid grid = grid_of(source->topology, first, end);
     json_t *names = json_array(), *loads = json_array(), *queues = json_array();
     for (int device = first; device < end; device += grid.column_devices)
-        json_array_append_new(names, name_of(source->topology, device));
+        json_array_append_new(names, sim_device_label(source->topology, device));
     for (int slot = 0; slot < grid.slots; slot += grid.row_slots) {
         json_t *load_row = json_array(), *queue_row = json_array();
         for (int device = first; device < end; device += grid.column_devices) {
@@ -116,13 +108,11 @@ static json_t *busiest_links(const struct source *source)
     json_t *links = json_array();
     for (size_t i = 0; i < SL_MIN(used.count, LISTED_LINKS); i++) {
         struct link_figures link = used.items[i];
-        int from = sim_port_device(topology, link.port);
-        json_array_append_new(
-            links,
-            json_pack("{s:o, s:i, s:o, s:f, s:f, s:I}", "from", name_of(topology, from), "port",
-                      link.port - topology->first_port[from] + 1, "to",
-                      name_of(topology, topology->links[link.port].to_device), "load", link.load,
-                      "bytes", link.bytes, "queue_bytes", (json_int_t)link.queue_bytes));
+        json_t *row = sim_link_figures(topology, link.port);
+        json_object_update_new(row,
+                               json_pack("{s:f, s:f, s:I}", "load", link.load, "bytes", link.bytes,
+                                         "queue_bytes", (json_int_t)link.queue_bytes));
+        json_array_append_new(links, row);
     }
     free(used.items);
     return links;
