@@ -92,11 +92,6 @@ struct sim_flow_loads sim_study_model(const struct sim_study *study, const int *
     return sim_flow_model(study->routing, &study->demand, nodes, study->venue.show_progress);
 }
 
-static const char *routing_name(const struct sim_study *study)
-{
-    return study->scenario.routing ? study->scenario.routing : sim_routing_default(study->topology);
-}
-
 static sl_status make_workload(const struct sim_study *study, const int *nodes,
                                struct sim_setup *setup)
 {
@@ -134,8 +129,8 @@ sl_status sim_study_simulate(const struct sim_study *study, const int *nodes, do
         .peers = study->venue.peers,
         .show_progress = study->venue.show_progress};
     struct sim_result own = {0};
-    sl_status status =
-        sim_routing_make(routing_name(study), setup.topology, setup.seed, &setup.routing);
+    sl_status status = sim_routing_make(sim_scenario_routing(scenario, setup.topology),
+                                        setup.topology, setup.seed, &setup.routing);
     if (status == SL_OK)
         status = make_workload(study, nodes, &setup);
     status = sim_agree(setup.peers, status);
@@ -153,17 +148,10 @@ sl_status sim_study_simulate(const struct sim_study *study, const int *nodes, do
     return status;
 }
 
-static json_t *text_of(const char *text)
-{
-    return sl_json_text(text, strlen(text));
-}
-
 json_t *sim_study_figures(const struct sim_study *study)
 {
-    const struct sim_topology *topology = study->topology;
-    return json_pack("{s:o, s:i, s:i, s:o, s:i, s:o, s:i}", "topology",
-                     text_of(study->scenario.topology), "nodes", topology->node_count, "switches",
-                     topology->device_count - topology->node_count, "routing",
-                     text_of(routing_name(study)), "seed", study->scenario.seed, "traffic",
-                     text_of(study->traffic), "ranks", study->demand.end_count);
+    json_t *figures = sim_network_figures(&study->scenario, study->topology);
+    json_object_set_new(figures, "traffic", sl_json_text(study->traffic, strlen(study->traffic)));
+    json_object_set_new(figures, "ranks", json_integer(study->demand.end_count));
+    return figures;
 }

@@ -1,5 +1,4 @@
 #include "report/json_text.h"
-#include "sim/routing/routing.h"
 #include "sim/scenario/trial.h"
 
 #include <string.h>
@@ -61,18 +60,23 @@ static json_t *timeline_of(const struct sim_trial *trial)
     return timeline;
 }
 
-json_t *sim_trial_figures(const struct sim_trial *trial)
+json_t *sim_network_figures(const struct sim_scenario *scenario,
+                            const struct sim_topology *topology)
 {
-    const struct sim_scenario *scenario = &trial->scenario;
-    const struct sim_result *result = &trial->result;
-    const struct sim_workload *workload = trial->setup.workload;
     json_t *figures = json_object();
     set_text(figures, "topology", scenario->topology);
-    set_whole(figures, "nodes", trial->topology->node_count);
-    set_whole(figures, "switches", trial->topology->device_count - trial->topology->node_count);
-    set_text(figures, "routing",
-             scenario->routing ? scenario->routing : sim_routing_default(trial->topology));
+    set_whole(figures, "nodes", topology->node_count);
+    set_whole(figures, "switches", topology->device_count - topology->node_count);
+    set_text(figures, "routing", sim_scenario_routing(scenario, topology));
     set_whole(figures, "seed", scenario->seed);
+    return figures;
+}
+
+json_t *sim_trial_figures(const struct sim_trial *trial)
+{
+    const struct sim_result *result = &trial->result;
+    const struct sim_workload *workload = trial->setup.workload;
+    json_t *figures = sim_network_figures(&trial->scenario, trial->topology);
     if (workload->report)
         workload->report(workload, figures);
 

@@ -98,6 +98,12 @@ sl_status sim_scenario_read(struct sim_scenario *scenario, char *options)
     return status;
 }
 
+const char *sim_scenario_routing(const struct sim_scenario *scenario,
+                                 const struct sim_topology *topology)
+{
+    return scenario->routing ? scenario->routing : sim_routing_default(topology);
+}
+
 sl_status sim_scenario_wire(const struct sim_scenario *scenario, struct sim_topology **topology,
                             struct sim_routing **routing)
 {
@@ -108,8 +114,8 @@ sl_status sim_scenario_wire(const struct sim_scenario *scenario, struct sim_topo
     if (status == SL_OK && scenario->node_types)
         status = sim_topology_set_types(made, scenario->node_types);
     if (status == SL_OK)
-        status = sim_routing_make(scenario->routing ? scenario->routing : sim_routing_default(made),
-                                  made, (uint64_t)scenario->seed, routing);
+        status = sim_routing_make(sim_scenario_routing(scenario, made), made,
+                                  (uint64_t)scenario->seed, routing);
     if (status == SL_OK)
         *topology = made;
     else

@@ -34,6 +34,10 @@ struct sim_scenario sim_scenario_default(void);
 /* Changes the scenario by options with a blank between words. It cuts up and borrows the text. */
 sl_status sim_scenario_read(struct sim_scenario *scenario, char *options);
 
+/* The one that it names, or else the topology's plainest. */
+const char *sim_scenario_routing(const struct sim_scenario *scenario,
+                                 const struct sim_topology *topology);
+
 /* Makes the topology, with its node types, and the routing. */
 sl_status sim_scenario_wire(const struct sim_scenario *scenario, struct sim_topology **topology,
                             struct sim_routing **routing);

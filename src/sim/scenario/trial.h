@@ -51,6 +51,10 @@ sl_status sim_trial_run_script(struct sim_trial *trial, struct sim_venue venue,
 /* Also destroys the routing and the workload that the setup has by then. */
 void sim_trial_destroy(struct sim_trial *trial);
 
+/* An object with the network, the routing and the seed, with which all figures begin. */
+json_t *sim_network_figures(const struct sim_scenario *scenario,
+                            const struct sim_topology *topology);
+
 /* An object of everything that a user is told of a trial that has run. */
 json_t *sim_trial_figures(const struct sim_trial *trial);
 
