@@ -25,18 +25,10 @@ void sim_courier_open(struct sim_courier *courier, int rank_count)
     courier->senders = sl_alloc_zeroed((size_t)rank_count, sizeof *courier->senders);
 }
 
-void sim_table_clear(struct sl_table *table)
-{
-    for (uint32_t i = 0; i < table->made_count / SL_TABLE_CHUNK; i++)
-        free(table->chunks[i]);
-    free(table->chunks);
-}
-
 void sim_courier_close(struct sim_courier *courier)
 {
     sim_table_clear(&courier->letters);
-    sim_table_clear(&courier->tcp.connections);
-    sim_map_clear(&courier->tcp.by_pair);
+    sim_tcp_close(&courier->tcp);
     free(courier->outlets);
     free(courier->senders);
     sim_map_clear(&courier->leaving);

@@ -63,7 +63,4 @@ void sim_courier_on_sent(struct sim_courier *courier, struct sim_network *networ
 void sim_courier_on_delivery(struct sim_courier *courier, struct sim_network *network,
                              const struct sim_packet *packet);
 
-/* Frees a table with all that is in it. */
-void sim_table_clear(struct sl_table *table);
-
 #endif

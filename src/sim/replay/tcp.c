@@ -26,6 +26,12 @@ struct sim_tcp sim_tcp_open(const int *nodes)
     return (struct sim_tcp){nodes, SL_TABLE("connections", struct connection, NULL, 0), {0}};
 }
 
+void sim_tcp_close(struct sim_tcp *tcp)
+{
+    sim_table_clear(&tcp->connections);
+    sim_map_clear(&tcp->by_pair);
+}
+
 static struct connection *connection_of(struct sim_tcp *tcp, struct sim_ends ends)
 {
     struct sim_entry *entry = sim_map_enter(&tcp->by_pair, sim_key_of(ends.own, ends.peer, 0, 0));

@@ -5,8 +5,8 @@
  * acknowledgements of what comes the other way. */
 #ifndef SL_SIM_REPLAY_TCP_H
 #define SL_SIM_REPLAY_TCP_H
-#include "base/table.h"
 #include "sim/base/map.h"
+#include "sim/base/table.h"
 #include "sim/engine/network.h"
 
 struct sim_tcp {
@@ -21,6 +21,7 @@ struct sim_ends {
 };
 
 struct sim_tcp sim_tcp_open(const int *nodes);
+void sim_tcp_close(struct sim_tcp *tcp);
 
 /* How many of so many packets may be sent now, as one segment. They count as sent. */
 int sim_tcp_take_segment(struct sim_tcp *tcp, struct sim_network *network, struct sim_ends ends,
