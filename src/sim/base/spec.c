@@ -27,9 +27,7 @@ static void append_name(char list[SL_FAILURE_TEXT_BYTES], const char *name)
 
 void sim_spec_open(struct sim_spec *spec, const char *text)
 {
-    const char *colon = strchr(text, ':');
-    *spec = (struct sim_spec){
-        .text = text, .arguments = colon ? colon + 1 : "", .copy = sl_copy_text(text)};
+    *spec = (struct sim_spec){.text = text, .copy = sl_copy_text(text)};
     char *rest = spec->copy;
     spec->name = trim(strsep(&rest, ":"));
     while (rest && spec->item_count < SIM_SPEC_MOST_ITEMS) {

@@ -11,9 +11,8 @@
 enum { SIM_SPEC_MOST_ITEMS = 16 };
 
 struct sim_spec {
-    const char *text;      /* All of it. */
-    const char *name;      /* Before the colon. */
-    const char *arguments; /* After it, unsplit, for a maker that takes a path. Or "". */
+    const char *text; /* All of it. */
+    const char *name; /* Before the colon. */
     sl_status status;
 
     char *copy;

@@ -181,7 +181,6 @@ static void send_packet(struct sim_sender *sender, struct sim_network *network)
     sender->is_queued = true;
     sender->queued_ps = now_ps;
     sender->queued_bytes = packet.bytes;
-    sender->counts->sent += sim_flows_are_counted(sender->flows, now_ps);
     sim_send(network, &packet);
 }
 

@@ -14,7 +14,7 @@ enum sim_alarm { SIM_SEND_ALARM, SIM_LOSS_ALARM, SIM_START_ALARM, SIM_ALARMS };
 struct sim_flow_counts {
     int64_t finished_ps;
     /* While figures were taken: by the source, */
-    int64_t sent, lost, acked, acked_bytes, marked, validated, rtt_ns;
+    int64_t lost, acked, acked_bytes, marked, validated, rtt_ns;
     /* and by the destination. */
     int64_t received, reordered, latency_ns;
 };

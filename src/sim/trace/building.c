@@ -78,11 +78,10 @@ sl_status sim_fail_at(sl_status status, const char *format, ...)
 {
     if (status == SL_OK)
         return status;
-    char place[SL_FAILURE_TEXT_BYTES], cause[SL_FAILURE_TEXT_BYTES];
+    char place[SL_FAILURE_TEXT_BYTES];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
-    snprintf(cause, sizeof cause, "%s", sl_failure_text());
-    return sl_fail(status, "%s: %s", place, cause);
+    return sl_fail(status, "%s: %s", place, sl_failure_text());
 }
