@@ -1,6 +1,8 @@
-/* How good the rules in force are. The fastest method is found in one contest and meets the rules'
- * choice in another: the least of several noisy times would flatter it. */
-#include "tune/search.h"
+/* The fastest method is found in one contest and meets the rules' choice in another: the least of
+ * several noisy times would flatter it. */
+#include "tune/check.h"
+
+#include "tune/contest.h"
 
 #include <math.h>
 #include <stdio.h>

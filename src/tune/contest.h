@@ -16,6 +16,9 @@ struct sl_times {
 
 enum { SL_MOST_ROUNDS = 31 };
 
+/* A call that takes longer is all bandwidth, and longer ones would show nothing new. */
+#define SL_LONGEST_CALL_SECONDS 0.05
+
 /* The methods take turns, so that a slow spell of the machine falls on all alike. One that is far
  * behind another schedule drops out early. */
 struct sl_times sl_hold_contest(const struct sl_team *team, enum sl_collective collective,

@@ -4,6 +4,7 @@
 #include "mpi/coll/coll.h"
 #include "mpi/runtime/world.h"
 #include "stream/owner.h"
+#include "tune/check.h"
 #include "tune/progress.h"
 #include "tune/search.h"
 
