@@ -6,10 +6,10 @@
 #include "mpi/coll/plan.h"
 #include "mpi/coll/portion.h"
 #include "mpi/coll/watch.h"
+#include "mpi/error/failure.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* What a member says of its call. Lengths and types are left to the portions. */
 struct claim {
@@ -21,11 +21,6 @@ struct claim {
 struct letter {
     struct claim claim;
     struct sl_portion portion;
-};
-
-struct verdict {
-    sl_status status;
-    char text[SL_FAILURE_TEXT_BYTES];
 };
 
 struct sl_agreement {
@@ -40,7 +35,7 @@ struct sl_agreement {
         uint64_t balance; /* The hashes of all that is given, less those of all that is expected. */
     } sums;
     struct letter *letters;
-    struct verdict verdict, *verdicts;
+    struct sl_failure verdict, *verdicts;
     struct sl_schedule schedule;
     struct sl_run *run;
 };
@@ -140,13 +135,6 @@ static sl_status compare_portions(const struct sl_agreement *agreement, int rank
                             elements_of(given, "other mixed elements").text);
 }
 
-static void keep_verdict(struct verdict *verdict, sl_status status)
-{
-    verdict->status = status;
-    if (status != SL_OK)
-        memcpy(verdict->text, sl_failure_text(), sizeof verdict->text);
-}
-
 static sl_status judge(const struct sl_agreement *agreement, int size)
 {
     sl_status status = SL_OK;
@@ -192,11 +180,11 @@ static void begin_telling(struct sl_agreement *agreement, struct sl_comm *all)
 static void begin_judging(struct sl_agreement *agreement, struct sl_comm *all)
 {
     agreement->stage = JUDGING;
-    keep_verdict(&agreement->verdict, judge(agreement, all->size));
-    agreement->verdicts = sl_resize(NULL, (size_t)all->size, sizeof(struct verdict));
+    agreement->verdict = sl_failure_of(judge(agreement, all->size));
+    agreement->verdicts = sl_resize(NULL, (size_t)all->size, sizeof(struct sl_failure));
     open_stage(agreement,
-               sl_allgather_of(&agreement->verdict, sizeof(struct verdict), SL_BYTE,
-                               agreement->verdicts, sizeof(struct verdict), SL_BYTE, all));
+               sl_allgather_of(&agreement->verdict, sizeof(struct sl_failure), SL_BYTE,
+                               agreement->verdicts, sizeof(struct sl_failure), SL_BYTE, all));
 }
 
 /* Returns false if there is no further stage. */
@@ -225,7 +213,7 @@ bool sl_agreement_advance(struct sl_agreement *agreement)
         sl_run_close(agreement->run);
         sl_schedule_destroy(&agreement->schedule);
         if (status != SL_OK)
-            keep_verdict(&agreement->verdict, status);
+            agreement->verdict = sl_failure_of(status);
         if (status != SL_OK || !begin_next_stage(agreement))
             return true;
     }
@@ -263,8 +251,7 @@ bool sl_agreement_has_failed(const struct sl_agreement *agreement)
 
 sl_status sl_agreement_verdict(const struct sl_agreement *agreement)
 {
-    const struct verdict *verdict = &agreement->verdict;
-    return verdict->status == SL_OK ? SL_OK : sl_fail(verdict->status, "%s", verdict->text);
+    return sl_failure_recall(&agreement->verdict);
 }
 
 void sl_agreement_free(struct sl_agreement *agreement)

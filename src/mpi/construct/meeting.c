@@ -8,11 +8,10 @@
 #include "mpi/construct/acquaintance.h"
 #include "mpi/construct/group_code.h"
 #include "mpi/datatype/datatype.h"
+#include "mpi/error/failure.h"
 #include "stream/engine.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* "Sluice", and the version of what a meeting sends. */
 #define MARK UINT64_C(0x536c756963650001)
@@ -34,17 +33,12 @@ struct terms {
 /* Gives every member the leader's status, and if that is good its bytes. */
 static sl_status pass_on(const struct meeting *meeting, sl_status status, void *bytes, size_t count)
 {
-    struct {
-        sl_status status;
-        char text[SL_FAILURE_TEXT_BYTES];
-    } news = {status, ""};
-    if (status != SL_OK)
-        snprintf(news.text, sizeof news.text, "%s", sl_failure_text());
+    struct sl_failure news = sl_failure_of(status);
     status = sl_bcast(&news, sizeof news, SL_BYTE, meeting->leader, meeting->local);
     if (status != SL_OK)
         return status;
     if (news.status != SL_OK)
-        return sl_fail(news.status, "%s", news.text);
+        return sl_failure_recall(&news);
     return sl_bcast(bytes, (sl_count)count, SL_BYTE, meeting->leader, meeting->local);
 }
 

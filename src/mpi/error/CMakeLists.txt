@@ -1,1 +1,1 @@
-target_sources(sluice_mpi PRIVATE added.c codes.c errhandler.c)
+target_sources(sluice_mpi PRIVATE added.c codes.c errhandler.c failure.c)

@@ -4,27 +4,12 @@
 #include "mpi/op/op.h"
 #include "stream/engine.h"
 
-#include <string.h>
-
 struct sl_table sl_files = SL_TABLE("files", struct sl_file, NULL, 0);
 
 void sl_file_settle(const struct sl_file *file)
 {
     for (struct sl_waiter waiter = {0}; file->unfinished > 0;)
         sl_engine_step(&waiter);
-}
-
-void sl_failure_keep(struct sl_failure *failure, sl_status status)
-{
-    if (status != SL_OK && failure->status == SL_OK) {
-        failure->status = status;
-        memcpy(failure->text, sl_failure_text(), sizeof failure->text);
-    }
-}
-
-sl_status sl_failure_recall(const struct sl_failure *failure)
-{
-    return failure->status == SL_OK ? SL_OK : sl_fail(failure->status, "%s", failure->text);
 }
 
 sl_status sl_failure_adopt(const struct sl_failure *failure, int rank)
@@ -34,8 +19,7 @@ sl_status sl_failure_adopt(const struct sl_failure *failure, int rank)
 
 sl_status sl_agree_on(struct sl_comm *comm, sl_status status, const char *name, sl_count value)
 {
-    struct sl_failure own = {0};
-    sl_failure_keep(&own, status);
+    struct sl_failure own = sl_failure_of(status);
     enum { FIRST_FAILED, LEAST, INVERSE_OF_MOST, VOTES };
     sl_count votes[VOTES] = {status == SL_OK ? comm->size : comm->rank, value, ~value};
     status = sl_allreduce(SL_IN_PLACE, votes, VOTES, &sl_predefined_datatypes[SL_TYPE_COUNT],

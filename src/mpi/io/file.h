@@ -3,6 +3,7 @@
 #define SL_MPI_IO_FILE_H
 #include "base/list.h"
 #include "mpi/comm/comm.h"
+#include "mpi/error/failure.h"
 #include "mpi/io/datarep.h"
 #include "mpi/io/hints.h"
 #include "mpi/io/tiling.h"
@@ -18,12 +19,6 @@ enum sl_file_mode {
     SL_MODE_DELETE_ON_CLOSE = 1 << 6,
     SL_MODE_SEQUENTIAL = 1 << 7,
     SL_MODE_UNIQUE_OPEN = 1 << 8
-};
-
-/* A failure that is kept to be reported later, or by another thread or rank. It starts zeroed. */
-struct sl_failure {
-    sl_status status;
-    char text[SL_FAILURE_TEXT_BYTES];
 };
 
 struct sl_file_view {
@@ -68,12 +63,6 @@ sl_status sl_agree(struct sl_comm *comm, sl_status status);
 
 /* The same, and it fails with SL_ERR_NOT_SAME unless all give one value for this argument. */
 sl_status sl_agree_on(struct sl_comm *comm, sl_status status, const char *name, sl_count value);
-
-/* Keeps this thread's latest failure, unless `status` is SL_OK or there has been one before. */
-void sl_failure_keep(struct sl_failure *failure, sl_status status);
-
-/* Makes it this thread's latest failure again, if it is one, and returns its status. */
-sl_status sl_failure_recall(const struct sl_failure *failure);
 
 /* Another member's failure becomes this thread's. */
 sl_status sl_failure_adopt(const struct sl_failure *failure, int rank);

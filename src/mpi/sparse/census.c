@@ -4,10 +4,10 @@
 #include "mpi/coll/coll.h"
 #include "mpi/construct/hints.h"
 #include "mpi/datatype/datatype.h"
+#include "mpi/error/failure.h"
 #include "mpi/op/op.h"
 #include "transport/transport.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { SKETCH_BUCKETS = 32 };
@@ -33,11 +33,6 @@ struct census {
 };
 
 enum { CENSUS_NUMBERS = sizeof(struct census) / sizeof(int64_t) };
-
-struct refusal {
-    sl_status failure;
-    char text[SL_FAILURE_TEXT_BYTES];
-};
 
 static struct sketch sketch_of(const struct sl_index_set *set)
 {
@@ -119,7 +114,7 @@ static sl_status pool_replicated(struct census *census, uint64_t digest,
 }
 
 /* If any rank refuses, `refusal` goes from the lowest that does to all the others. */
-static sl_status pool(struct census *census, struct refusal *refusal, struct sl_comm *comm)
+static sl_status pool(struct census *census, struct sl_failure *refusal, struct sl_comm *comm)
 {
     sl_status status =
         sl_allreduce(SL_IN_PLACE, census, CENSUS_NUMBERS, &sl_predefined_datatypes[SL_TYPE_INT64_T],
@@ -129,7 +124,7 @@ static sl_status pool(struct census *census, struct refusal *refusal, struct sl_
     int refuser = comm->size - (int)census->refuser;
     status = sl_bcast(refusal, sizeof *refusal, SL_BYTE, refuser, comm);
     return status != SL_OK ? status
-                           : sl_fail(refusal->failure, "on rank %d, %s", refuser, refusal->text);
+                           : sl_fail(refusal->status, "on rank %d, %s", refuser, refusal->text);
 }
 
 static sl_status require_agreement(const struct census *census)
@@ -161,7 +156,7 @@ sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index
                             .wanted = sketch_of(wanted)};
     sl_status status = is_replicated
                            ? pool_replicated(&census, digest_of_indices(given, wanted), team)
-                           : pool(&census, &(struct refusal){0}, team->comm);
+                           : pool(&census, &(struct sl_failure){0}, team->comm);
     if (status == SL_OK)
         status = require_agreement(&census);
     if (status != SL_OK)
@@ -178,15 +173,13 @@ sl_status sl_census_take(const struct sl_index_set *given, const struct sl_index
 
 sl_status sl_census_refuse_in(sl_status failure, struct sl_sparse_team *team)
 {
-    struct refusal own = {.failure = failure};
-    snprintf(own.text, sizeof own.text, "%s", sl_failure_text());
-    struct refusal lowest = own;
+    struct sl_failure own = sl_failure_of(failure), lowest = own;
     struct census census = {.refuser = team->size - team->rank};
     if (team->replica_count > 1)
         pool_replicated(&census, 0, team);
     else
         pool(&census, &lowest, team->comm);
-    return sl_fail(failure, "%s", own.text);
+    return sl_failure_recall(&own);
 }
 
 sl_status sl_census_refuse(sl_status failure, struct sl_comm *comm)

@@ -7,7 +7,8 @@
 #include "mpi/coll/coll.h"
 #include "mpi/construct/create.h"
 #include "mpi/deadlock/deadlock.h"
-#include "mpi/io/file.h"
+#include "mpi/error/failure.h"
+#include "mpi/op/op.h"
 #include "mpi/trace/definitions.h"
 #include "mpi/trace/format.h"
 #include "mpi/trace/objects.h"
@@ -36,11 +37,10 @@ static struct {
 /* If any rank has failed, all do, with the text of the first. */
 static sl_status agree(sl_status own)
 {
-    struct sl_failure failure = {0};
     if (own == SL_OK && sl_otf2_failure())
         own = sl_fail(SL_ERR_OTHER, "rank %d cannot write in '%s': %s", sl_job.rank,
                       trace.directory, sl_otf2_failure());
-    sl_failure_keep(&failure, own);
+    struct sl_failure failure = sl_failure_of(own);
     int first = own == SL_OK ? sl_job.size : sl_job.rank;
     sl_status status = sl_allreduce(SL_IN_PLACE, &first, 1, &sl_predefined_datatypes[SL_TYPE_INT],
                                     &sl_predefined_ops[SL_OP_MIN], trace.comm);
