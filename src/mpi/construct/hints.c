@@ -7,7 +7,6 @@
 
 static const char *const own_keys[] = {SL_ALGORITHM_KEY, SL_PRIORITY_KEY, SL_DEGREES_KEY,
                                        SL_REPLICAS_KEY};
-static const char asserted_kinds_key[] = "mpi_assert_memory_alloc_kinds";
 
 static const char *const assertions[] = {
     "mpi_assert_no_any_tag",
@@ -41,15 +40,12 @@ sl_status sl_comm_set_info(struct sl_comm *comm, const struct sl_info *info)
     if (sl_info_find(info, SL_PRIORITY_KEY))
         sl_priority_set(comm, priority);
     sl_plan_forget(comm);
-    for (size_t i = 0; i < SL_COUNT_OF(assertions); i++) {
-        const char *key = assertions[i];
-        if (sl_info_find(info, key))
-            sl_info_put_bool(hints_of(comm), key,
-                             sl_info_bool(info, key, sl_info_bool(comm->hints, key, false)));
-    }
-    const char *kinds = sl_info_find(info, asserted_kinds_key);
-    if (kinds && sl_memory_kinds_are_supported(kinds))
-        sl_info_put(hints_of(comm), asserted_kinds_key, kinds);
+    for (size_t i = 0; i < SL_COUNT_OF(assertions); i++)
+        if (sl_info_find(info, assertions[i]))
+            sl_info_take_flag(hints_of(comm), info, assertions[i]);
+    const char *kinds = sl_memory_kinds_asserted(info);
+    if (kinds)
+        sl_info_put(hints_of(comm), SL_ASSERTED_KINDS_KEY, kinds);
     for (size_t i = 0; i < SL_COUNT_OF(own_keys); i++) {
         const char *value = sl_info_find(info, own_keys[i]);
         if (value)
@@ -62,7 +58,7 @@ sl_status sl_comm_get_info(const struct sl_comm *comm, struct sl_info **info)
 {
     *info = sl_info_copy(comm->hints);
     for (size_t i = 0; i < SL_COUNT_OF(assertions); i++)
-        sl_info_put_bool(*info, assertions[i], sl_info_bool(*info, assertions[i], false));
+        sl_info_take_flag(*info, NULL, assertions[i]);
     sl_info_put(*info, SL_MEMORY_KINDS_KEY, sl_memory_kinds(comm));
     return SL_OK;
 }

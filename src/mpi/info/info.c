@@ -85,6 +85,11 @@ void sl_info_put_number(struct sl_info *info, const char *key, int64_t value)
     sl_info_put(info, key, text);
 }
 
+void sl_info_take_flag(struct sl_info *hints, const struct sl_info *given, const char *key)
+{
+    sl_info_put_bool(hints, key, sl_info_bool(given, key, sl_info_bool(hints, key, false)));
+}
+
 bool sl_info_remove(struct sl_info *info, const char *key)
 {
     struct sl_info_entry *entry = entry_of(info, key);

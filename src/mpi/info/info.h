@@ -36,6 +36,9 @@ void sl_info_put(struct sl_info *info, const char *key, const char *value);
 void sl_info_put_bool(struct sl_info *info, const char *key, bool value);
 void sl_info_put_number(struct sl_info *info, const char *key, int64_t value);
 
+/* Sets a flag in `hints`: as `given` has it, or else as it was, or else to false. */
+void sl_info_take_flag(struct sl_info *hints, const struct sl_info *given, const char *key);
+
 /* Returns false if there was no such key. */
 bool sl_info_remove(struct sl_info *info, const char *key);
 

@@ -22,14 +22,17 @@ static bool is_supported(const char *kind)
     return is_known;
 }
 
-bool sl_memory_kinds_are_supported(const char *list)
+const char *sl_memory_kinds_asserted(const struct sl_info *info)
 {
+    const char *list = sl_info_find(info, SL_ASSERTED_KINDS_KEY);
+    if (!list)
+        return NULL;
     char *copy = sl_copy_text(list), *rest = copy;
     bool all_are = true;
     while (all_are && rest)
         all_are = is_supported(strsep(&rest, ","));
     free(copy);
-    return all_are;
+    return all_are ? list : NULL;
 }
 
 void sl_memory_kinds_grant(struct sl_info *hints, const char *wanted)

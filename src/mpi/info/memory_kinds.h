@@ -5,12 +5,14 @@
 #include "mpi/info/info.h"
 
 #define SL_MEMORY_KINDS_KEY "mpi_memory_alloc_kinds"
+#define SL_ASSERTED_KINDS_KEY "mpi_assert_memory_alloc_kinds"
 #define SL_USUAL_MEMORY_KINDS "mpi,system"
 
-bool sl_memory_kinds_are_supported(const char *list);
+/* The list that `info` asserts, or NULL unless it has one and all in it are supported. */
+const char *sl_memory_kinds_asserted(const struct sl_info *info);
 
-/* Sets that key: to the usual kinds, and those of `wanted` that are supported, as the program wrote
- * them. `wanted` may be NULL. */
+/* Sets SL_MEMORY_KINDS_KEY: to the usual kinds, and those of `wanted` that are supported, as the
+ * program wrote them. `wanted` may be NULL. */
 void sl_memory_kinds_grant(struct sl_info *hints, const char *wanted);
 
 #endif

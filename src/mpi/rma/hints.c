@@ -37,16 +37,11 @@ static bool is_made_of(const char *value, const char *const *words)
     return has_words;
 }
 
-static void keep_flag(struct sl_info *hints, const struct sl_info *info, const char *key)
-{
-    sl_info_put_bool(hints, key, sl_info_bool(info, key, sl_info_bool(hints, key, false)));
-}
-
 sl_status sl_win_set_info(struct sl_win *win, const struct sl_info *info)
 {
     static const char granularity[] = "mpi_accumulate_granularity";
     struct sl_info *hints = win->hints;
-    keep_flag(hints, info, "no_locks");
+    sl_info_take_flag(hints, info, "no_locks");
     int64_t before = sl_info_number(hints, granularity, 0, INT64_MAX, 0);
     sl_info_put_number(hints, granularity, sl_info_number(info, granularity, 0, INT64_MAX, before));
     for (size_t i = 0; i < SL_COUNT_OF(lists); i++) {
@@ -59,15 +54,14 @@ sl_status sl_win_set_info(struct sl_win *win, const struct sl_info *info)
 
 void sl_win_open_hints(struct sl_win *win, const struct sl_info *info)
 {
-    static const char asserted_kinds[] = "mpi_assert_memory_alloc_kinds";
     win->hints = sl_info_new();
     for (size_t i = 0; i < SL_COUNT_OF(fixed_flags); i++)
-        keep_flag(win->hints, info, fixed_flags[i]);
+        sl_info_take_flag(win->hints, info, fixed_flags[i]);
     for (size_t i = 0; i < SL_COUNT_OF(lists); i++)
         sl_info_put(win->hints, lists[i].key, lists[i].usual);
-    const char *kinds = sl_info_find(info, asserted_kinds);
-    if (kinds && sl_memory_kinds_are_supported(kinds))
-        sl_info_put(win->hints, asserted_kinds, kinds);
+    const char *kinds = sl_memory_kinds_asserted(info);
+    if (kinds)
+        sl_info_put(win->hints, SL_ASSERTED_KINDS_KEY, kinds);
     sl_win_set_info(win, info);
 }
 
