@@ -173,10 +173,8 @@ sl_status abi_comm_get_name(const struct sl_comm *comm, char *name, int *length)
 {
     if (!comm)
         return sl_name_get(NULL, "MPI_COMM_NULL", name, length);
-    const char *unset = comm == SL_COMM_WORLD  ? "MPI_COMM_WORLD"
-                        : comm == SL_COMM_SELF ? "MPI_COMM_SELF"
-                                               : "";
-    return sl_name_get(&comm->name, unset, name, length);
+    const char *predefined = sl_comm_predefined_name(comm);
+    return sl_name_get(&comm->name, predefined ? predefined : "", name, length);
 }
 
 sl_status abi_type_get_name(const struct sl_datatype *type, char *name, int *length)

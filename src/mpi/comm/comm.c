@@ -96,6 +96,11 @@ struct sl_comm *sl_comm_twin(const struct sl_comm *comm)
     return sl_comm_congruent(comm, comm->context + SL_CONTEXTS_PER_COMM / 2);
 }
 
+const char *sl_comm_predefined_name(const struct sl_comm *comm)
+{
+    return comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : comm == SL_COMM_SELF ? "MPI_COMM_SELF" : NULL;
+}
+
 sl_status sl_require_intracomm(const char *name, const struct sl_comm *comm)
 {
     if (!sl_comm_is_inter(comm))

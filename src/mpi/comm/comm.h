@@ -129,6 +129,9 @@ static inline int sl_prepare_collective(struct sl_comm *comm)
     return SL_FIRST_PERSISTENT_TAG + (int)(comm->persistent_count++ % SL_FIRST_PERSISTENT_TAG);
 }
 
+/* The name of its constant, or NULL unless it is predefined. */
+const char *sl_comm_predefined_name(const struct sl_comm *comm);
+
 /* Each fails with SL_ERR_COMM for the other kind. `name` is the parameter's. */
 sl_status sl_require_intracomm(const char *name, const struct sl_comm *comm);
 sl_status sl_require_intercomm(const char *name, const struct sl_comm *comm);

@@ -7,7 +7,7 @@ sl_status sl_comm_let_go(struct sl_comm *comm)
 {
     if (sl_object_is_predefined(&comm->object))
         return sl_fail(SL_ERR_COMM, "%s is predefined, and cannot be freed",
-                       comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+                       sl_comm_predefined_name(comm));
     sl_status status = sl_attributes_clear(&comm->attributes, comm);
     if (status != SL_OK)
         return status;

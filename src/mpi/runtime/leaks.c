@@ -42,7 +42,7 @@ static struct sl_phrase named(const struct sl_name *name)
 static struct sl_phrase comm_phrase(const struct sl_comm *comm)
 {
     if (sl_object_is_predefined(&comm->object) && !comm->name.text)
-        return sl_phrase("%s", comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
+        return sl_phrase("%s", sl_comm_predefined_name(comm));
     return sl_phrase("a communicator of size %d%s", comm->size, named(&comm->name).text);
 }
 

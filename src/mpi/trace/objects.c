@@ -86,7 +86,7 @@ static const char *name_of(const struct sl_comm *comm)
     const struct sl_win *win = window_of(comm);
     if (win || comm->name.text)
         return win ? win->name.text : comm->name.text;
-    return comm == SL_COMM_WORLD ? "MPI_COMM_WORLD" : comm == SL_COMM_SELF ? "MPI_COMM_SELF" : NULL;
+    return sl_comm_predefined_name(comm);
 }
 
 uint32_t sl_trace_comm(struct sl_comm *comm)
