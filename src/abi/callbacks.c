@@ -5,7 +5,7 @@ static void invoke_user_function(abi_function *function, const void *in, void *i
                                  sl_count count, struct sl_datatype *type)
 {
     for (sl_count done = 0; done < count; done += INT32_MAX) {
-        MPI_Datatype handle = ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
+        MPI_Datatype handle = abi_datatype_out(type);
         int length = (int)SL_MIN(count - done, INT32_MAX);
         sl_count offset = done * type->extent;
         ((MPI_User_function *)function)(sl_displace(in, offset), sl_displace(inout, offset),
@@ -16,7 +16,7 @@ static void invoke_user_function(abi_function *function, const void *in, void *i
 static void invoke_large_user_function(abi_function *function, const void *in, void *inout,
                                        sl_count count, struct sl_datatype *type)
 {
-    MPI_Datatype handle = ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
+    MPI_Datatype handle = abi_datatype_out(type);
     MPI_Count length = count;
     ((MPI_User_function_c *)function)((void *)in, inout, &length, &handle);
 }

@@ -117,7 +117,7 @@ sl_status abi_type_get_contents_c(const struct sl_datatype *type, sl_count max_i
     }
     for (sl_count i = 0; i < description.type_count; i++) {
         struct sl_datatype *older = sl_datatype_hand_out(description.types[i]);
-        types[i] = ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, older));
+        types[i] = abi_datatype_out(older);
     }
     return SL_OK;
 }

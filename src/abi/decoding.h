@@ -9,7 +9,7 @@ static inline MPI_Datatype abi_constructed_type_out(struct sl_datatype *type, bo
 {
     if (type)
         type->recipe.is_large = is_large;
-    return ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
+    return abi_datatype_out(type);
 }
 
 /* These two refuse a type that a large-count constructor made. */

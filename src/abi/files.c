@@ -70,11 +70,6 @@ sl_status abi_view_displacement_in(const char *name, MPI_Offset displacement, sl
     return is_current ? SL_OK : abi_require_not_negative(name, displacement, SL_ERR_ARG);
 }
 
-static MPI_Datatype handle_of(const struct sl_datatype *type)
-{
-    return ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
-}
-
 /* The standard has every failure of these functions raised as one class. */
 static sl_status status_of(const char *what, int code)
 {
@@ -89,7 +84,7 @@ static sl_status invoke_converter(abi_function *function, struct sl_elements ele
 {
     return status_of("conversion",
                      ((MPI_Datarep_conversion_function *)function)(
-                         elements.buffer, handle_of(elements.type), (int)elements.count,
+                         elements.buffer, abi_datatype_out(elements.type), (int)elements.count,
                          elements.file_form, elements.first, state));
 }
 
@@ -97,15 +92,15 @@ static sl_status invoke_large_converter(abi_function *function, struct sl_elemen
                                         void *state)
 {
     return status_of("conversion", ((MPI_Datarep_conversion_function_c *)function)(
-                                       elements.buffer, handle_of(elements.type), elements.count,
-                                       elements.file_form, elements.first, state));
+                                       elements.buffer, abi_datatype_out(elements.type),
+                                       elements.count, elements.file_form, elements.first, state));
 }
 
 static sl_status invoke_sizer(abi_function *function, struct sl_datatype *basic, sl_count *bytes,
                               void *state)
 {
     MPI_Aint extent = 0;
-    int code = ((MPI_Datarep_extent_function *)function)(handle_of(basic), &extent, state);
+    int code = ((MPI_Datarep_extent_function *)function)(abi_datatype_out(basic), &extent, state);
     *bytes = extent;
     return status_of("extent", code);
 }

@@ -128,6 +128,11 @@ ABI_INLINE sl_status abi_committed_datatype_in(const char *name, MPI_Datatype ty
     return abi_require_found(&abi_datatype_kind, name, bits, *ours);
 }
 
+static inline MPI_Datatype abi_datatype_out(const struct sl_datatype *type)
+{
+    return ABI_HANDLE(MPI_Datatype, abi_handle_out(&abi_datatype_kind, type));
+}
+
 /* The type of `count` elements. Programs written for MPICH give none for an empty message. */
 ABI_INLINE sl_status abi_type_of_in(const char *name, MPI_Datatype type, sl_count count,
                                     struct sl_datatype **ours)

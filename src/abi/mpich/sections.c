@@ -68,7 +68,7 @@ static void fit(struct abi_held *held, const char *name, const struct abi_sectio
                     name, (long long)bytes_of(section), message->count, type->name);
     } else if (hold_type(held, section, message->count, type)) {
         message->count = 1;
-        message->type = (MPI_Datatype)abi_handle_out(&abi_datatype_kind, held->first->type);
+        message->type = abi_datatype_out(held->first->type);
     }
 }
 
