@@ -1,7 +1,7 @@
 /* The hints that a file follows. docs/files.md describes them. */
 #ifndef SL_MPI_IO_HINTS_H
 #define SL_MPI_IO_HINTS_H
-#include "mpi/types.h"
+#include "mpi/io/roster.h"
 
 enum sl_choice { SL_AUTOMATIC, SL_ENABLED, SL_DISABLED };
 
@@ -11,15 +11,6 @@ struct sl_file_hints {
     int aggregator_count;
     enum sl_choice aggregates[2], sieves[2];
 };
-
-/* The ranks of a file, as aggregators are chosen from them. */
-struct sl_roster {
-    int *ranks; /* The first rank of each host, then the second of each, and so on. */
-    int host_count;
-};
-
-/* Collective. The caller frees `ranks`. */
-sl_status sl_roster_make(struct sl_comm *comm, struct sl_roster *roster);
 
 struct sl_file_hints sl_default_hints(const struct sl_roster *roster, int size);
 
