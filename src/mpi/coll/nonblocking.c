@@ -7,6 +7,7 @@
 #include "mpi/coll/run.h"
 #include "mpi/coll/watch.h"
 #include "mpi/op/op.h"
+#include "mpi/p2p/batch.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/task.h"
 
@@ -152,4 +153,20 @@ sl_status sl_operation_prepare(struct sl_operation operation, const struct sl_in
     open_run(collective);
     *request = collective->task;
     return SL_OK;
+}
+
+static void count_out(struct sl_request *collective)
+{
+    struct sl_batch *batch = collective->owner;
+    sl_task_destroy(collective);
+    if (--batch->pending == 0)
+        sl_chore_defer(batch->then);
+}
+
+void sl_batch_operate(struct sl_batch *batch, struct sl_operation operation)
+{
+    struct sl_request *collective;
+    sl_operation_begin(operation, &collective);
+    batch->pending++;
+    sl_request_hand_over(collective, count_out, batch);
 }

@@ -33,6 +33,11 @@ sl_status sl_operation_begin(struct sl_operation operation, struct sl_request **
 sl_status sl_operation_prepare(struct sl_operation operation, const struct sl_info *info,
                                struct sl_request **request);
 
+struct sl_batch;
+
+/* Begins a collective that cannot fail, as one more transfer of a batch that has a chore. */
+void sl_batch_operate(struct sl_batch *batch, struct sl_operation operation);
+
 /* Writes this rank's schedule, whose peers are ranks of sl_comm_all. */
 void sl_operation_write(const struct sl_operation *operation, const struct sl_forced *forced,
                         struct sl_schedule *schedule);

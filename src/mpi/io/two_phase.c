@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "mpi/coll/describe.h"
 #include "mpi/io/window.h"
-#include "mpi/p2p/task.h"
+#include "stream/owner.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,22 +54,6 @@ struct sl_two_phase {
 
 static void begin_round(struct sl_two_phase *run);
 static void begin_group(struct sl_two_phase *run);
-
-static void count_out(struct sl_request *collective)
-{
-    struct sl_batch *batch = collective->owner;
-    sl_task_destroy(collective);
-    if (--batch->pending == 0)
-        sl_chore_defer(batch->then);
-}
-
-void sl_batch_operate(struct sl_batch *batch, struct sl_operation operation)
-{
-    struct sl_request *collective;
-    sl_operation_begin(operation, &collective);
-    batch->pending++;
-    sl_request_hand_over(collective, count_out, batch);
-}
 
 static size_t pieces_bytes(struct sl_share share)
 {

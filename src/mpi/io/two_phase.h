@@ -7,12 +7,8 @@
  * many pairs at once as a fixed amount of memory allows. */
 #ifndef SL_MPI_IO_TWO_PHASE_H
 #define SL_MPI_IO_TWO_PHASE_H
-#include "mpi/coll/operation.h"
 #include "mpi/io/access.h"
 #include "mpi/p2p/batch.h"
-
-/* Begins a collective that cannot fail, as one more transfer of a batch that has a chore. */
-void sl_batch_operate(struct sl_batch *batch, struct sl_operation operation);
 
 struct sl_two_phase;
 
