@@ -189,6 +189,8 @@ static void note_held_errhandlers(uint32_t *held)
         note_held(held, win->errors.handler);
     for (const struct sl_file *file = NULL; (file = sl_table_next(&sl_files, file));)
         note_held(held, file->errors.handler);
+    for (const struct sl_session *session = NULL; (session = sl_table_next(&sl_sessions, session));)
+        note_held(held, session->errors.handler);
 }
 
 static void note_held_types(uint32_t *held)

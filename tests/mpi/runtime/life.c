@@ -35,6 +35,20 @@ static void open_session(void)
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &sessions[session_count++]);
 }
 
+static void ignore_error(MPI_Session *session, int *code, ...)
+{
+    (void)session, (void)code;
+}
+
+/* Leaves the session with the handler's only reference. */
+static void open_with_handler(void)
+{
+    MPI_Errhandler handler;
+    MPI_Session_create_errhandler(ignore_error, &handler);
+    MPI_Session_init(MPI_INFO_NULL, handler, &sessions[session_count++]);
+    MPI_Errhandler_free(&handler);
+}
+
 static void close_session(void)
 {
     MPI_Session_finalize(&sessions[--session_count]);
@@ -191,6 +205,7 @@ static const struct {
     {"finalize", finalize},
     {"world", talk_in_world},
     {"open", open_session},
+    {"open_with_handler", open_with_handler},
     {"close", close_session},
     {"close_at_exit", close_at_exit},
     {"close_with_freed_requests", close_with_freed_requests},

@@ -73,6 +73,9 @@ class Lives(LaunchTest):
     def test_the_last_session_may_close_in_an_exit_handler(self):
         self.assert_lives("close_at_exit open open talk close", SLUICE_TRANSPORT="tcp")
 
+    def test_the_handler_of_a_session_that_closes_last_is_no_leak(self):
+        self.assert_lives("close_at_exit open_with_handler open close", SLUICE_CHECK="1")
+
     def test_a_session_is_not_the_world_model(self):
         done = self.live("open state init state finalize state close", ranks=1)
         self.assert_prints(done, ["00 10 11 "])
