@@ -100,7 +100,7 @@ def measure(
         by_ranks[point.ranks].append(point)
     seconds: dict[Point, float] = {}
     for ranks, own in by_ranks.items():
-        cases = [f"alltoall:{32 * KIB // ranks * 8}"] * 2 + ["barrier:0"] * SETTLING_CASES
+        cases = [f"alltoall:{64 * KIB // ranks * 8}"] * 2 + ["barrier:0"] * SETTLING_CASES
         cases += [f"{point.case}:{point.length}" for point in own]
         batches = library.time(ranks, transport, cases, batch_seconds, 2)
         seconds |= {point: min(times) for point, times in zip(own, batches[-len(own) :])}
