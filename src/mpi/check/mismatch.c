@@ -56,26 +56,54 @@ static const char *const names[SL_FORM_COUNT] = {
 };
 
 struct fields {
-    int form, op, type, root, manner, is_hearsay, bytes;
+    int form, manner, op, type, root, bytes;
 };
 
 /* In the order in which they are looked for. */
 enum difference { NONE, CALL, ROOT, OP, TYPE, BYTES };
+enum { DIFFERENCE_BITS = 3 };
 
-static int field(sl_signature signature, int first_bit, int end_bit)
+struct bits {
+    int first, end;
+};
+
+static const struct bits form_bits = {SL_FORM_BIT, SL_MANNER_BIT},
+                         manner_bits = {SL_MANNER_BIT, SL_OP_BIT};
+
+static const struct bits bits_of[1 << DIFFERENCE_BITS] = {
+    [CALL] = {SL_FORM_BIT, SL_OP_BIT},
+    [ROOT] = {SL_ROOT_BIT, SL_HEARSAY_BIT},
+    [OP] = {SL_OP_BIT, SL_TYPE_BIT},
+    [TYPE] = {SL_TYPE_BIT, SL_ROOT_BIT},
+    [BYTES] = {SL_BYTES_BIT, SL_SIGNATURE_BITS}};
+
+/* Hearsay keeps the form. Then it says what differs, and gives that field of each side. */
+static const struct bits difference_bits = {SL_MANNER_BIT, SL_MANNER_BIT + DIFFERENCE_BITS},
+                         side_bits[2] = {{SL_MANNER_BIT + DIFFERENCE_BITS, SL_HEARSAY_BIT},
+                                         {SL_BYTES_BIT, SL_SIGNATURE_BITS}};
+_Static_assert(SL_HEARSAY_BIT - SL_MANNER_BIT - DIFFERENCE_BITS >= SL_SIGNATURE_BITS - SL_BYTES_BIT,
+               "hearsay has room for two lengths");
+
+static sl_signature mask_of(struct bits bits)
 {
-    return (int)(signature >> first_bit & ((1U << (end_bit - first_bit)) - 1));
+    return ((UINT64_C(1) << (bits.end - bits.first)) - 1) << bits.first;
+}
+
+static int field(sl_signature signature, struct bits bits)
+{
+    return (int)((signature & mask_of(bits)) >> bits.first);
+}
+
+static sl_signature with_field(sl_signature signature, struct bits bits, int value)
+{
+    return (signature & ~mask_of(bits)) | ((sl_signature)value << bits.first & mask_of(bits));
 }
 
 static struct fields fields_of(sl_signature signature)
 {
-    return (struct fields){field(signature, SL_FORM_BIT, SL_OP_BIT),
-                           field(signature, SL_OP_BIT, SL_TYPE_BIT),
-                           field(signature, SL_TYPE_BIT, SL_ROOT_BIT),
-                           field(signature, SL_ROOT_BIT, SL_MANNER_BIT),
-                           field(signature, SL_MANNER_BIT, SL_HEARSAY_BIT),
-                           field(signature, SL_HEARSAY_BIT, SL_BYTES_BIT),
-                           field(signature, SL_BYTES_BIT, SL_SIGNATURE_BITS)};
+    return (struct fields){field(signature, form_bits),     field(signature, manner_bits),
+                           field(signature, bits_of[OP]),   field(signature, bits_of[TYPE]),
+                           field(signature, bits_of[ROOT]), field(signature, bits_of[BYTES])};
 }
 
 static bool hold_same_numbers(int type, int other)
@@ -85,8 +113,9 @@ static bool hold_same_numbers(int type, int other)
                                  sl_number_of(&sl_predefined_datatypes[other]));
 }
 
-static enum difference difference_of(struct fields own, struct fields theirs)
+static enum difference difference_of(sl_signature own_signature, sl_signature their_signature)
 {
+    struct fields own = fields_of(own_signature), theirs = fields_of(their_signature);
     if (own.form != theirs.form || own.manner != theirs.manner)
         return CALL;
     if (own.root != theirs.root)
@@ -100,13 +129,33 @@ static enum difference difference_of(struct fields own, struct fields theirs)
 
 bool sl_signatures_agree(sl_signature own, sl_signature theirs)
 {
-    return !fields_of(theirs).is_hearsay &&
-           difference_of(fields_of(own), fields_of(theirs)) == NONE;
+    return !sl_is_hearsay(theirs) && difference_of(own, theirs) == NONE;
 }
 
 bool sl_is_same_call(sl_signature own, sl_signature theirs)
 {
-    return difference_of(fields_of(own), fields_of(theirs)) != CALL;
+    return difference_of(own, theirs) != CALL;
+}
+
+sl_signature sl_hearsay_of(sl_signature own, sl_signature theirs)
+{
+    if (sl_is_hearsay(theirs))
+        return theirs;
+    enum difference difference = difference_of(own, theirs);
+    sl_signature hearsay = (own & mask_of(form_bits)) | UINT64_C(1) << SL_HEARSAY_BIT;
+    hearsay = with_field(hearsay, difference_bits, (int)difference);
+    hearsay = with_field(hearsay, side_bits[0], field(own, bits_of[difference]));
+    return with_field(hearsay, side_bits[1], field(theirs, bits_of[difference]));
+}
+
+/* A side that this rank is not on. What hearsay leaves out is taken to be as in its own call. */
+static sl_signature other_side(sl_signature own, sl_signature hearsay)
+{
+    sl_signature rest = with_field(own, form_bits, field(hearsay, form_bits));
+    struct bits bits = bits_of[field(hearsay, difference_bits)];
+    sl_signature first = with_field(rest, bits, field(hearsay, side_bits[0]));
+    return difference_of(own, first) != NONE ? first
+                                             : with_field(rest, bits, field(hearsay, side_bits[1]));
 }
 
 struct sl_phrase sl_phrase(const char *format, ...)
@@ -181,8 +230,11 @@ static struct sl_phrase argument(const struct sl_comm *comm, struct fields call,
 sl_status sl_fail_mismatch(const struct sl_comm *comm, sl_signature own, int rank,
                            sl_signature theirs)
 {
+    bool is_hearsay = sl_is_hearsay(theirs);
+    if (is_hearsay)
+        theirs = other_side(own, theirs);
     struct fields own_call = fields_of(own), their_call = fields_of(theirs);
-    enum difference difference = difference_of(own_call, their_call);
+    enum difference difference = difference_of(own, theirs);
     if (difference == NONE)
         return sl_fail(SL_ERR_NOT_SAME,
                        MISMATCH "%s calls %s, but %s has found that not all ranks make that call "
@@ -193,7 +245,7 @@ sl_status sl_fail_mismatch(const struct sl_comm *comm, sl_signature own, int ran
     return sl_fail(is_longer ? SL_ERR_TRUNCATE : SL_ERR_NOT_SAME,
                    MISMATCH "%s calls %s%s, but %s%s calls %s%s", self(comm).text,
                    sl_call_of(own).text, argument(comm, own_call, difference).text,
-                   member(comm, rank).text, their_call.is_hearsay ? " knows of one that" : "",
+                   member(comm, rank).text, is_hearsay ? " knows of one that" : "",
                    sl_call_of(theirs).text, argument(comm, their_call, difference).text);
 }
 

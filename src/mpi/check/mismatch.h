@@ -12,6 +12,10 @@ SL_COLD bool sl_signatures_agree(sl_signature own, sl_signature theirs);
 /* Whether the two are of one call, whatever its arguments. */
 bool sl_is_same_call(sl_signature own, sl_signature theirs);
 
+/* What a member that has found a mismatch tells the rest, in place of its signature. It holds both
+ * sides of the difference, as the hearer may be on either. It agrees with no signature. */
+SL_COLD sl_signature sl_hearsay_of(sl_signature own, sl_signature theirs);
+
 /* Describes how another member's call differs from this rank's. Gives SL_ERR_TRUNCATE if it has
  * just more data, and otherwise SL_ERR_NOT_SAME, as the functions below do. */
 SL_COLD sl_status sl_fail_mismatch(const struct sl_comm *comm, sl_signature own, int rank,

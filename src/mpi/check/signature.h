@@ -68,11 +68,11 @@ typedef uint64_t sl_signature;
  * large for its field loses bits, in the same way on all members. */
 enum sl_signature_field {
     SL_FORM_BIT = 0,
-    SL_OP_BIT = 6,
-    SL_TYPE_BIT = 10,
-    SL_ROOT_BIT = 17,
-    SL_MANNER_BIT = 34,
-    SL_HEARSAY_BIT = 36, /* The sender passes on a third member's signature. */
+    SL_MANNER_BIT = 6,
+    SL_OP_BIT = 8,
+    SL_TYPE_BIT = 12,
+    SL_ROOT_BIT = 19,
+    SL_HEARSAY_BIT = 36, /* The word has other fields: see sl_hearsay_of. */
     SL_BYTES_BIT = 37,
     SL_SIGNATURE_BITS = 64
 };
@@ -86,7 +86,7 @@ enum {
     SL_BYTES_VARY = 2 * SL_MANY_BYTES - 1
 };
 
-_Static_assert(SL_FORM_COUNT <= 1 << (SL_OP_BIT - SL_FORM_BIT) &&
+_Static_assert(SL_FORM_COUNT <= 1 << (SL_MANNER_BIT - SL_FORM_BIT) &&
                    SL_COMMUTATIVE_USER_OP < 1 << (SL_TYPE_BIT - SL_OP_BIT) &&
                    SL_TYPE_MIXED < 1 << (SL_ROOT_BIT - SL_TYPE_BIT),
                "each field has room");
@@ -94,7 +94,7 @@ _Static_assert(SL_FORM_COUNT <= 1 << (SL_OP_BIT - SL_FORM_BIT) &&
 /* A signature is the `|` of these parts. */
 SL_INLINE sl_signature sl_sign_root(int root)
 {
-    return (sl_signature)((unsigned)root % (1 << (SL_MANNER_BIT - SL_ROOT_BIT))) << SL_ROOT_BIT;
+    return (sl_signature)((unsigned)root % (1 << (SL_HEARSAY_BIT - SL_ROOT_BIT))) << SL_ROOT_BIT;
 }
 
 SL_INLINE sl_signature sl_sign_predefined_op(const struct sl_op *op, const struct sl_datatype *type)
@@ -112,6 +112,11 @@ SL_INLINE sl_signature sl_sign_bytes(sl_count bytes)
     if (SL_UNLIKELY(bytes >= SL_MANY_BYTES))
         bytes = SL_MANY_BYTES + bytes % (SL_MANY_BYTES - 1);
     return (sl_signature)bytes << SL_BYTES_BIT;
+}
+
+SL_INLINE bool sl_is_hearsay(sl_signature signature)
+{
+    return signature >> SL_HEARSAY_BIT & 1;
 }
 
 /* In place of sl_sign_bytes, where the members share no one length. It may also cover that up. */

@@ -30,14 +30,13 @@ static void inspect(struct sl_batch *batch, const struct sl_request *receive)
                      (sl_count)receive->bytes);
 }
 
-/* The member that has shown a mismatch learns this rank's call, and the others hear of its. */
+/* The member that has shown a mismatch learns this rank's call, and the others hear of both. */
 static uint64_t signature_for(const struct sl_batch *batch, int dest)
 {
-    return SL_LIKELY(!batch->mismatch.is_found) ||
-                   (dest == batch->mismatch.rank &&
-                    !(batch->mismatch.signature >> SL_HEARSAY_BIT & 1))
-               ? batch->signature
-               : batch->mismatch.signature | UINT64_C(1) << SL_HEARSAY_BIT;
+    if (SL_LIKELY(!batch->mismatch.is_found) ||
+        (dest == batch->mismatch.rank && !sl_is_hearsay(batch->mismatch.signature)))
+        return batch->signature;
+    return sl_hearsay_of(batch->signature, batch->mismatch.signature);
 }
 
 static void count_down(struct sl_batch *batch)

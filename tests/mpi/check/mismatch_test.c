@@ -127,6 +127,42 @@ JOB_TEST(counts_that_choose_different_algorithms_hang_nobody)
     MPI_Comm_free(&comm);
 }
 
+/* The late rank finds the others' messages waiting, and so knows of the mismatch before it sends.
+ */
+static MPI_Comm entered_late_by(int late, MPI_Comm comm)
+{
+    MPI_Barrier(WORLD);
+    double end = MPI_Wtime() + 0.01;
+    for (int flag; rank == late && MPI_Wtime() < end;)
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, WORLD, &flag, MPI_STATUS_IGNORE);
+    return comm;
+}
+
+JOB_TEST(every_rank_names_the_other_side_whoever_comes_late)
+{
+    for (int late = 0; late < size; late++) {
+        MPI_Comm comm = new_comm(0);
+        int count = is_odd() ? 300 : 200;
+        CHECK_ERROR(
+            MPI_Alltoall(in, count, MPI_INT, out, count, MPI_INT, entered_late_by(late, comm)),
+            is_odd() ? MPI_ERR_NOT_SAME : MPI_ERR_TRUNCATE, is_odd() ? " 800" : " 1200");
+        CHECK_ERROR(MPI_Allreduce(in, out, 1, MPI_INT, is_odd() ? MPI_MAX : MPI_SUM,
+                                  entered_late_by(late, comm)),
+                    MPI_ERR_NOT_SAME, is_odd() ? "with op MPI_SUM" : "with op MPI_MAX");
+        CHECK_ERROR(MPI_Allreduce(in, out, 1, is_odd() ? MPI_FLOAT : MPI_INT, MPI_SUM,
+                                  entered_late_by(late, comm)),
+                    MPI_ERR_NOT_SAME, is_odd() ? "MPI_INT" : "MPI_FLOAT");
+        MPI_Request request;
+        entered_late_by(late, comm);
+        if (is_odd())
+            MPI_Iallgather(in, 1, MPI_INT, out, 1, MPI_INT, comm, &request);
+        CHECK_ERROR(is_odd() ? MPI_Wait(&request, MPI_STATUS_IGNORE)
+                             : MPI_Alltoall(in, 1, MPI_INT, out, 1, MPI_INT, comm),
+                    MPI_ERR_NOT_SAME, is_odd() ? "calls MPI_Alltoall" : "calls MPI_Iallgather");
+        MPI_Comm_free(&comm);
+    }
+}
+
 static void differ_in_call(MPI_Comm comm)
 {
     EXPECT(is_odd() ? MPI_Allgather(in, 1, MPI_INT, out, 1, MPI_INT, comm)
