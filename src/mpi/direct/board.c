@@ -71,7 +71,7 @@ void sl_boards_start(void)
     junctions = (struct sl_junctions *)(notes + slot_count * SL_BOARD_DEPTH);
     users = (_Atomic int *)(junctions + slot_count);
     if (SL_COMM_WORLD->board)
-        free(SL_COMM_WORLD->board->failure_text);
+        free(SL_COMM_WORLD->board->failure);
     free(SL_COMM_WORLD->board);
     SL_COMM_WORLD->board = NULL;
     if (sl_job.size > 1 && !sl_settings.check && shares_memory(SL_COMM_WORLD))
@@ -112,26 +112,26 @@ void sl_board_close(struct sl_board *board)
 {
     for (int rank = 0; rank < board->size; rank++)
         users[slot_index(board->members[rank].peer, board->members[rank].slot)]--;
-    free(board->failure_text);
+    free(board->failure);
     free(board);
 }
 
 /* With no room, every step begins in sl_board_make_room. */
 void sl_board_wreck(struct sl_board *board, sl_status why)
 {
-    if (board->failure != SL_OK)
+    if (board->failure)
         return;
-    board->failure = why;
-    board->failure_text = sl_copy_text(sl_failure_text());
+    board->failure = sl_alloc(sizeof *board->failure);
+    *board->failure = sl_failure_of(why);
     board->all_posted = 0;
     board->last_given = board->step;
 }
 
 SL_INLINE bool is_whole(struct sl_board *board)
 {
-    if (SL_LIKELY(board->failure == SL_OK))
+    if (SL_LIKELY(!board->failure))
         return true;
-    board->status = sl_fail(board->failure, "%s", board->failure_text);
+    board->status = sl_failure_recall(board->failure);
     return false;
 }
 
@@ -177,7 +177,7 @@ static bool is_over(void *argument)
 {
     const struct awaited_note *note = argument;
     return has_posted(sl_board_note(note->board, note->rank, note->step), note->step) ||
-           note->board->failure != SL_OK;
+           note->board->failure;
 }
 
 static void visit_needs(void *argument, struct sl_need_visitor *visitor)

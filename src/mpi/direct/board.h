@@ -15,6 +15,7 @@
 #include "mpi/check/signature.h"
 #include "mpi/comm/comm.h"
 #include "mpi/direct/direct.h"
+#include "mpi/error/failure.h"
 #include "stream/engine.h"
 #include "transport/shm/bell.h"
 #include "transport/shm/distance.h"
@@ -57,10 +58,9 @@ struct sl_board {
     uint64_t all_posted; /* A step that every member is known to have posted. */
     uint64_t call;       /* The word of the present collective, without its step. */
     int rank, size;
-    uint64_t last_given; /* The latest step in which this member gave data. */
-    sl_status status;    /* Of a collective that has had to end. */
-    sl_status failure;   /* See sl_board_wreck. */
-    char *failure_text;
+    uint64_t last_given;        /* The latest step in which this member gave data. */
+    sl_status status;           /* Of a collective that has had to end. */
+    struct sl_failure *failure; /* NULL until sl_board_wreck. */
     struct sl_comm *comm;
     uint64_t pair_step; /* The latest exchange of a pair: see sl_board_begin_exchange. */
     int pair_swaps, next_pair_swaps;

@@ -24,6 +24,7 @@ enum {
     CHUNKS_IN_FLIGHT = 4, /* Both cores copy at once only if a body is cut into a few. */
     MOST_PREFETCH_BYTES = 2 * SL_KIB
 };
+_Static_assert(MOST_WHOLE_BYTES <= MOST_CHUNK_BYTES, "a whole body goes as one chunk");
 
 struct link {
     struct sl_ring ring; /* Its cells are NULL while this rank writes to the inbox. */

@@ -24,7 +24,7 @@ void sl_shm_stop_receiving(void);
 /* Moves sl_own_presence into the mailbox, or out. */
 void sl_shm_show_presence(bool is_shown);
 
-/* The last line of a message from this rank has come. */
+/* A short message or a tray has come from this rank, which may now be waiting for an answer. */
 void sl_shm_prepare_to_answer(int rank);
 
 /* Asks a sender for the ring that it holds here. Returns false if there is no space to ask. */
