@@ -241,11 +241,12 @@ static void serve_once(struct front *front, int64_t deadline_ns)
     if (watched[WATCH_SIGNALS].revents)
         for (int signal; (signal = sl_take_signal(front->signals));)
             take_signal(front, signal);
-    if (watched[WATCH_PARENT].revents)
-        lose_parent(front);
     sl_crew_serve(&front->crew, of_crew);
     for (int i = 0; i < front->post_count; i++)
         sl_remote_serve(&front->posts[i].remote, &of_posts[i * SL_REMOTE_WATCHES]);
+    /* After the ranks' news, which may be why the parent has gone. */
+    if (watched[WATCH_PARENT].revents)
+        lose_parent(front);
     sl_desk_serve(&front->desk, &watched[WATCH_DESK]);
     sl_input_serve(&front->input, &watched[WATCH_INPUT]);
     take_write_error(front, sl_output_serve(&front->output, &watched[WATCH_OUTPUT]));
