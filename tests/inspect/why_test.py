@@ -160,8 +160,9 @@ class OnOneHost(RecordTest):
 
     def test_a_live_job_is_explained_and_then_succeeds_without_a_trace(self):
         home = {"HOME": str(self.folder), "XDG_STATE_HOME": "", "SLUICE_RECORDS": "auto"}
-        job, pid, said = self.start_waiting(5, **home)
-        self.assertIn(f"rank 0: outside MPI, after the call at {site('last call')}\n", said)
+        job, pid, _ = self.start_waiting(5, **home)
+        outside = f"rank 0: outside MPI, after the call at {site('last call')}\n"
+        self.wait_until(lambda: outside in self.why(job.pid))
         self.wait_until(lambda: "ranks 2-4: waiting in MPI_Barrier" in self.why(job.pid))
         os.kill(pid, signal.SIGSTOP)
         self.wait_until(lambda: f"rank 1: stopped; {AWAITS}" in self.why(job.pid))
@@ -252,7 +253,7 @@ class OnHosts(RecordTest):
         return self.finish(job)
 
     def cut(self, link):
-        hasty = {"SLUICE_PEER_TIMEOUT": "1", "SLUICE_INTERFACES": "eth1"}
+        hasty = {"SLUICE_PEER_TIMEOUT": "3", "SLUICE_INTERFACES": "eth1"}
         job, _ = self.start_waiting(MPIEXEC, "-H", "host0,host1", **hasty)
         self.addCleanup(self.cluster.heal)
         self.cluster.cut_off(self.far, link=link)

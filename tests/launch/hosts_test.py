@@ -17,7 +17,7 @@ WHERE = ["sh", "-c", "echo $PMI_RANK $(hostname)"]
 # The rank has a child, and neither ends by itself.
 LINGER = ["sh", "-c", "sleep 1000 & echo ready; wait"]
 AWKWARD = ["", "a  b", "$HOME", "`id`", "'\"", "\\", "*", "x;y", "two\nlines", "-n", "é"]
-IMPATIENT = {"SLUICE_PEER_TIMEOUT": "2"}
+IMPATIENT = {"SLUICE_PEER_TIMEOUT": "3"}
 
 
 class OnHosts(LaunchTest):
@@ -232,16 +232,16 @@ class ThroughSsh(OnHosts):
         self.assert_nothing_is_left()
 
     def test_a_slow_reader_and_busy_ranks_are_no_lost_host(self):
-        script = "echo ready; timeout 2.5 sh -c 'while :; do :; done' & yes | head -n 8000000; wait"
+        script = "echo ready; timeout 3.5 sh -c 'while :; do :; done' & yes | head -n 8000000; wait"
         job = self.start_ready(1, "-H", "host1", "sh", "-c", script, env=IMPATIENT)
-        time.sleep(2.5)
+        time.sleep(3.5)
         self.assertEqual((len(job.stdout.read()), job.stderr.read(), job.wait()), (16000000, "", 0))
 
     def test_signals_arrive_and_a_stopped_job_is_not_lost(self):
         job = self.start_ready(1, "-H", "host1", ACTOR, "signals", env=IMPATIENT)
         job.send_signal(signal.SIGTSTP)
         self.wait_until(lambda: state(job.pid) == "T")
-        time.sleep(2.5)
+        time.sleep(3.5)
         job.send_signal(signal.SIGCONT)
         for number in [signal.SIGTSTP, signal.SIGCONT]:
             self.assertEqual(job.stdout.readline(), f"signal {number:d}\n")

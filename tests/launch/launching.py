@@ -21,8 +21,8 @@ def run(*command, env=None, **options):
     options.setdefault("stdout", subprocess.PIPE)
     options.setdefault("stderr", subprocess.PIPE)
     options.setdefault("text", True)
-    words = list(map(str, command))
-    return subprocess.run(words, env=os.environ | (env or {}), timeout=3 * PATIENCE_S, **options)
+    options.setdefault("timeout", 3 * PATIENCE_S)
+    return subprocess.run(list(map(str, command)), env=os.environ | (env or {}), **options)
 
 
 def mpiexec(*words, **options):

@@ -51,7 +51,8 @@ class Reports(LaunchTest):
             self.assertLessEqual(max(report["ranks"][name]), report["duration_ns"])
 
     def test_an_incast_is_named_and_its_bytes_are_exact(self):
-        for env in [None, TCP]:
+        # An inquiry into a long wait may stall on a connection to any rank.
+        for env in [None, TCP | {"SLUICE_DEADLOCK_MS": "0"}]:
             with self.subTest(env):
                 report, books = self.report(12, "incast", env=env)
                 self.assertEqual(report["map"]["bytes"], books)
@@ -102,7 +103,7 @@ class Reports(LaunchTest):
         )
 
     def test_a_lack_of_credit_is_a_stall(self):
-        report, books = self.report(2, "burst")
+        report, books = self.report(2, "burst", self.folder / "sent")
         self.assertEqual(report["map"]["bytes"], books)
         self.assertGreater(report["counters"]["messages_offered"][1], 0)
         self.assertEqual(

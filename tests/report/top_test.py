@@ -69,13 +69,22 @@ class Top(LaunchTest):
         self.assertEqual(termios.tcgetattr(terminal.slave), terminal.modes)
 
     def test_a_pipe_gets_one_plain_frame(self):
-        done = run(*TOP, self.start_job().pid, "--interval", 0.4)
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
-        self.assertNotIn("\033", done.stdout)
-        self.assertEqual(done.stdout.count("job?[31m   4 ranks"), 1)
-        self.assertRegex(done.stdout, r"Ranks 1-3 stalled \d+% of the time sending to rank 0")
-        self.assertRegex(done.stdout, r"\n    3 [*#@]{2} +3 [-=+*#@]{2} *\n")
-        self.assertRegex(done.stdout, r"\n    2 \S+ +[\d.]+ [KM]iB +\d+ B .* MPI_Ssend\n")
+        job = self.start_job()
+        incast = [
+            r"Ranks 1-3 stalled \d+% of the time sending to rank 0",
+            r"\n    3 [*#@]{2} +3 [-=+*#@]{2} *\n",
+            r"\n    2 \S+ +[\d.]+ [KM]iB +\d+ B .* MPI_Ssend\n",
+        ]
+
+        def shows_the_incast():
+            """A frame in which the job got no CPU does not."""
+            done = run(*TOP, job.pid, "--interval", 0.4)
+            self.assertEqual((done.returncode, done.stderr), (0, ""))
+            self.assertNotIn("\033", done.stdout)
+            self.assertEqual(done.stdout.count("job?[31m   4 ranks"), 1)
+            return all(re.search(pattern, done.stdout) for pattern in incast)
+
+        self.wait_until(shows_the_incast)
 
     def test_a_terminal_is_filled_resized_and_given_back(self):
         job = self.start_job()

@@ -1,7 +1,7 @@
 /* Jobs whose traffic is known. Each rank keeps its own books, and prints "FROM TO BYTES" lines.
  *
- *     traffic_job incast [SCALE] | kinds | absent | collectives | reversed | burst | loss | spawn |
- *                 results FILE | fill_disk | endless
+ *     traffic_job incast [SCALE] | kinds | absent | collectives | reversed | burst FILE | loss |
+ *                 spawn | results FILE | fill_disk | endless
  */
 #include <mpi.h>
 #include <poll.h>
@@ -58,6 +58,8 @@ static void flood(int rounds)
 
 static void incast(int scale)
 {
+    /* So that the last rank does not stall on a connection to rank 0. */
+    exchange(previous, next, 0);
     go_round(10 * scale);
     flood(12 * scale);
     go_round(10 * scale);
@@ -202,17 +204,31 @@ static void reversed(void)
     }
 }
 
-/* Short messages, more than the credit, to a rank that is not in MPI. */
-static void burst(void)
+static void write_results(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    if (!file)
+        abort();
+    fputs("[42]", file);
+    fclose(file);
+}
+
+/* Short messages, more than the credit, to a rank that stays out of MPI until `sign` exists. */
+static void burst(const char *sign)
 {
     enum { MESSAGES = 3000, BYTES = 512 };
-    if (rank == 0)
-        usleep(100 * 1000);
+    static MPI_Request requests[MESSAGES];
+    for (int i = 0; rank == 1 && i < MESSAGES; i++)
+        MPI_Isend(out, BYTES, MPI_BYTE, 0, 0, WORLD, &requests[i]);
+    if (rank == 1)
+        write_results(sign);
+    while (access(sign, F_OK) != 0)
+        usleep(1000);
     for (int i = 0; i < MESSAGES; i++) {
         if (rank == 0)
             MPI_Recv(in, BYTES, MPI_BYTE, 1, 0, WORLD, MPI_STATUS_IGNORE);
         else
-            MPI_Send(out, BYTES, MPI_BYTE, 0, 0, WORLD);
+            MPI_Wait(&requests[i], MPI_STATUS_IGNORE);
     }
     books[1][0] = rank * MESSAGES * BYTES;
 }
@@ -244,15 +260,6 @@ static void spawn(char **argv)
     }
 }
 
-static void write_results(const char *path)
-{
-    FILE *file = fopen(path, "w");
-    if (!file)
-        abort();
-    fputs("[42]", file);
-    fclose(file);
-}
-
 static void fill_disk(void)
 {
     signal(SIGXFSZ, SIG_IGN);
@@ -279,7 +286,7 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], "reversed") == 0) {
         reversed();
     } else if (strcmp(argv[1], "burst") == 0) {
-        burst();
+        burst(argv[2]);
     } else if (strcmp(argv[1], "loss") == 0) {
         loss();
     } else if (strcmp(argv[1], "spawn") == 0) {

@@ -65,6 +65,7 @@ int main(void)
     take_turns(WARM_UP, 1, 1);
     require(take_turns(BOUNCES, 1, 1) == BOUNCES, "a tray for each bounce");
     require(count_drawn() == 1, "one tray for all bounces");
+    require(sl_boot_barrier() == SL_OK, "the barrier");
 
     require(take_turns(1, FLOOD, 1) < FLOOD / 10, "the ring for a flood");
     take_turns(1, 1, 1);

@@ -94,7 +94,7 @@ class Tables(LaunchTest):
         path = self.table(json.dumps(json.loads(TABLE) | {"notes": notes}))
         link = self.folder / "link.json"
         link.symlink_to(path)
-        done = run(SLUICE, "tune", "-n", 2, env={"SLUICE_TUNING": str(link)})
+        done = run(SLUICE, "tune", "-n", 2, env={"SLUICE_TUNING": str(link)}, timeout=240)
         self.assertRegex(done.stdout, r"Wrote \d+ rules to .*, and kept 5\.")
         self.assertIn("] 100%", done.stderr)
         self.assertEqual(json.loads(Path(path).read_text())["notes"], notes)

@@ -60,6 +60,8 @@ static void warm_up(void)
 /* No rank counts while another's next round reaches it. */
 static struct holdings count_together(void)
 {
+    /* A freed send ends only once the word that it was received has been read. */
+    MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &(int){0}, MPI_STATUS_IGNORE);
     struct holdings holdings = count_holdings();
     MPI_Barrier(WORLD);
     return holdings;

@@ -6,8 +6,10 @@ import unittest
 from cluster import Cluster
 from launching import BUILD, MPIEXEC, LaunchTest
 
-PAIR = [MPIEXEC, "-hosts", "host0,host1", BUILD / "tests/bin/talker"]
-SETTINGS = {"SLUICE_TRANSPORT": "fabric", "SLUICE_INTERFACES": "eth1", "SLUICE_PEER_TIMEOUT": "1"}
+# For the ranks alone: a second is too short for a login on a busy machine.
+IMPATIENT = ["env", "SLUICE_PEER_TIMEOUT=1"]
+PAIR = [MPIEXEC, "-hosts", "host0,host1", *IMPATIENT, BUILD / "tests/bin/talker"]
+SETTINGS = {"SLUICE_TRANSPORT": "fabric", "SLUICE_INTERFACES": "eth1"}
 
 
 class Hosts(LaunchTest):

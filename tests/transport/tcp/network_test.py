@@ -68,7 +68,8 @@ class Network(LaunchTest):
             self.assertGreater(self.sent_bytes(interface), 5 * MIB)
 
     def test_a_ring_connects_neighbours_only(self):
-        self.make(4)
+        # With two addresses, a slow handshake would have a rival for a while.
+        self.make(4, families=(4,))
         hosts = ",".join(f"{name}:3" for name in self.cluster.names)
         done = self.host.run(MPIEXEC, "-hosts", hosts, "-n", 12, TALKER, "ring", env=UNINQUIRING)
         self.assert_prints(
@@ -92,7 +93,7 @@ class Network(LaunchTest):
     def test_an_unreachable_peer_has_its_addresses_listed(self):
         self.make(links=2)
         self.cluster.cut_off(self.host, link=1)
-        done = self.host.run(*PAIR, "hello", env=ON_LINK_1)
+        done = self.host.run(*PAIR, "hello", env=ON_LINK_1 | UNINQUIRING)
         self.assertNotEqual(done.returncode, 0)
         self.assertRegex(done.stderr, r"lost rank 1 on host1: .* 10\.77\.1\.2 \(.*\), fd77:1::2 \(")
 

@@ -18,7 +18,8 @@ BIN = BUILD / "tests/bin"
 CASES, TALKER = BIN / "udp_cases", BIN / "talker"
 UDP = {"SLUICE_TRANSPORT": "udp"}
 MULTICAST = {"SLUICE_ALGORITHM": "bcast=multicast"}
-IMPATIENT = {"SLUICE_PEER_TIMEOUT": "1"}
+# For the ranks alone: a second is too short for a login on a busy machine.
+IMPATIENT = ["env", "SLUICE_PEER_TIMEOUT=1"]
 MIB = 1 << 20
 IS_FULL = "--full" in sys.argv
 
@@ -124,7 +125,9 @@ class Network(OnCluster):
             self.assertGreater(self.cluster.counts()["marked"], before)
 
     def test_the_learned_controller_works_through_loss(self):
-        self.assertGreater(self.transfer(lambda: self.lose(1), SLUICE_CONGESTION="rlcc"), 0)
+        every_hundredth = "meta l4proto udp meta length gt 1000 numgen inc mod 100 eq 50"
+        resent = self.transfer(lambda: self.cluster.drop(every_hundredth), SLUICE_CONGESTION="rlcc")
+        self.assertGreater(resent, 0)
 
     def test_priorities_are_marked_and_keep_the_order(self):
         self.cluster.count(low="udp length gt 0 ip dscp cs1", high="udp length gt 0 ip dscp af41")
@@ -156,17 +159,17 @@ class Network(OnCluster):
         self.assertEqual(self.counted(self.job(3, CASES, "broadcasts", 0, **MULTICAST)), 0)
 
     def test_a_busy_rank_is_not_taken_for_lost(self):
-        self.assert_holds(self.job(2, CASES, "away", 3, SLUICE_OFFLOAD="none", **IMPATIENT))
+        self.assert_holds(self.job(2, *IMPATIENT, CASES, "away", 3, SLUICE_OFFLOAD="none"))
 
     def test_a_cut_link_ends_the_job_and_names_the_host(self):
-        job = self.launch(2, TALKER, "chatter", **IMPATIENT)
+        job = self.launch(2, *IMPATIENT, TALKER, "chatter")
         self.assertIn("talking", job.stdout.readline() + job.stdout.readline())
         self.cluster.cut_off(self.cluster.hosts[0], link=1)
         self.assertRegex(self.finish(job).stderr, r"lost rank (\d) on host\1: ")
 
     def test_a_firewall_is_named(self):
         self.lose(100)
-        done = self.job(2, TALKER, "hello", **IMPATIENT)
+        done = self.job(2, *IMPATIENT, TALKER, "hello")
         self.assertIn("it answers over TCP, but not on its UDP port", done.stderr)
 
 
