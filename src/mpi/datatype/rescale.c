@@ -1,4 +1,5 @@
 /* Makes a type again from the bottom up. A part that it has many times is made once. */
+#include "base/memo.h"
 #include "base/memory.h"
 #include "mpi/datatype/make.h"
 #include "mpi/datatype/recipe.h"
@@ -9,7 +10,7 @@
 struct rescaling {
     sl_size_function *size_of;
     void *argument;
-    struct sl_datatype **made; /* By the index of the original. Each holds a reference. */
+    struct sl_memo made; /* Types, by their originals. Each holds a reference. */
 };
 
 static sl_status rescale(struct rescaling *rescaling, struct sl_datatype *type,
@@ -96,7 +97,7 @@ static sl_status rescale_derived(struct rescaling *rescaling, const struct sl_da
 static sl_status rescale(struct rescaling *rescaling, struct sl_datatype *type,
                          struct sl_datatype **made)
 {
-    struct sl_datatype **known = &rescaling->made[type->object.index];
+    struct sl_datatype **known = sl_memo_value(&rescaling->made, type, sizeof(void *));
     sl_status status = SL_OK;
     if (!*known)
         status = sl_datatype_is_predefined(type) ? rescale_predefined(rescaling, type, known)
@@ -105,11 +106,17 @@ static sl_status rescale(struct rescaling *rescaling, struct sl_datatype *type,
     return status;
 }
 
+static void release_made(void *place)
+{
+    struct sl_datatype **made = place;
+    if (*made)
+        sl_datatype_release(*made);
+}
+
 sl_status sl_datatype_rescale(struct sl_datatype *type, sl_size_function *size_of, void *argument,
                               struct sl_datatype **made)
 {
-    size_t indices = SL_TABLE_CHUNK + (size_t)sl_datatypes.made_count;
-    struct rescaling rescaling = {size_of, argument, sl_alloc_zeroed(indices, sizeof(void *))};
+    struct rescaling rescaling = {.size_of = size_of, .argument = argument};
     struct sl_datatype *rescaled;
     sl_status status = rescale(&rescaling, type, &rescaled);
     if (status == SL_OK) {
@@ -117,9 +124,6 @@ sl_status sl_datatype_rescale(struct sl_datatype *type, sl_size_function *size_o
         sl_datatype_retain(rescaled);
         *made = rescaled;
     }
-    for (size_t i = 0; i < indices; i++)
-        if (rescaling.made[i])
-            sl_datatype_release(rescaling.made[i]);
-    free(rescaling.made);
+    sl_memo_clear(&rescaling.made, release_made);
     return status;
 }

@@ -1,5 +1,6 @@
 #include "mpi/io/tiling.h"
 
+#include "base/memo.h"
 #include "base/memory.h"
 
 #include <inttypes.h>
@@ -34,18 +35,14 @@ static sl_count member_bytes(const struct sl_loop_list *list, sl_count member)
     return list->starts[member + 1] - list->starts[member];
 }
 
-static struct survey survey_list(const struct sl_loop_list *list)
+static struct survey survey_loop(const struct sl_loop *loop, struct sl_memo *known);
+
+static struct survey survey_list(const struct sl_loop_list *list, struct sl_memo *known)
 {
-    struct survey all = {0}, inner = {0};
-    const struct sl_loop_list *surveyed = NULL; /* Members often share one list. */
+    struct survey all = {0};
     for (sl_count i = 0; i < list->count; i++) {
-        struct survey member = survey_of_run(member_bytes(list, i));
-        if (list->loops) {
-            const struct sl_loop *loop = &list->loops[i];
-            if (loop->list && loop->list != surveyed)
-                inner = survey_list(surveyed = loop->list);
-            member = repeat(loop->list ? inner : survey_of_run(loop->body_bytes), loop);
-        }
+        struct survey member = list->loops ? survey_loop(&list->loops[i], known)
+                                           : survey_of_run(member_bytes(list, i));
         sl_count start = list->offsets[i];
         all.goes_back |= member.goes_back || start < all.last_start;
         all.overlaps |= member.overlaps || start < all.end;
@@ -56,13 +53,23 @@ static struct survey survey_list(const struct sl_loop_list *list)
     return all;
 }
 
+static struct survey survey_loop(const struct sl_loop *loop, struct sl_memo *known)
+{
+    if (!loop->list)
+        return repeat(survey_of_run(loop->body_bytes), loop);
+    struct survey *body = sl_memo_value(known, loop->list, sizeof *body);
+    if (body->runs == 0)
+        *body = survey_list(loop->list, known);
+    return repeat(*body, loop);
+}
+
 sl_status sl_tiling_make(const char *what, sl_count displacement, struct sl_datatype *type,
                          bool may_overlap, struct sl_tiling *tiling)
 {
-    const struct sl_loop *one = &type->layout.one;
-    struct survey survey = {0};
-    if (type->size > 0)
-        survey = repeat(one->list ? survey_list(one->list) : survey_of_run(one->body_bytes), one);
+    struct sl_memo known = {0};
+    struct survey survey =
+        type->size > 0 ? survey_loop(&type->layout.one, &known) : (struct survey){0};
+    sl_memo_clear(&known, NULL);
 
     /* The class is MPICH's. */
     if (type->true_lb < 0)
@@ -76,16 +83,6 @@ sl_status sl_tiling_make(const char *what, sl_count displacement, struct sl_data
     return SL_OK;
 }
 
-/* The member that holds this byte of the list's data. */
-static sl_count member_holding(const struct sl_loop_list *list, sl_count position)
-{
-    sl_count member = 0;
-    for (sl_count left = position > 0 ? list->count : 1; left > 1; left -= left / 2)
-        if (list->starts[member + left / 2] <= position)
-            member += left / 2;
-    return member;
-}
-
 sl_count sl_tiling_offset(const struct sl_tiling *tiling, sl_count position)
 {
     const struct sl_loop *loop = &tiling->type->layout.many;
@@ -96,7 +93,7 @@ sl_count sl_tiling_offset(const struct sl_tiling *tiling, sl_count position)
         position %= loop->body_bytes;
         if (!list)
             break;
-        sl_count member = member_holding(list, position);
+        sl_count member = sl_member_at(list, position);
         offset += list->offsets[member];
         position -= list->starts[member];
         loop = list->loops ? &list->loops[member] : NULL;
@@ -224,7 +221,7 @@ static bool list_loop(struct listing *listing, const struct sl_loop *loop, sl_co
 static bool list_members(struct listing *listing, const struct sl_loop_list *list, sl_count offset,
                          sl_count skip)
 {
-    sl_count member = member_holding(list, skip);
+    sl_count member = sl_member_at(list, skip);
     for (skip -= list->starts[member]; member < list->count; member++, skip = 0) {
         sl_count start = offset + list->offsets[member];
         if (list->loops ? !list_loop(listing, &list->loops[member], start, skip)

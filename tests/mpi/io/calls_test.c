@@ -135,6 +135,34 @@ JOB_TEST(a_view_of_a_trillion_runs_costs_nothing_and_rounds_skip_its_gaps)
     MPI_File_close(&file);
 }
 
+/* Each of two types is made of both that came before, so that no walk may follow every path. */
+JOB_TEST(a_view_costs_no_more_for_parts_that_are_shared)
+{
+    enum { DEPTH = 40 };
+    MPI_Datatype pair[2];
+    MPI_Type_create_hvector(2, 1, 8, MPI_INT, &pair[0]);
+    MPI_Type_create_hvector(2, 1, 12, MPI_INT, &pair[1]);
+    MPI_Aint last = 8;
+    for (int depth = 0; depth < DEPTH; depth++) {
+        MPI_Datatype older[] = {pair[0], pair[1], pair[0]};
+        MPI_Aint places[] = {0, (MPI_Aint)32 << depth};
+        for (int i = 0; i < 2; i++)
+            MPI_Type_create_struct(2, (int[]){1, 1}, places, older + i, &pair[i]);
+        MPI_Type_free(&older[0]);
+        MPI_Type_free(&older[1]);
+        last += places[1];
+    }
+    MPI_Type_commit(&pair[0]);
+    MPI_File file = scratch_open(WORLD, MPI_MODE_RDWR, NULL);
+    MPI_File_set_view(file, 0, MPI_INT, pair[0], "external32", MPI_INFO_NULL);
+    MPI_Offset byte;
+    MPI_File_get_byte_offset(file, ((MPI_Offset)2 << DEPTH) - 1, &byte);
+    CHECK_EQUAL(byte, last);
+    MPI_File_close(&file);
+    MPI_Type_free(&pair[0]);
+    MPI_Type_free(&pair[1]);
+}
+
 JOB_TEST(a_view_that_is_only_read_may_double_back)
 {
     int numbers[] = {0, 1, 2, 3, 4, 5, 6, 7}, want[] = {0, 1, 2, 1, 2, 3, 4, 3, 4, 5, 6, 5, 6, 7};
