@@ -153,10 +153,15 @@ static sl_status conclude(const struct meeting *meeting, const struct terms *ter
         sl_group_release(remote);
         return status;
     }
-    *result = sl_intercomm_new(local, sl_group_share(local->group), remote, terms->goes_first,
-                               terms->context);
+    struct sl_comm *inter = sl_intercomm_new(local, sl_group_share(local->group), remote,
+                                             terms->goes_first, terms->context);
     /* This opens connections between the jobs, by which each notices the other's failure. */
-    return spans_jobs ? sl_barrier(*result) : SL_OK;
+    status = spans_jobs ? sl_barrier(inter) : SL_OK;
+    if (status == SL_OK)
+        *result = inter;
+    else
+        sl_comm_release(inter);
+    return status;
 }
 
 sl_status sl_meet(struct sl_comm *local, int leader, sl_status opening, struct sl_channel *channel,

@@ -100,9 +100,23 @@ static void *tell_callers(void *argument)
     return NULL;
 }
 
+/* A child's copy of a socket would keep the name taken, with nobody to answer. */
+static void forget_in_child(void)
+{
+    while (names.first) {
+        struct name *name = name_of(names.first);
+        sl_list_remove_first(&names);
+        close(name->fd);
+        free(name);
+    }
+}
+
 /* Returns an errno. */
 static int start_telling(struct name *name)
 {
+    static bool watches_forks;
+    if (!watches_forks)
+        watches_forks = pthread_atfork(NULL, NULL, forget_in_child) == 0;
     struct sockaddr_un address = address_of(&name->key);
     name->fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (name->fd < 0 || bind(name->fd, (struct sockaddr *)&address, sizeof address) != 0 ||

@@ -92,6 +92,9 @@ class Connecting(LaunchTest):
         self.assert_refused(port, "it has been closed")
         self.assertIn("no port is published", run(FAMILY, "call", name).stderr)
 
+    def test_a_forked_child_does_not_keep_a_name_taken(self):
+        self.assert_prints(run(FAMILY, "publish_around_a_fork", f"a name of {os.getpid()}"), [])
+
     def test_jobs_that_force_different_algorithms_work_together(self):
         name = f"a choosy service of {os.getpid()}"
         flat = ["-env", "SLUICE_ALGORITHM", "flat"]

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -270,6 +271,24 @@ static void call(void)
     work_together(servers, 1, 3);
 }
 
+static void publish_around_a_fork(void)
+{
+    char port[MPI_MAX_PORT_NAME];
+    int ending;
+    MPI_Open_port(MPI_INFO_NULL, port);
+    MPI_Publish_name(words[2], MPI_INFO_NULL, port);
+    pid_t child = fork();
+    if (child == 0) {
+        raise(SIGSTOP);
+        _exit(EXIT_SUCCESS);
+    }
+    CHECK(waitpid(child, &ending, WUNTRACED) == child);
+    MPI_Unpublish_name(words[2], MPI_INFO_NULL, port);
+    MPI_Publish_name(words[2], MPI_INFO_NULL, port);
+    kill(child, SIGKILL);
+    CHECK(waitpid(child, &ending, 0) == child);
+}
+
 static void call_in_vain(void)
 {
     MPI_Comm servers;
@@ -304,6 +323,7 @@ int main(int argc, char **argv)
                  {"cycles", cycles},
                  {"serve", serve},
                  {"call", call},
+                 {"publish_around_a_fork", publish_around_a_fork},
                  {"call_in_vain", call_in_vain},
                  {"join", join}};
     words = argv;
