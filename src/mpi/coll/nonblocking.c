@@ -8,6 +8,7 @@
 #include "mpi/coll/watch.h"
 #include "mpi/op/op.h"
 #include "mpi/p2p/batch.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/task.h"
 

@@ -73,6 +73,8 @@ struct sl_comm *sl_intercomm_new(const struct sl_comm *parent, struct sl_group *
                                  struct sl_group *remote, bool is_local_first, uint64_t context)
 {
     struct sl_comm *comm = sl_comm_new(parent, local, context);
+    if (remote->session == SL_WORLD_MODEL)
+        remote->session = local->session;
     comm->remote = remote;
     comm->remote_size = remote->size;
     comm->whole = sl_comm_new(

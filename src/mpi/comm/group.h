@@ -1,4 +1,5 @@
-/* Groups: ordered sets of processes, which never change once made. */
+/* Groups: ordered sets of processes, whose members never change. One that has no session takes that
+ * of a communicator which is made over it. */
 #ifndef SL_MPI_GROUP_H
 #define SL_MPI_GROUP_H
 #include "base/table.h"

@@ -6,6 +6,7 @@
 #include "boot/boot.h"
 #include "mpi/comm/health.h"
 #include "mpi/deadlock/threads.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/request_needs.h"
 #include "mpi/p2p/stall.h"
 #include "mpi/p2p/task.h"

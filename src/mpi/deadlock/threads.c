@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/guest.h"
 #include "base/settings.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/phase/phase.h"
 #include "mpi/wait/await.h"

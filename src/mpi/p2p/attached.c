@@ -30,7 +30,7 @@ struct flush {
     uint64_t awaited; /* of which this many are left. */
 };
 
-static struct sl_attached *of_process;
+static struct sl_attached *of_process, *retired;
 
 static struct block *block_of(struct sl_link *link)
 {
@@ -161,9 +161,15 @@ void sl_attached_close(struct sl_attached **place)
     free(home);
 }
 
+void sl_attached_retire(void)
+{
+    retired = of_process;
+    of_process = NULL;
+}
+
 void sl_attached_stop(void)
 {
-    struct sl_attached **places[] = {&of_process, &SL_COMM_WORLD->attached,
+    struct sl_attached **places[] = {&of_process, &retired, &SL_COMM_WORLD->attached,
                                      &SL_COMM_SELF->attached};
     for (size_t i = 0; i < SL_COUNT_OF(places); i++) {
         free(*places[i]);

@@ -15,6 +15,9 @@ void sl_attached_give_back(void *room);
 /* Waits for the messages in the buffer, if there is one, and lets go of it. */
 void sl_attached_close(struct sl_attached **place);
 
+/* Frees the process's place for a later session's buffer, without waiting for the sends in it. */
+void sl_attached_retire(void);
+
 /* Forgets the buffers that the program has left attached to the process, the world or self. */
 void sl_attached_stop(void);
 

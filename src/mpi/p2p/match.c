@@ -10,7 +10,7 @@ enum {
     LANES = 4,
     SWEEP_STEP = 4 * LANES,
     LEAST_CAPACITY = 64,       /* A multiple of SWEEP_STEP. */
-    MOST_IDLE_CAPACITY = 8192, /* An emptied queue gives back anything more. */
+    MOST_IDLE_CAPACITY = 8192, /* A queue that is emptied out of order gives back the rest. */
     SHORT_QUEUE = 8,           /* Quicker to walk than to index. */
     HOLE = 0                   /* In the column of contexts. */
 };

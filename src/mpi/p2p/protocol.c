@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "boot/boot.h"
-#include "mpi/op/op.h"
 #include "mpi/p2p/attached.h"
 #include "mpi/p2p/errand.h"
 #include "mpi/p2p/receive.h"
@@ -13,28 +12,6 @@
 #include <stdlib.h>
 
 struct sl_tally *sl_tallies;
-static bool threads_may_call;
-
-bool sl_p2p_has_one_caller(void)
-{
-    return !threads_may_call || sl_visitor_count <= 1;
-}
-
-bool sl_p2p_expects_threads(void)
-{
-    return threads_may_call;
-}
-
-void sl_p2p_expect_threads(void)
-{
-    threads_may_call = true;
-}
-
-bool sl_agent_may_reduce(const struct sl_op *op)
-{
-    return sl_offload.pieces == SL_OFFLOAD_COLLECTIVES &&
-           (!op || sl_object_is_predefined(&op->object) || threads_may_call);
-}
 
 void sl_p2p_start(void)
 {

@@ -107,19 +107,7 @@ void sl_p2p_grow(int peer_limit);
 /* Before a peer number passes to another process. */
 void sl_p2p_reset(int peer);
 
-/* From now on, the calls of several threads may overlap. */
-void sl_p2p_expect_threads(void);
-bool sl_p2p_expects_threads(void);
-
-/* True if the agent may take the steps of a collective that reduces with this operation, or NULL.
- */
-bool sl_agent_may_reduce(const struct sl_op *op);
-
-/* True if no other thread can receive while a call blocks, or none has ever made a call. */
-bool sl_p2p_has_one_caller(void);
-
-/* True while a receive waits for its match, and while a body is on its way to one. */
-bool sl_p2p_has_posted(void);
+/* True while a body is on its way to a receive. */
 bool sl_p2p_is_receiving(void);
 
 /* The request that a peer has named. */

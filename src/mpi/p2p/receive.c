@@ -21,11 +21,6 @@ struct early_cancellation {
 };
 static struct sl_list early_cancellations;
 
-bool sl_p2p_has_posted(void)
-{
-    return sl_posted_receives.exact.count > 0 || sl_posted_receives.wild.count > 0;
-}
-
 bool sl_p2p_is_receiving(void)
 {
     return bodies_on_their_way > 0;
@@ -33,7 +28,7 @@ bool sl_p2p_is_receiving(void)
 
 static bool has_receives(void)
 {
-    return sl_p2p_has_posted() || sl_p2p_is_receiving();
+    return sl_posted_count() > 0 || sl_p2p_is_receiving();
 }
 
 static void notice_next_receive(void)

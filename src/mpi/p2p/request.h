@@ -40,7 +40,7 @@ struct sl_request {
     size_t bytes;
     struct sl_datatype *type;
     struct sl_comm *comm;
-    /* Where set, nobody waits for the request: this runs when it is done, and frees it. */
+    /* Where set, nobody waits for the request: this runs when it is done, and owns it. */
     void (*on_done)(struct sl_request *request);
     void *owner; /* For on_done. */
     union {

@@ -12,7 +12,7 @@ struct sl_request *sl_next_pending_request(const struct sl_request *previous)
     return request;
 }
 
-/* Nothing links a whole to its parts, which spares every transfer the cost. */
+/* Nothing links an exchange to its halves or a batch to its sends, which spares them the cost. */
 static struct sl_request *next_part_of(const void *whole, const struct sl_request *previous)
 {
     struct sl_request *request = sl_next_pending_request(previous);
@@ -117,7 +117,7 @@ static bool is_selection_over(void *argument)
     struct selection *selection = argument;
     for (const struct sl_request *request; (request = sl_next_pending_request(selection->passed));
          selection->passed = request)
-        if (selection->matters(request, selection->argument))
+        if (selection->matters(request, selection->argument) && !sl_request_is_held_up(request))
             return false;
     return true;
 }

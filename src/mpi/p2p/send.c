@@ -3,6 +3,7 @@
 #include "base/events.h"
 #include "base/memory.h"
 #include "boot/boot.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/errand.h"
 #include "mpi/p2p/stall.h"
 #include "stream/summons.h"
@@ -245,7 +246,9 @@ static SL_NOTE_HANDLER(on_verdict)
 
 void sl_send_cancel(struct sl_request *request)
 {
-    if (request->peer == SL_PROC_NULL || request->send.is_cancelling || request->outcome.cancelled)
+    bool has_failed = request->state == SL_DONE && request->outcome.error != SL_OK;
+    if (request->peer == SL_PROC_NULL || request->send.is_cancelling ||
+        request->outcome.cancelled || has_failed)
         return;
     request->send.is_cancelling = true;
     if (request->state == SL_QUEUED) {

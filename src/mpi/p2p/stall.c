@@ -6,6 +6,7 @@
 #include "base/settings.h"
 #include "base/text.h"
 #include "boot/boot.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/wait/await.h"
 #include "stream/flow.h"
 #include "transport/outsider.h"

@@ -20,7 +20,13 @@ extern _Atomic enum sl_phase sl_world_phase;
 
 /* They are stopping while the last user is being taken away, when no other thread may call MPI. The
  * caller owns the engine. */
-enum sl_layers { SL_LAYERS_DOWN, SL_LAYERS_UP, SL_LAYERS_STOPPING, SL_LAYERS_BROKEN };
+enum sl_layers {
+    SL_LAYERS_DOWN,
+    SL_LAYERS_STARTING,
+    SL_LAYERS_UP,
+    SL_LAYERS_STOPPING,
+    SL_LAYERS_BROKEN
+};
 extern enum sl_layers sl_layers;
 
 /* Ends the whole job, silently, in any phase. */

@@ -13,6 +13,8 @@
 #include "mpi/dynamic/port.h"
 #include "mpi/dynamic/spawn.h"
 #include "mpi/fault/watch.h"
+#include "mpi/p2p/attached.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/errand.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/receive.h"
@@ -31,6 +33,8 @@
 
 /* Enough for a grant, the offer that it lets out, and the answer to that. */
 enum { IDLE_ROUNDS = 4 };
+
+enum { START_POLL_US = 1000 };
 
 static int user_count;
 static pid_t staying_pid; /* Set while the layers are to stay up until this process exits. */
@@ -92,13 +96,25 @@ static sl_status stop_layers(void)
     return sl_boot_finish();
 }
 
+/* A start gives up the engine while it waits for other ranks, which lets another thread in. */
+static void let_start_finish(void)
+{
+    while (sl_layers == SL_LAYERS_STARTING) {
+        unsigned depth = sl_engine_step_out();
+        usleep(START_POLL_US);
+        sl_engine_step_in(depth);
+    }
+}
+
 sl_status sl_runtime_join(enum sl_thread_level level)
 {
+    let_start_finish();
     if (sl_layers == SL_LAYERS_BROKEN)
         return sl_fail(SL_ERR_OTHER, "MPI has failed to start, and cannot try again");
     if (sl_layers == SL_LAYERS_STOPPING)
         return sl_fail(SL_ERR_OTHER, "another thread is finalizing MPI");
     if (sl_layers == SL_LAYERS_DOWN) {
+        sl_layers = SL_LAYERS_STARTING;
         int64_t since_ns = sl_now_ns();
         sl_status status = start_layers();
         if (status == SL_OK && sl_job.is_traced)
@@ -134,7 +150,7 @@ static bool is_quiet(void *unused SL_UNUSED)
 
 static bool expects_traffic(void)
 {
-    return sl_p2p_is_receiving() || sl_p2p_has_posted() || sl_has_errands();
+    return sl_p2p_is_receiving() || sl_posted_count() > 0 || sl_has_errands();
 }
 
 /* A receive that the program has freed may still get its message, and a round moves only as many
@@ -195,16 +211,15 @@ static bool is_leftover_between_jobs(const struct sl_request *request, const voi
 }
 
 /* Waits for them. The program may release their buffers once its call has returned, even with an
- * error, so the receives are then withdrawn. */
+ * error, so the receives that are left are withdrawn. */
 static sl_status finish_leftovers(bool (*matters)(const struct sl_request *, const void *),
                                   uint64_t session)
 {
     sl_status status = sl_await_requests(matters, &session);
-    if (status == SL_OK)
-        return SL_OK;
     for (struct sl_request *request = NULL; (request = sl_next_pending_request(request));)
         if (request->kind == SL_RECEIVE && matters(request, &session) &&
-            !sl_key_is_collective(request->receive.entry.key))
+            !sl_key_is_collective(request->receive.entry.key) &&
+            (status != SL_OK || sl_request_is_held_up(request)))
             sl_receive_cancel(request);
     return status;
 }
@@ -239,6 +254,8 @@ sl_status sl_runtime_leave_world(void)
             settle_traffic();
     }
     remove_user();
+    if (user_count == 0)
+        sl_attached_retire();
     sl_layers = SL_LAYERS_UP;
     sl_status last_status = stays ? stay_until_exit() : stop_layers();
     return last_status != SL_OK ? last_status : status;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "mpi/coll/operation.h"
 #include "mpi/construct/hints.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/protocol.h"
 #include "mpi/p2p/task.h"
 #include "mpi/sparse/census.h"

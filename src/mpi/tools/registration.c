@@ -1,6 +1,7 @@
 #include "mpi/tools/registration.h"
 
 #include "base/clock.h"
+#include "mpi/p2p/callers.h"
 #include "mpi/p2p/protocol.h"
 
 struct sl_table sl_registrations = SL_TABLE("event registrations", struct sl_registration, NULL, 0);

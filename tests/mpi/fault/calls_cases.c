@@ -265,6 +265,9 @@ JOB_TEST(a_revocation_ends_all_that_waits)
     }
     check_revoked(MPI_Send(&flag, 1, MPI_INT, 0, 0, comm));
     check_revoked(MPI_Bsend(&flag, 1, MPI_INT, 0, 0, comm));
+    MPI_Issend(&flag, 1, MPI_INT, 0, 0, comm, &request);
+    MPI_Cancel(&request);
+    check_revoked(MPI_Wait(&request, MPI_STATUS_IGNORE));
     check_revoked(MPI_Bcast(&flag, 1, MPI_INT, 0, comm));
     CHECK_EQUAL(MPIX_Comm_agree(comm, &flag), MPI_SUCCESS);
     CHECK_EQUAL(flag, 6);

@@ -1,6 +1,6 @@
 add_executable(scenario scenario.c)
 target_link_libraries(scenario PRIVATE job_mpi m)
 add_executable(life life.c)
-target_link_libraries(life PRIVATE mpi)
+target_link_libraries(life PRIVATE mpi Threads::Threads)
 add_executable(without_membarrier without_membarrier.c)
 sluice_launch_test(runtime_test)

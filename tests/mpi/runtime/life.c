@@ -1,6 +1,7 @@
 /* Takes the steps that its arguments name. One that begins with "0:" is for rank 0 alone. */
 #include <mpi.h>
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,20 @@ static void finalize(void)
 static void open_session(void)
 {
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &sessions[session_count++]);
+}
+
+static void *open_into(void *session)
+{
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session);
+    return NULL;
+}
+
+static void open_two_at_once(void)
+{
+    pthread_t other;
+    pthread_create(&other, NULL, open_into, &sessions[session_count++]);
+    open_session();
+    pthread_join(other, NULL);
 }
 
 static void ignore_error(MPI_Session *session, int *code, ...)
@@ -141,6 +156,51 @@ static void close_with_freed_requests(void)
     numbers[LONG_INTS - 1] = -1;
 }
 
+/* Rank 1 dies, and rank 0 has freed a receive that nobody else will match. */
+static void close_after_a_death(void)
+{
+    static int number;
+    MPI_Comm comm = comm_of("mpi://WORLD");
+    MPI_Request request;
+    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+    MPI_Irecv(&number, 1, MPI_INT, MPI_ANY_SOURCE, 0, comm, &request);
+    MPI_Request_free(&request);
+    MPI_Sendrecv(NULL, 0, MPI_INT, 1 - rank, 1, NULL, 0, MPI_INT, 1 - rank, 1, comm,
+                 MPI_STATUS_IGNORE);
+    if (rank == 1)
+        _exit(3);
+    MPI_Comm_free(&comm);
+    close_session();
+    puts("closed");
+}
+
+static void attach_buffer(void)
+{
+    static char buffer[MPI_BSEND_OVERHEAD];
+    require(MPI_Buffer_attach(buffer, sizeof buffer) == MPI_SUCCESS, "attached buffer");
+}
+
+/* Only a communicator that belongs to a session can be split by a process set. */
+static void split_the_union_of_two_sides(void)
+{
+    MPI_Group all, own, others, remote, both;
+    MPI_Comm inter, joined, part;
+    MPI_Info info;
+    MPI_Group_from_session_pset(sessions[session_count - 1], "mpi://WORLD", &all);
+    MPI_Group_incl(all, 1, &rank, &own);
+    MPI_Group_excl(all, 1, &rank, &others);
+    MPI_Intercomm_create_from_groups(own, 0, others, 0, "sides", MPI_INFO_NULL,
+                                     MPI_ERRORS_ARE_FATAL, &inter);
+    MPI_Comm_remote_group(inter, &remote);
+    MPI_Group_union(rank == 0 ? own : remote, rank == 0 ? remote : own, &both);
+    MPI_Comm_create_from_group(both, "both", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &joined);
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "mpi_pset_name", "mpi://WORLD");
+    MPI_Comm_split_type(joined, MPI_COMM_TYPE_RESOURCE_GUIDED, 0, info, &part);
+    require(part != MPI_COMM_NULL, "part");
+    exercise(part);
+}
+
 static pid_t child = -1;
 
 /* The last exit handler. LeakSanitizer would come next, and miss the parent's threads. */
@@ -206,11 +266,15 @@ static const struct {
     {"world", talk_in_world},
     {"open", open_session},
     {"open_with_handler", open_with_handler},
+    {"open_two_at_once", open_two_at_once},
     {"close", close_session},
+    {"close_after_a_death", close_after_a_death},
     {"close_at_exit", close_at_exit},
     {"close_with_freed_requests", close_with_freed_requests},
     {"talk", talk},
     {"alone", talk_alone},
+    {"attach", attach_buffer},
+    {"sides", split_the_union_of_two_sides},
     {"fork", fork_and_exit},
     {"state", tell_state},
     {"attributes", leave_attributes},

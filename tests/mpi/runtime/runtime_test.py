@@ -3,6 +3,7 @@
 import unittest
 
 from launching import BUILD, MPIEXEC, LaunchTest, mpiexec, run, state
+from traces import needs_otf2
 
 PROGRAMS = BUILD / "tests/bin"
 SCENARIO = PROGRAMS / "scenario"
@@ -66,6 +67,20 @@ class Lives(LaunchTest):
 
     def test_closing_a_session_finishes_its_freed_requests(self):
         self.assert_lives("open close_with_freed_requests", SLUICE_OFFLOAD="none")
+
+    def test_closing_a_session_drops_a_freed_receive_that_a_death_holds_up(self):
+        done = mpiexec("--survive", "-n", 2, PROGRAMS / "life", "open", "close_after_a_death")
+        self.assertEqual((done.returncode, done.stdout), (0, "closed\n"), done.stderr)
+
+    @needs_otf2
+    def test_two_threads_may_open_the_first_session_though_the_start_waits(self):
+        self.assert_lives("open_two_at_once talk close close", SLUICE_TRACE=str(self.folder / "t"))
+
+    def test_finalize_gives_back_the_attached_buffer_though_sessions_follow(self):
+        self.assert_lives("open close init attach finalize open attach close")
+
+    def test_both_groups_of_an_intercommunicator_are_its_sessions(self):
+        self.assert_prints(self.live("open sides close", ranks=2), [])
 
     def test_a_child_does_not_part_from_the_job(self):
         self.assert_lives("open close 0:fork open talk close")
