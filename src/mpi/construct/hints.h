@@ -12,7 +12,7 @@
 /* The value that the program gave, or NULL. */
 static inline const char *sl_comm_hint(const struct sl_comm *comm, const char *key)
 {
-    return comm->hints ? sl_info_find(comm->hints, key) : NULL;
+    return sl_info_find(comm->hints, key);
 }
 
 /* The value of "mpi_memory_alloc_kinds" for the communicator, and for its windows and files. */

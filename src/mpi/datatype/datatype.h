@@ -144,6 +144,12 @@ static inline void sl_datatype_release(struct sl_datatype *type)
         sl_datatype_destroy(type);
 }
 
+static inline const char *sl_element_name(const struct sl_datatype *type)
+{
+    return type->basic == SL_TYPE_MIXED ? "several predefined types"
+                                        : sl_predefined_datatypes[type->basic].name;
+}
+
 /* An address within a user's buffer, which may be MPI_BOTTOM: C allows no arithmetic on NULL. */
 static inline char *sl_displace(const void *buffer, sl_count bytes)
 {

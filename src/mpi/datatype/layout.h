@@ -1,9 +1,9 @@
 /* Where a datatype's bytes lie, with all that copying does not need boiled away.
  *
  * A layout is a loop over a body, and a body is a run of bytes or a list of further loops. Runs
- * that touch are merged, and nested loops that keep one stride are one loop. No list or member of
- * one is empty. A layout never changes, so any thread may read it; it borrows lists from the types
- * that its own type was made of. */
+ * that touch are merged, except in a long list of equal ones, and nested loops that keep one stride
+ * are one loop. No list or member of one is empty. A layout never changes, so any thread may read
+ * it; it borrows lists from the types that its own type was made of. */
 #ifndef SL_MPI_DATATYPE_LAYOUT_H
 #define SL_MPI_DATATYPE_LAYOUT_H
 #include "mpi/types.h"

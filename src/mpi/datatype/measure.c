@@ -51,9 +51,7 @@ sl_status sl_get_count(const struct sl_outcome *outcome, const struct sl_datatyp
 
 static sl_count amount_in(const struct sl_datatype *type, enum sl_unit unit)
 {
-    return unit == SL_BYTES            ? type->size
-           : unit == SL_EXTERNAL_BYTES ? type->external_size
-                                       : type->basic_count;
+    return unit == SL_BYTES ? type->size : type->basic_count;
 }
 
 sl_count sl_datatype_translate(const struct sl_datatype *type, sl_count amount, enum sl_unit from,

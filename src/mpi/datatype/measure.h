@@ -1,9 +1,9 @@
-/* Amounts of a type's data, in the three units that it is counted in. */
+/* Amounts of a type's data, in the two units that it is counted in. */
 #ifndef SL_MPI_DATATYPE_MEASURE_H
 #define SL_MPI_DATATYPE_MEASURE_H
 #include "mpi/datatype/datatype.h"
 
-enum sl_unit { SL_BYTES, SL_BASIC_ELEMENTS, SL_EXTERNAL_BYTES };
+enum sl_unit { SL_BYTES, SL_BASIC_ELEMENTS };
 
 /* Takes the whole basic elements within the first `amount` of a row of elements, and returns how
  * much they are in another unit: SL_UNDEFINED if that is too much to count. */

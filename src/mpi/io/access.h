@@ -2,8 +2,8 @@
  *
  * Short runs are sieved: their whole span is read, and for a write changed and written back. That
  * would undo another's write to a hole, so it is done under an exclusive lock, and every other
- * write holds a shared one. On NFS, so does a read that another host's write may have come before.
- * In atomic mode one lock covers the whole access. */
+ * write holds a shared one, unless its hints disable sieving. On NFS, so does a read that another
+ * host's write may have come before. In atomic mode one lock covers the whole access. */
 #ifndef SL_MPI_IO_ACCESS_H
 #define SL_MPI_IO_ACCESS_H
 #include "mpi/io/file.h"

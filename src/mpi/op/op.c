@@ -136,8 +136,7 @@ static SL_COLD sl_status check_unusual(const struct sl_op *op, const struct sl_d
     if (type->size == 0)
         return SL_OK;
     return sl_fail(SL_ERR_OP, "%s does not apply to %s made of %s", op->name, type->name,
-                   type->basic == SL_TYPE_MIXED ? "several predefined types"
-                                                : sl_predefined_datatypes[type->basic].name);
+                   sl_element_name(type));
 }
 
 bool sl_op_applies(const struct sl_op *op, const struct sl_datatype *type)

@@ -168,23 +168,17 @@ SL_INLINE sl_status add_result(const struct aim *aim, struct sl_access *access, 
                       count * type->size);
 }
 
-static const char *element_name(const struct sl_datatype *type)
-{
-    return type->basic == SL_TYPE_MIXED ? "several predefined types"
-                                        : sl_predefined_datatypes[type->basic].name;
-}
-
 SL_COLD static sl_status refuse_elements(const struct sl_access *access)
 {
     const struct sl_datatype *type = access->target_type;
     if (type->basic == SL_TYPE_MIXED)
         return sl_fail(SL_ERR_TYPE, "the target's datatype is made of %s, and must be of one",
-                       element_name(type));
+                       sl_element_name(type));
     bool is_source = access->source_bytes > 0 && access->source_type->basic != type->basic;
     return sl_fail(SL_ERR_TYPE, "the %s's datatype is made of %s, and the target's of %s",
                    is_source ? "origin" : "result",
-                   element_name(is_source ? access->source_type : access->result_type),
-                   element_name(type));
+                   sl_element_name(is_source ? access->source_type : access->result_type),
+                   sl_element_name(type));
 }
 
 /* Comes after the source and the result. */

@@ -11,6 +11,7 @@
 #include <string.h>
 
 enum { MOST_OPERATIONS = 4096, MAP_PART = 4 };
+_Static_assert(SL_FREE_PIECE_BYTES / MAP_PART >= SL_LEAST_MAP_ROOM, "any piece has room for a map");
 
 struct operation {
     struct sl_link link, window_link;

@@ -3,7 +3,8 @@
  * The ranks check their arguments together (census.h), choose a butterfly (shape.h), send the
  * indices through it (plan.h), and then the values (exchange.h, shortcut.h).
  * docs/sparse-allreduce.md has what the calls promise. Each is collective, and fails on all ranks
- * or on none, unless a rank has failed (team.h). */
+ * or on none, unless a rank has failed (team.h), or has had its call refused and only the info
+ * names the replicas (census.h). */
 #ifndef SL_MPI_SPARSE_H
 #define SL_MPI_SPARSE_H
 #include "mpi/info/info.h"

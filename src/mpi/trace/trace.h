@@ -1,8 +1,8 @@
 /* SLUICE_TRACE: an OTF2 trace of the job. docs/tracing.md says what it holds.
  *
  * A binding begins by testing sl_detours, which it must do anyway to know that MPI is running, and
- * while a trace is recorded that sends it to a generated twin. So nothing else in the library knows
- * of tracing. api/trace.txt says which functions of this folder the twins call. */
+ * while a trace is recorded that sends it to a generated twin. So no call's own code records
+ * events. api/trace.txt says which functions of this folder the twins call. */
 #ifndef SL_MPI_TRACE_H
 #define SL_MPI_TRACE_H
 #include "mpi/phase/phase.h"

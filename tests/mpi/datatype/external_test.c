@@ -100,6 +100,7 @@ UNIT_TEST(any_range_of_basic_elements_converts_alone)
 {
     static struct record records[RECORDS], back[RECORDS];
     static char want[RECORDS * RECORD_BYTES], got[sizeof want];
+    static const int starts[RECORD_BASICS] = {0, 1, 5, 9, 13, 21};
     uint64_t seed = 1;
     char *place = want;
     for (struct record *r = records; r < records + RECORDS; r++) {
@@ -116,9 +117,7 @@ UNIT_TEST(any_range_of_basic_elements_converts_alone)
     for (sl_count first = 0, count; first < RECORDS * RECORD_BASICS; first += count) {
         count = first == 0 ? 3001 : random_below(&seed, 20);
         count = SL_MIN(count, RECORDS * RECORD_BASICS - first);
-        sl_count at = sl_datatype_translate(type, first, SL_BASIC_ELEMENTS, SL_EXTERNAL_BYTES);
-        assert_int_equal(sl_datatype_translate(type, at, SL_EXTERNAL_BYTES, SL_BASIC_ELEMENTS),
-                         first);
+        sl_count at = first / RECORD_BASICS * RECORD_BYTES + starts[first % RECORD_BASICS];
         assert_int_equal(sl_external_pack(type, records, first, count, got + at), SL_OK);
         assert_int_equal(sl_external_unpack(type, back, first, count, want + at), SL_OK);
     }

@@ -7,7 +7,8 @@
 #define SL_MPI_COLL_ALGORITHMS_H
 #include "mpi/coll/call.h"
 
-/* The most peers that a rank sends to, and receives from, at once, unless they are neighbours. */
+/* The most peers that a rank sends to, and receives from, at once, unless they are neighbours or it
+ * multicasts. */
 enum { SL_PEERS_IN_FLIGHT = 32 };
 
 sl_algorithm sl_barrier_flat;          /* Two rounds through rank 0: the fewest messages. */
