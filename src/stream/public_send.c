@@ -8,44 +8,63 @@
 #include "stream/flow.h"
 #include "transport/loss.h"
 
+struct cursor {
+    const sluice_piece *piece;
+    size_t offset;
+};
+
 /* A message on its way out. Its packets are filled in order, so a cursor finds their bytes. */
 struct sending {
     struct sl_parcel parcel;
     int peer;
     bool in_flight;
-    const sluice_piece *piece;
-    size_t piece_offset;
+    struct cursor next, packet_start;
+    size_t gathered_bytes; /* Of the packet. */
 };
 
 /* Keeps two threads from mixing the packets of their messages. */
 static bool is_sending;
 
-static void gather(struct sl_body *body, size_t offset SL_UNUSED, void *chunk, size_t bytes)
+/* Copies the bytes that it passes, unless `to` is NULL. */
+static void advance(struct cursor *cursor, char *to, size_t bytes)
 {
-    struct sending *sending = SL_CONTAINER_OF(body, struct sending, parcel.message.body);
-    for (char *to = chunk; bytes > 0;) {
-        size_t part = SL_MIN(bytes, sending->piece->bytes - sending->piece_offset);
+    for (size_t done = 0; done < bytes;) {
+        size_t part = SL_MIN(bytes - done, cursor->piece->bytes - cursor->offset);
         if (part == 0) {
-            sending->piece++;
-            sending->piece_offset = 0;
+            *cursor = (struct cursor){cursor->piece + 1, 0};
             continue;
         }
-        sl_copy(to, (const char *)sending->piece->start + sending->piece_offset, part);
-        sending->piece_offset += part;
-        to += part;
-        bytes -= part;
+        if (to)
+            sl_copy(to + done, (const char *)cursor->piece->start + cursor->offset, part);
+        cursor->offset += part;
+        done += part;
     }
+}
+
+static void gather(struct sl_body *body, size_t offset, void *chunk, size_t bytes)
+{
+    struct sending *sending = SL_CONTAINER_OF(body, struct sending, parcel.message.body);
+    if (offset != sending->gathered_bytes) {
+        sending->next = sending->packet_start;
+        advance(&sending->next, NULL, offset);
+    }
+    advance(&sending->next, chunk, bytes);
+    sending->gathered_bytes = offset + bytes;
 }
 
 /* The next packet's body, which is one run of memory if it lies within one piece. */
 static struct sl_body next_body(struct sending *sending, size_t bytes)
 {
+    struct cursor *next = &sending->next;
     if (bytes == 0)
         return (struct sl_body){0};
-    if (bytes > sending->piece->bytes - sending->piece_offset)
+    if (bytes > next->piece->bytes - next->offset) {
+        sending->packet_start = *next;
+        sending->gathered_bytes = 0;
         return (struct sl_body){.bytes = bytes, .move = gather};
-    char *start = (char *)sending->piece->start + sending->piece_offset;
-    sending->piece_offset += bytes;
+    }
+    char *start = (char *)next->piece->start + next->offset;
+    next->offset += bytes;
     return (struct sl_body){.start = start, .bytes = bytes};
 }
 
@@ -125,7 +144,7 @@ static sl_status send_message(int rank, int channel, const sluice_piece *pieces,
 
     sl_engine_wait(is_free, NULL);
     is_sending = true;
-    send_packets(&(struct sending){.peer = rank, .piece = pieces}, &head);
+    send_packets(&(struct sending){.peer = rank, .next.piece = pieces}, &head);
     is_sending = false;
     sl_engine_wake_sleepers();
     if (sl_has_failed(rank))

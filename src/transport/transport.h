@@ -16,7 +16,7 @@ enum { SL_HEAD_WORDS = 5, SL_HEAD_BYTES = SL_HEAD_WORDS * sizeof(uint64_t), SL_H
 
 /* Where a body comes from or goes: one run of memory or, where `move` is set, a layout that only
  * its owner knows. `move` fills or empties `chunk`, which holds the body from `offset` on; it is
- * called in order, and once for each byte. */
+ * called in order, and once for each byte, but a sender's again if the network has refused them. */
 struct sl_body {
     char *start;
     size_t bytes;

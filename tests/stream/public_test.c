@@ -61,6 +61,14 @@ static void extract_until_received(int count)
         CHECK(!sluice_extract(SIZE_MAX, 1, NULL));
 }
 
+/* This comes first: a network may refuse a send until it has a connection, and then ask again. */
+JOB_TEST(a_first_message_of_several_pieces_arrives)
+{
+    CHECK(!sluice_listen(CHANNEL, read_number, &arriving));
+    send_numbered(0, 100);
+    extract_until_received(1);
+}
+
 JOB_TEST(all_send_far_more_than_the_budget_at_once)
 {
     int count = 0;

@@ -4,8 +4,9 @@
 #include "boot/boot.h"
 
 enum {
-    /* A peer that is busy elsewhere must not hold the buffers that others need. */
+    /* Peers that are busy elsewhere must not hold the buffers that others need. */
     SENDS_A_PEER = SL_FABRIC_SENDS / 4,
+    RESERVED_SENDS = SL_FABRIC_SENDS / 4, /* For peers that hold none. */
     /* A loan costs a registration and a round trip, and waits for the receiver. */
     MOST_COPIED_BYTES = 64 * SL_KIB,
     FRAME_ROOM = SL_FRAME_BYTES - sizeof(struct sl_frame_label)
@@ -13,10 +14,12 @@ enum {
 
 static struct sl_fabric_operation sends[SL_FABRIC_SENDS];
 static struct sl_list idle_sends;
+static int idle_count;
 
 static void on_sent(struct sl_fabric_operation *send, size_t received_bytes SL_UNUSED)
 {
     send->peer->sends_held--;
+    idle_count++;
     /* First, so that the buffers in use stay few and in cache. */
     sl_list_insert_after(&idle_sends, NULL, &send->link);
 }
@@ -24,6 +27,7 @@ static void on_sent(struct sl_fabric_operation *send, size_t received_bytes SL_U
 void sl_fabric_start_sending(void)
 {
     idle_sends = (struct sl_list){0};
+    idle_count = SL_FABRIC_SENDS;
     for (int i = 0; i < SL_FABRIC_SENDS; i++) {
         sends[i] = (struct sl_fabric_operation){.complete = on_sent,
                                                 .buffer = sl_fabric.buffers->sends[i]};
@@ -36,7 +40,7 @@ static bool send_frame(struct sl_fabric_peer *peer, struct sl_frame_label label,
                        struct sl_body *source, size_t offset, size_t bytes)
 {
     struct sl_fabric_operation *send = sl_fabric_first(&idle_sends);
-    if (!send || peer->sends_held == SENDS_A_PEER)
+    if (!send || peer->sends_held >= (idle_count > RESERVED_SENDS ? SENDS_A_PEER : 1))
         return false;
     label.version = SL_FRAME_VERSION;
     label.sender = (uint32_t)sl_job.rank;
@@ -54,6 +58,7 @@ static bool send_frame(struct sl_fabric_peer *peer, struct sl_frame_label label,
     sl_list_remove(&idle_sends, &send->link);
     send->peer = peer;
     peer->sends_held++;
+    idle_count--;
     if (peer->frames_sent++ == 0)
         sl_fabric_note_contact(peer);
     return true;

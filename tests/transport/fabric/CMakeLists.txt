@@ -35,7 +35,7 @@ set_tests_properties(fabric_no_provider PROPERTIES
                      PASS_REGULAR_EXPRESSION "libfabric has no provider .* FI_PROVIDER=absent")
 
 sluice_mpi_test(fabric_away SOURCES away_test.c)
-fabric_test(away udp 2 fabric_away)
+fabric_test(away udp 7 fabric_away)
 
 fabric_test(p2p_transfer tcp 2 p2p_transfer)
 fabric_test(p2p_request tcp 2 p2p_request)
