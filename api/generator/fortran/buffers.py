@@ -52,7 +52,7 @@ def data(place: Place) -> Argument:
         count, datatype = place.parameter.arguments
         message = f"fortran_message(&held, {{name}}, {{x}}, *{count}, *{datatype})"
         return choice(place, "{x}_c.address", f"struct abi_message {{x}}_c = {message};")
-    use = "ABI_READ" if place.is_const else "ABI_WRITTEN" + "_LATER" * place.has("request")
+    use = "ABI_READ" if place.is_const else "ABI_WRITTEN"
     return choice(place, "{x}_c", f"void *{{x}}_c = fortran_contiguous(&held, {{x}}, {use});")
 
 

@@ -118,7 +118,6 @@ ADOPT = "if (!code) sluice_fortran_bridge.adopt_keyval(*{x}, %s);"
 STRINGS = Argument(TEXT, "const char *{x}", "(struct fortran_strings){{{x}, {x}_length}}", "in")
 
 ROLES: dict[str, Role] = {
-    "plain": plain,
     "dropped": always(Argument("", "", "0")),
     "unchanged": plain_but(intent="in"),
     "updated": plain_but(intent="inout"),

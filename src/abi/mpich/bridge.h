@@ -25,7 +25,7 @@ struct abi_message {
     MPI_Datatype type;
 };
 
-enum abi_use { ABI_READ, ABI_WRITTEN, ABI_WRITTEN_LATER };
+enum abi_use { ABI_READ, ABI_WRITTEN };
 
 /* What was made for the sections of one call, and the first failure in that. It starts zeroed. */
 struct abi_held {

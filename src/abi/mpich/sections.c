@@ -19,7 +19,7 @@ struct abi_hold {
     struct abi_hold *next;
     struct sl_datatype *type;
     char *base, *copy;
-    char *unchanged; /* For ABI_WRITTEN_LATER, the copy as it was before the operation. */
+    char *unchanged; /* For ABI_WRITTEN, the copy as it was before the operation. */
     sl_count element_bytes;
     enum abi_use use;
 };
@@ -88,8 +88,8 @@ static void copy_in(const struct abi_hold *hold)
         memcpy(hold->unchanged, hold->copy, (size_t)hold->type->size);
 }
 
-/* While an operation is under way the program may use the elements that it does not touch, so only
- * those that it has changed go back. */
+/* While an operation is under way, the program or a receive may use the elements that it does not
+ * touch, so only those that it has changed go back. */
 static void copy_changes_out(const struct abi_hold *hold)
 {
     sl_count size = hold->type->size, step = hold->element_bytes;
@@ -105,8 +105,6 @@ static void copy_all_out(const struct abi_hold *hold)
 {
     for (; hold; hold = hold->next)
         if (hold->use == ABI_WRITTEN)
-            sl_datatype_unpack(hold->type, hold->base, 0, hold->copy, hold->type->size);
-        else if (hold->use == ABI_WRITTEN_LATER)
             copy_changes_out(hold);
 }
 
@@ -116,14 +114,14 @@ static void *copy(struct abi_held *held, const struct abi_section *section, enum
     struct abi_hold *hold = hold_type(held, section, bytes, SL_BYTE);
     if (!hold)
         return NULL;
-    hold->copy = malloc((size_t)bytes * (use == ABI_WRITTEN_LATER ? 2 : 1));
+    hold->copy = malloc((size_t)bytes * (use == ABI_WRITTEN ? 2 : 1));
     if (!hold->copy) {
         held->failure = sl_fail(SL_ERR_NO_MEM, "there is no room to copy a section of %lld bytes",
                                 (long long)bytes);
         return NULL;
     }
     hold->use = use;
-    hold->unchanged = use == ABI_WRITTEN_LATER ? hold->copy + bytes : NULL;
+    hold->unchanged = use == ABI_WRITTEN ? hold->copy + bytes : NULL;
     copy_in(hold);
     return hold->copy;
 }

@@ -164,6 +164,13 @@ contains
     ierror = MPI_SUCCESS
   end subroutine
 
+  subroutine leave_state(state, ierror)
+    integer(address) :: state
+    integer :: ierror
+    noted = state
+    ierror = MPI_SUCCESS
+  end subroutine
+
   subroutine negate_state(state, ierror)
     integer(address) :: state
     integer :: ierror
@@ -183,7 +190,16 @@ contains
     type(MPI_Request) :: requests(2)
     type(MPI_Status) :: statuses(2)
     integer(address), volatile :: state
+    integer(address), allocatable :: passing(:)
     integer :: i
+
+    allocate (passing(10000000))
+    passing(1) = 42
+    call MPI_Grequest_start(tag_with_state, leave_state, note_cancel, passing(1), requests(1))
+    deallocate (passing)
+    call MPI_Grequest_complete(requests(1))
+    call MPI_Wait(requests(1), statuses(1))
+    call check(statuses(1)%MPI_TAG == 42, "a request's state outlives its variable")
 
     do i = 1, 2
       state = i

@@ -183,6 +183,16 @@ contains
 
   subroutine test_blocking_collectives()
     integer :: table(2, ranks), position
+    integer, asynchronous :: wide(2, 3)
+    type(MPI_Request) :: request
+
+    wide = 0
+    if (rank == 0) call MPI_Irecv(wide(1, 3), 1, MPI_INTEGER, ranks - 1, 0, MPI_COMM_WORLD, request)
+    call MPI_Barrier(MPI_COMM_WORLD)
+    if (rank == ranks - 1) call MPI_Ssend(99, 1, MPI_INTEGER, 0, 0, MPI_COMM_WORLD)
+    call MPI_Bcast(wide(1, :), 2, MPI_INTEGER, ranks - 1, MPI_COMM_WORLD)
+    if (rank == 0) call MPI_Wait(request, MPI_STATUS_IGNORE)
+    call check(rank /= 0 .or. wide(1, 3) == 99, "a receive lands beyond a collective's count")
 
     table(1, :) = numbered(ranks, 10 * rank)
     call MPI_Alltoall(table(1, :), 1, MPI_INTEGER, table(2, :), 1, MPI_INTEGER, MPI_COMM_WORLD)
