@@ -8,9 +8,9 @@ add_custom_command(
     VERBATIM)
 
 add_library(sluice_base STATIC buffer.c call_names.c cgroup.c copy.c counters.c draft.c events.c
-                               files.c guest.c hwloc.c loaded.c logbook.c memo.c memory.c prefix.c
-                               range.c scribe.c settings.c shelf.c site.c source_line.c status.c
-                               table.c text.c traffic.c waits.c)
+                               files.c flush.c guest.c hwloc.c loaded.c logbook.c memo.c memory.c
+                               prefix.c range.c scribe.c settings.c shelf.c site.c source_line.c
+                               status.c table.c text.c traffic.c waits.c)
 target_include_directories(sluice_base PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_compile_definitions(sluice_base PUBLIC SL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sluice_base PUBLIC Threads::Threads ${CMAKE_DL_LIBS})

@@ -34,10 +34,11 @@ static void make_private(void)
     mremap(copy, sizeof sl_logbook, sizeof sl_logbook, MREMAP_MAYMOVE | MREMAP_FIXED, &sl_logbook);
 }
 
-/* Before MPI_Init, nothing is written from the snapshot on. */
+/* Before MPI_Init, nothing is written from the snapshot on, but for the event of an error. */
 static bool move_to(struct sl_slot slot)
 {
-    ssize_t written_bytes = offsetof(struct sl_logbook, now.snapshot);
+    ssize_t written_bytes = sl_logbook.now.event_count ? offsetof(struct sl_logbook, traffic)
+                                                       : offsetof(struct sl_logbook, now.snapshot);
     return pwrite(slot.shelf, &sl_logbook, (size_t)written_bytes, sl_slot_start(slot)) ==
                written_bytes &&
            mmap(&sl_logbook, sizeof sl_logbook, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED,

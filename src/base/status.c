@@ -1,5 +1,6 @@
 #include "base/status.h"
 
+#include "base/flush.h"
 #include "base/logbook.h"
 
 #include <errno.h>
@@ -74,7 +75,7 @@ void sl_die(const char *format, ...)
     va_end(arguments);
     sl_logbook_fail(SL_CAUSE_ERROR, -1, text);
     report(text);
-    fflush(NULL);
+    sl_flush_for_the_last_time();
     sl_logbook_end();
     _exit(EXIT_FAILURE);
 }

@@ -1,6 +1,7 @@
 /* Tells from the environment which launcher started this process, and passes the calls on to it. */
 #include "boot/boot.h"
 
+#include "base/flush.h"
 #include "base/logbook.h"
 #include "base/text.h"
 #include "boot/hosts.h"
@@ -8,6 +9,7 @@
 #include "boot/pmi.h"
 #include "boot/roll.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,8 +101,18 @@ static sl_status meet_launcher_again(void)
                    sl_failure_text());
 }
 
+/* Or a socket could take the place of one, and get what the program prints. Like a closed
+ * descriptor, these can be neither read nor written, nor do they outlast exec. */
+static void plug_closed_standard_streams(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/", O_PATH | O_CLOEXEC);
+}
+
 sl_status sl_boot_start(void)
 {
+    plug_closed_standard_streams();
     free((void *)sl_job.host_of);
     sl_job = (struct sl_job){.rank = sl_job.rank, .size = SL_MAX(sl_job.size, 1)};
     sl_status status = former ? meet_launcher_again() : meet_launcher();
@@ -188,7 +200,7 @@ sl_status sl_boot_finish(void)
 
 void sl_boot_abort(int exit_code)
 {
-    fflush(NULL);
+    sl_flush_for_the_last_time();
     sl_logbook_end();
     if (launcher->abort)
         launcher->abort(exit_code);

@@ -6,7 +6,8 @@
 /* The operations keep the contracts of their namesakes in boot.h. Keys and values are words that
  * fit, and a process makes one call at a time, but for abort. */
 struct sl_launcher {
-    /* Fills sl_job, which comes in as a job of one rank. May leave the hosts unknown, as 0. */
+    /* Fills sl_job, which has only the rank and size of an earlier start, or else 0 and 1. May
+     * leave the hosts unknown, as 0. */
     sl_status (*start)(void);
     sl_status (*put)(const char *key, const char *value);
     sl_status (*barrier)(void);

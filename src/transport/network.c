@@ -180,6 +180,5 @@ void sl_network_lost(int peer, const char *format, ...)
         bool is_named = sl_boot_host_name(peer, host) || fetch_host_name(peer, host);
         sl_warn("lost rank %d on %s: %s", peer, is_named ? host : "an unknown host", cause);
     }
-    fflush(NULL);
     sl_boot_abort(EXIT_FAILURE);
 }

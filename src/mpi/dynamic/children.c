@@ -1,5 +1,6 @@
 #include "mpi/dynamic/children.h"
 
+#include "base/flush.h"
 #include "base/list.h"
 #include "base/memory.h"
 #include "base/prefix.h"
@@ -82,7 +83,7 @@ __attribute__((destructor)) static void wait_at_exit(void)
 {
     if (getpid() != parent_pid || sl_phase == SL_RUNNING)
         return;
-    fflush(NULL);
+    sl_flush_streams();
     bury_kept(true);
 }
 

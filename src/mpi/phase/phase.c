@@ -19,6 +19,5 @@ void sl_insist(sl_status status)
 
 void sl_end_job(int exit_code)
 {
-    fflush(NULL);
     sl_boot_abort(exit_code);
 }

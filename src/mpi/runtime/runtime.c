@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/events.h"
+#include "base/flush.h"
 #include "base/settings.h"
 #include "boot/boot.h"
 #include "mpi/coll/choice/share.h"
@@ -181,7 +182,7 @@ static void part_at_exit(void)
 {
     if (getpid() != staying_pid)
         return;
-    fflush(NULL);
+    sl_flush_streams();
     sl_engine_enter();
     is_exiting = true;
     if (user_count == 0 && part_from_job() != SL_OK)

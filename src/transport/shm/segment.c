@@ -95,9 +95,7 @@ sl_status sl_segment_open(size_t annex_bytes)
     segment.start = mmap(NULL, segment.bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (segment.start == MAP_FAILED)
         status = sl_fail_errno("cannot map %zu MiB of shared memory", segment.bytes / SL_MIB);
-    /* Not in the place of a standard stream that is closed, which the program may still write to.
-     */
-    segment.fd = status == SL_OK && ranks > 1 ? fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : -1;
+    segment.fd = status == SL_OK && ranks > 1 ? fcntl(fd, F_DUPFD_CLOEXEC, 0) : -1;
     close(fd);
     if (status != SL_OK)
         return status;

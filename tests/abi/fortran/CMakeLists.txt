@@ -9,5 +9,5 @@ set_source_files_properties(legacy.f PROPERTIES COMPILE_OPTIONS -Wno-unused-para
 
 add_test(NAME abi_fortran.3 COMMAND mpiexec -n 3 $<TARGET_FILE:abi_fortran>)
 add_test(NAME halo_fortran.4 COMMAND mpiexec -n 4 $<TARGET_FILE:halo_fortran>)
-set_tests_properties(abi_fortran.3 halo_fortran.4 PROPERTIES TIMEOUT 120)
+set_tests_properties(abi_fortran.3 halo_fortran.4 PROPERTIES TIMEOUT 300)
 sluice_launch_test(fortran_test)

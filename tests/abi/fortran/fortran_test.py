@@ -81,6 +81,15 @@ call MPI_Finalize()
 end
 """
 
+ABORTED = """\
+use mpi_f08
+call MPI_Init()
+open (10, file="log")
+write (10, "(a)") "bad input"
+call MPI_Abort(MPI_COMM_WORLD, 5)
+end
+"""
+
 # If the library took MPI_IN_PLACE for a buffer, the sum would be 0.
 IN_PLACE = """\
 subroutine add_up()
@@ -150,6 +159,11 @@ class ProgramsTest(LaunchTest):
                 text = OPTIMISED.format(module=module, request=request)
                 done = self.build_and_run("mpifort", "a.f90", text, "-O3", "-std=f2018")
                 self.assert_prints(done, ["42"])
+
+    def test_an_abort_loses_nothing_that_was_written(self):
+        program = self.build("mpifort", self.write("a.f90", ABORTED))
+        self.assertEqual(mpiexec("-n", 1, program, cwd=self.folder).returncode, 5)
+        self.assertEqual((self.folder / "log").read_text(), "bad input\n")
 
     def test_a_profiler_in_fortran(self):
         self.assert_prints(self.build_and_run("mpifort", "a.f90", PROFILED), ["-1"])

@@ -1,5 +1,5 @@
 add_executable(scenario scenario.c)
-target_link_libraries(scenario PRIVATE job_mpi m)
+target_link_libraries(scenario PRIVATE job_mpi Threads::Threads m)
 add_executable(life life.c)
 target_link_libraries(life PRIVATE mpi Threads::Threads)
 add_executable(without_membarrier without_membarrier.c)

@@ -2,7 +2,7 @@
 
 import unittest
 
-from launching import BUILD, MPIEXEC, LaunchTest, mpiexec, run, state
+from launching import BUILD, MPIEXEC, PATIENCE_S, LaunchTest, mpiexec, run, state
 from traces import needs_otf2
 
 PROGRAMS = BUILD / "tests/bin"
@@ -19,6 +19,15 @@ class Guest(LaunchTest):
 
     def test_is_a_job_of_one_without_a_launcher(self):
         self.assert_prints(run(SCENARIO, "guest"), [held(1)])
+
+    def test_leaves_closed_streams_closed(self):
+        script = 'exec "$0" closed_streams_stay_closed <&- >&-'
+        done = mpiexec("-n", 2, "sh", "-c", script, SCENARIO, env={"SLUICE_TRANSPORT": "tcp"})
+        self.assert_prints(done, [])
+
+    def test_aborts_though_other_threads_wait_for_input(self):
+        job = self.start("-n", 1, SCENARIO, "abort_amid_readers")
+        self.assertEqual((job.wait(PATIENCE_S), job.stdout.read().strip()), (7, "last words"))
 
     def test_starts_only_once(self):
         self.assert_prints(run(SCENARIO, "init_again"), [held(1)])

@@ -2,8 +2,10 @@
 #include "support/pattern.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <fenv.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -60,6 +62,36 @@ JOB_TEST(guest)
     int ending;
     CHECK(waitpid(child, &ending, 0) == child && WEXITSTATUS(ending) == 7);
     exchange_long_message();
+}
+
+static void *read_for_ever(void *stream)
+{
+    fgetc(stream);
+    return NULL;
+}
+
+/* Each reader holds the lock of its stream. */
+JOB_TEST(abort_amid_readers)
+{
+    int ends[2];
+    CHECK(pipe(ends) == 0);
+    FILE *read[] = {stdin, fdopen(ends[0], "r")};
+    for (int i = 0; i < 2; i++) {
+        pthread_create(&(pthread_t){0}, NULL, read_for_ever, read[i]);
+        while (ftrylockfile(read[i]) == 0) {
+            funlockfile(read[i]);
+            usleep(1000);
+        }
+    }
+    printf("last words");
+    MPI_Abort(WORLD, 7);
+}
+
+JOB_TEST(closed_streams_stay_closed)
+{
+    exchange_long_message();
+    for (int fd = STDIN_FILENO; fd <= STDOUT_FILENO; fd++)
+        CHECK(write(fd, "x", 1) < 0 && errno == EBADF);
 }
 
 JOB_TEST(init_again)
