@@ -12,6 +12,7 @@
 #include "launch/spawned.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -65,7 +66,8 @@ struct front {
     int parent; /* The socket to the process that has spawned the job, or -1. */
     int last_signal;
     int64_t last_signal_ns, timeout_ns;
-    bool ending;  /* The agents have been told to end. */
+    int64_t leftovers_end_ns, steered_ns; /* See time_leftovers. */
+    bool ending;                          /* The agents have been told to end. */
     bool hurried; /* We were, and so do not wait for a reader that has stalled. */
 };
 
@@ -259,19 +261,45 @@ static void serve_once(struct front *front, int64_t deadline_ns)
     }
 }
 
+/* Their grace stands still while we hold their output back, or a slow reader would lose it. */
+static void time_leftovers(struct front *front)
+{
+    int64_t now_ns = sl_now_ns();
+    if (front->paused_streams && !front->outcome.failed)
+        front->leftovers_end_ns += now_ns - front->steered_ns;
+    front->steered_ns = now_ns;
+    if (now_ns >= front->leftovers_end_ns) {
+        front->leftovers_end_ns = SL_NEVER;
+        tell_agents(front, SL_END, 0);
+    }
+}
+
 static void steer_agents(struct front *front)
 {
     const struct sl_job_outcome *outcome = &front->outcome;
     if (!front->ending && outcome->failed) {
-        bool interrupted = outcome->exit_status == SL_EXIT_SIGNAL_BASE + outcome->interruption;
+        bool interrupted = outcome->interruption &&
+                           outcome->exit_status == SL_EXIT_SIGNAL_BASE + outcome->interruption;
         end_job(front, interrupted ? INTERRUPTION_GRACE_MS : FAILURE_GRACE_MS);
     } else if (!front->ending && outcome->running_count == 0) {
-        end_job(front, LEFTOVER_GRACE_MS);
+        end_job(front, INT_MAX);
+        front->steered_ns = sl_now_ns();
+        front->leftovers_end_ns = front->steered_ns + LEFTOVER_GRACE_MS * SL_NS_PER_MS;
+    } else if (front->leftovers_end_ns != SL_NEVER) {
+        time_leftovers(front);
     }
     int backed_up = sl_output_streams_over(&front->output, SL_OUTPUT_BACKLOG_BYTES);
     if (backed_up != front->paused_streams)
         tell_agents(front, SL_PAUSE, backed_up);
     front->paused_streams = backed_up;
+}
+
+static bool has_reader_taken_more(const struct front *front)
+{
+    for (int stream = 0; stream < SL_STREAM_COUNT; stream++)
+        if (front->watched[WATCH_OUTPUT + stream].revents)
+            return true;
+    return false;
 }
 
 /* A failure to write that comes only now is reported too. */
@@ -284,6 +312,8 @@ static void write_remaining_output(struct front *front)
         if (front->hurried && deadline_ns == SL_NEVER)
             deadline_ns = sl_now_ns() + READER_GRACE_MS * SL_NS_PER_MS;
         serve_once(front, deadline_ns);
+        if (has_reader_taken_more(front) && !front->outcome.failed)
+            deadline_ns = SL_NEVER;
         if (!cause_told && *front->outcome.cause) {
             cause_told = true;
             sl_output_finish(&front->output, front->outcome.cause);
@@ -376,6 +406,7 @@ int sl_front_run(const struct sl_plan *plan)
                 .send = send_pmi_reply,
                 .announce_vote = announce_vote,
                 .context = &front},
+        .leftovers_end_ns = SL_NEVER,
         .timeout_ns =
             plan->timeout_s ? sl_now_ns() + (int64_t)plan->timeout_s * SL_NS_PER_S : SL_NEVER,
     };
@@ -390,7 +421,7 @@ int sl_front_run(const struct sl_plan *plan)
     steer_agents(&front);
     while (front.crew.linked_count > 0 ||
            count_remotes(&front, SL_REMOTE_GONE) < front.post_count) {
-        serve_once(&front, SL_NEVER);
+        serve_once(&front, front.leftovers_end_ns);
         steer_agents(&front);
     }
     sl_kill_descendants();

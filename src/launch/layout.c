@@ -16,8 +16,8 @@
 struct candidate {
     char *name;
     bool is_local;
-    int number; /* Among the plan's hosts, or -1. */
-    int most;
+    int number;     /* Among the plan's hosts, or -1. */
+    int most;       /* The sum of its max_slots in the list in use; SL_MAX_RANKS if one has none. */
     int slots_left; /* While a list is turned into slots. */
 };
 
@@ -85,10 +85,12 @@ static void make_slots(struct layout *layout, const struct sl_host_list *list)
     struct candidate **distinct = sl_alloc_zeroed(list->count, sizeof *distinct);
     size_t distinct_count = 0;
     layout->slot_count = layout->next_slot = 0;
+    for (size_t i = 0; i < list->count; i++)
+        find_candidate(layout, list->entries[i].name)->most = 0;
     for (const struct sl_host_entry *entry = list->entries; entry < list->entries + list->count;
          entry++) {
         struct candidate *host = find_candidate(layout, entry->name);
-        host->most = SL_MIN(host->most + entry->most, SL_MAX_RANKS);
+        host->most = entry->most ? SL_MIN(host->most + entry->most, SL_MAX_RANKS) : SL_MAX_RANKS;
         if (!plan->ranks_per_host && !plan->map_by_host) {
             add_slots(layout, host, entry->slots);
             continue;
@@ -148,7 +150,7 @@ static sl_status place_rank(struct layout *layout, int rank)
             (struct sl_planned_host){.name = sl_copy_text(host->name), .is_local = host->is_local};
     }
     plan->host_of[rank] = host->number;
-    if (++plan->hosts[host->number].ranks.count > host->most && host->most > 0)
+    if (++plan->hosts[host->number].ranks.count > host->most)
         return sl_fail(SL_ERR_ARG, "%.100s would get more ranks than its max_slots, %d", host->name,
                        host->most);
     return SL_OK;

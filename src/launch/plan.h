@@ -1,6 +1,7 @@
 /* What to run: the command line, and what is worked out from it before any process starts.
  *
- * A plan lasts as long as mpiexec does, and does not change once the job has started. */
+ * A plan lasts as long as mpiexec does, and does not change once the job has started, except that
+ * an agent sets each rank's variables in its own copy. */
 #ifndef SL_LAUNCH_PLAN_H
 #define SL_LAUNCH_PLAN_H
 #include <sched.h>

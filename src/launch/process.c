@@ -57,40 +57,62 @@ bool sl_process_read(pid_t pid, struct sl_process *process)
     return true;
 }
 
+/* Those that this process had before it became mpiexec. */
+static struct sl_buffer inherited;
+
+static bool is_child(idtype_t kind, pid_t pid)
+{
+    return waitid(kind, (id_t)pid, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0;
+}
+
+/* Gives the numbers of the children that `is_wanted` takes, or of all. */
+static struct sl_buffer list_children(bool (*is_wanted)(pid_t child))
+{
+    struct sl_buffer children = {0};
+    DIR *processes = is_child(P_ALL, 0) ? opendir("/proc") : NULL;
+    if (!processes)
+        return children;
+    for (const struct dirent *entry; (entry = readdir(processes));) {
+        int64_t number;
+        if (sl_parse_integer(entry->d_name, 1, INT_MAX, &number) &&
+            is_child(P_PID, (pid_t)number) && (!is_wanted || is_wanted((pid_t)number)))
+            sl_buffer_append(&children, &(pid_t){(pid_t)number}, sizeof(pid_t));
+    }
+    closedir(processes);
+    return children;
+}
+
 void sl_adopt_orphans(void)
 {
+    sl_buffer_clear(&inherited);
+    inherited = list_children(NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
 }
 
-/* Only an unreaped child is signalled, as only its number cannot have passed to a stranger. */
-static bool kill_if_child(pid_t pid)
+static bool is_of_the_job(pid_t child)
 {
-    siginfo_t state;
-    if (waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
-        getpgid(pid) == getpgrp())
-        return false;
-    kill(-pid, SIGKILL);
-    return kill(pid, SIGKILL) == 0;
+    for (size_t i = 0; i < inherited.length / sizeof child; i++)
+        if (((pid_t *)inherited.bytes)[i] == child)
+            return false;
+    return getpgid(child) != getpgrp();
 }
 
-/* Returns whether there were any. Their own children are then ours. */
+/* Returns whether there were any. Their own children are then ours. Only an unreaped child is
+ * signalled, as only its number cannot have passed to a stranger. */
 static bool kill_children(void)
 {
-    DIR *processes = opendir("/proc");
-    if (!processes)
-        return false;
-    struct sl_buffer killed = {0};
-    for (const struct dirent *entry; (entry = readdir(processes));) {
-        int64_t number;
-        if (sl_parse_integer(entry->d_name, 1, INT_MAX, &number) && kill_if_child((pid_t)number))
-            sl_buffer_append(&killed, &(pid_t){(pid_t)number}, sizeof(pid_t));
+    struct sl_buffer children = list_children(is_of_the_job);
+    pid_t *pids = (pid_t *)children.bytes;
+    size_t killed_count = 0;
+    for (size_t i = 0; i < children.length / sizeof *pids; i++) {
+        kill(-pids[i], SIGKILL);
+        if (kill(pids[i], SIGKILL) == 0)
+            pids[killed_count++] = pids[i];
     }
-    closedir(processes);
-    size_t count = killed.length / sizeof(pid_t);
-    for (size_t i = 0; i < count; i++)
-        waitpid(((pid_t *)killed.bytes)[i], NULL, 0);
-    sl_buffer_clear(&killed);
-    return count > 0;
+    for (size_t i = 0; i < killed_count; i++)
+        waitpid(pids[i], NULL, 0);
+    sl_buffer_clear(&children);
+    return killed_count > 0;
 }
 
 void sl_kill_descendants(void)

@@ -29,8 +29,9 @@ bool sl_process_read(pid_t pid, struct sl_process *process);
 /* Makes orphaned descendants this process's children, so that none can get out of reach. */
 void sl_adopt_orphans(void);
 
-/* Kills and reaps every descendant, except children in our own process group: those come from
- * the shell that became mpiexec, as with `> >(tee log)`. */
+/* Kills and reaps every descendant, except the children that were there before sl_adopt_orphans
+ * and those in our own process group: they come from the shell that became mpiexec, as with
+ * `> >(tee log)`. */
 void sl_kill_descendants(void);
 
 #endif

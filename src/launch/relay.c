@@ -158,10 +158,9 @@ static void serve_once(struct relay *relay)
 /* The link leaves the standard streams, where agents would hold it open. */
 static bool open_link(struct sl_launch_link *link)
 {
-    static const char GREETING[] = SL_RELAY_MARK SL_RELAY_VERSION "\n";
     link->fd = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     link->write_fd = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
-    sl_buffer_append(&link->unsent, GREETING, strlen(GREETING));
+    sl_buffer_append(&link->unsent, SL_RELAY_GREETING, strlen(SL_RELAY_GREETING));
     return fcntl(link->fd, F_SETFL, O_NONBLOCK) == 0 &&
            fcntl(link->write_fd, F_SETFL, O_NONBLOCK) == 0 && freopen("/dev/null", "r", stdin) &&
            freopen("/dev/null", "w", stdout);

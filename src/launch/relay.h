@@ -13,6 +13,7 @@
  * rises with any change to link.h or orders.h. */
 #define SL_RELAY_MARK "\1sluice-relay "
 #define SL_RELAY_VERSION SL_VERSION "/1"
+#define SL_RELAY_GREETING SL_RELAY_MARK SL_RELAY_VERSION "\n"
 
 /* Returns the exit status. */
 int sl_relay_run(void);

@@ -138,9 +138,8 @@ static void take_as_noise(struct sl_remote *remote, size_t kept)
 
 static void await_greeting(struct sl_remote *remote)
 {
-    static const char GREETING[] = SL_RELAY_MARK SL_RELAY_VERSION "\n";
     struct sl_buffer *received = &remote->link.received;
-    const char *start = memrchr(received->bytes, GREETING[0], received->length);
+    const char *start = memrchr(received->bytes, SL_RELAY_GREETING[0], received->length);
     const char *mark =
         memmem(received->bytes, received->length, SL_RELAY_MARK, strlen(SL_RELAY_MARK));
     if (!mark) {
@@ -153,12 +152,12 @@ static void await_greeting(struct sl_remote *remote)
     if (!end && received->length < GREETING_BYTES)
         return;
     sl_buffer_clear(&remote->noise);
-    if (!end || strncmp(mark, GREETING, strlen(GREETING)) != 0) {
+    if (!end || strncmp(mark, SL_RELAY_GREETING, strlen(SL_RELAY_GREETING)) != 0) {
         keep_noise(remote, mark, end ? (size_t)(end - mark) : GREETING_BYTES);
         give_up(remote, "not started, as the Sluice there is not " SL_RELAY_VERSION);
         return;
     }
-    sl_buffer_consume(received, strlen(GREETING));
+    sl_buffer_consume(received, strlen(SL_RELAY_GREETING));
     remote->state = SL_REMOTE_LINKED;
     remote->has_greeted = true;
 }

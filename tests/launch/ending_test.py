@@ -92,6 +92,13 @@ class Survivors(LaunchTest):
         done = mpiexec("-n", 1, "sh", "-c", "sleep 100 & echo $!")
         self.assertEqual((done.returncode, state(int(done.stdout))), (0, "Z"))
 
+    def test_what_the_shell_started_in_a_group_of_its_own_is_spared(self):
+        monitor = 'setsid sh -c "echo; exec sleep 100" 2>&-'
+        script = f'read < <({monitor}); echo $!; exec "$0" -n 1 true'
+        pid = int(run("bash", "-c", script, MPIEXEC).stdout)
+        self.assertNotEqual(state(pid), "Z")
+        os.kill(pid, signal.SIGKILL)
+
     def test_the_shells_own_filter_is_spared(self):
         script = 'exec "$0" -n 1 echo hello > >(sleep 0.3; cat)'
         self.assert_prints(run("bash", "-c", script, MPIEXEC), ["hello"])

@@ -82,6 +82,10 @@ UNIT_TEST(limits_are_kept)
     assert_string_equal(lay_out("-H a:16384,b:16384 --map-by node -n 3 p"), "aba");
     assert_string_equal(lay_out("-H a\tmax_slots=2,b -n 4 p"),
                         "a would get more ranks than its max_slots, 2");
+    assert_string_equal(lay_out("-H a\tmax_slots=2 -n 2 p : -H a\tmax_slots=2 -n 1 p"),
+                        "a would get more ranks than its max_slots, 2");
+    assert_string_equal(lay_out("-H a\tmax_slots=2,a\tmax_slots=1 p"), "aaa");
+    assert_string_equal(lay_out("-H a\tmax_slots=2,a:2 p"), "aaaa");
 }
 
 UNIT_TEST(an_allocation_gives_the_default_hosts)

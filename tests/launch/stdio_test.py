@@ -68,6 +68,25 @@ class Output(LaunchTest):
         lines = Counter(self.finish(job).stdout.splitlines())
         self.assertTrue(lines == {str(rank) * 100000: 30 for rank in range(3)})
 
+    def test_what_outlives_its_rank_waits_for_a_reader_that_pauses(self):
+        # Enough to fill the reader's pipe and mpiexec's backlog, but not the rank's pipe too.
+        script = f"yes | head -c {(64 + 1024 + 32) << 10}; (sleep 1; echo late; touch done) &"
+        job = self.start("-n", 1, "sh", "-c", script, cwd=self.folder)
+        self.wait_until((self.folder / "done").exists)
+        self.assertEqual(self.finish(job).stdout[-7:], "y\nlate\n")
+
+    def test_a_slow_reader_gets_all_after_a_signal_that_the_ranks_handle(self):
+        script = 'trap "" TERM; echo ready; read go; seq 100000'
+        job = self.start("-n", 1, "sh", "-c", script)
+        job.stdout.readline()
+        job.terminate()
+        print(file=job.stdin, flush=True)
+        total = 0
+        while chunk := os.read(job.stdout.fileno(), 8192):
+            total += len(chunk)
+            time.sleep(0.015)
+        self.assertEqual((total, job.wait()), (588895, 0))
+
     def test_a_reader_that_leaves_ends_the_job_in_silence(self):
         done = run("bash", "-o", "pipefail", "-c", '"$0" -n 2 yes | head -n 1', MPIEXEC)
         self.assertEqual((done.returncode, done.stdout, done.stderr), (141, "y\n", ""))
@@ -129,13 +148,16 @@ class Terminal(LaunchTest):
         self.expect("status 130")
 
     def test_a_background_job_runs_on_and_reads_once_in_the_foreground(self):
-        self.start_shell('"$0" -n 1 sed "s/ping/pong/;q" & echo "<$!>"; read; sleep 0.4; fg')
+        job = '"$0" -n 1 sed "s/ping/pong/;q"'
+        self.start_shell(f'{job} & echo "<$!>"; read; sleep 0.4; fg; echo "status $?"')
         self.expect("<")
         front = int(self.expect(">"))
         os.write(self.terminal, b"\nping\n")
         time.sleep(0.2)
         self.assertNotEqual(state(front), "T")
-        self.expect("pong")
+        self.expect("pong\r\n")
+        # A hang-up in the midst of its exit would leave LeakSanitizer spinning.
+        self.expect("status 0")
 
 
 if __name__ == "__main__":
