@@ -55,7 +55,7 @@ struct sl_congestion {
     /* The results. A packet may leave while fewer bytes than the window are in flight, and
      * sl_congestion_gap_ns after the one before. The window is at least a packet. */
     int32_t window_bytes;
-    bool starting;       /* No sign of congestion yet. */
+    bool starting;       /* No sign of congestion yet; for mvcm and rlcc, no loss. */
     int64_t bytes_per_s; /* Zero means no pacing. */
 
     int64_t window; /* In 1/256 bytes. */

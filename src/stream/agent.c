@@ -180,7 +180,7 @@ static void park(void)
     sl_engine_leave();
 }
 
-/* Returns the calls that have come. A prompt stays set while it is answered, to spare the next. */
+/* Returns the calls that have come. A prompt stays set until it is heeded, to spare the next. */
 static uint32_t doze(int64_t nap_ns)
 {
     _Atomic uint32_t *calls = &sl_own_presence->calls;

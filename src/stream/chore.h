@@ -1,5 +1,5 @@
 /* Chores: work that a handler finds, but may not do, because it begins sends and receives or calls
- * the program. The engine does it before its turn is over. The caller owns the engine. */
+ * the program. The engine does one at the end of each turn. The caller owns the engine. */
 #ifndef SL_STREAM_CHORE_H
 #define SL_STREAM_CHORE_H
 #include "base/list.h"

@@ -29,7 +29,7 @@ static const struct {
 
 struct credit_note {
     uint32_t resource;
-    int32_t amount;
+    int32_t amount; /* In a recall, what the sender may keep: another job's starter may differ. */
 };
 
 struct sl_credit *sl_credits;
@@ -58,7 +58,7 @@ static void send_grant(struct sl_pool *pool, int sender, int32_t amount)
 static void send_recall(struct sl_pool *pool, int sender)
 {
     sl_event_raise((struct sl_event){SL_EVENT_CREDIT_RECALLED, {sender}});
-    send_note(sender, SL_HANDLER_RECALL, (enum sl_resource)(pool - sl_pools), 0);
+    send_note(sender, SL_HANDLER_RECALL, (enum sl_resource)(pool - sl_pools), pool->terms.starter);
     struct sl_presence *presence = sl_presence_of(sender);
     if (presence) {
         presence->recalls++;
@@ -83,7 +83,7 @@ static SL_NOTE_HANDLER(on_recall)
 {
     const struct credit_note *note = head;
     int32_t *credit = &sl_credits[peer].of[note->resource];
-    int32_t spare = SL_MAX(*credit - sl_pools[note->resource].terms.starter, 0);
+    int32_t spare = SL_MAX(*credit - note->amount, 0);
     *credit -= spare;
     if (sl_presence_of(peer))
         sl_own_presence->recalls--;

@@ -34,8 +34,8 @@ struct sl_outbox {
 extern struct sl_outbox *sl_outboxes;
 extern struct sl_list sl_backlog;
 
-/* Of all messages but those sent by sl_outbox_try_send: their count, and which peers have had any.
- */
+/* Of all messages but those sent by sl_outbox_try_send: a number that each raises, and which peers
+ * have had any. */
 extern uint64_t sl_outbox_sends;
 extern bool *sl_outbox_has_served;
 

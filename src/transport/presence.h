@@ -41,7 +41,7 @@ static inline bool sl_presence_has_attended(struct sl_presence *presence, uint32
 }
 
 /* The CPUs to which any rank of the host was bound at the start, and the number of those ranks.
- * Any thread may ask. */
+ * A lone rank may get no CPUs. Any thread may ask. */
 int sl_host_cpus(cpu_set_t *cpus);
 
 /* What the host's ranks have seen of one CPU: see stream/yield.h. */

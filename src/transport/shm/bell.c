@@ -30,6 +30,11 @@ static int new_socket(void)
     return socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 }
 
+static bool ring(int fd, const struct sockaddr_un *address)
+{
+    return sendto(fd, "", 1, MSG_NOSIGNAL, (const struct sockaddr *)address, ADDRESS_BYTES) == 1;
+}
+
 void sl_bell_wake(struct sl_mailbox *mailbox)
 {
     if (!sl_bell_disarm(mailbox))
@@ -39,11 +44,13 @@ void sl_bell_wake(struct sl_mailbox *mailbox)
     memcpy(address.sun_path, mailbox->bell_name, SL_BELL_NAME_BYTES);
     if (!address.sun_path[1])
         return;
-    /* A rank that talks to other jobs has a socket, although this one may have none. */
-    int fd = sl_bell_socket >= 0 ? sl_bell_socket : new_socket();
-    sendto(fd, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, ADDRESS_BYTES);
-    if (fd != sl_bell_socket)
+    /* This rank may have no socket, or one that is full of datagrams that others have yet to read.
+     */
+    if (sl_bell_socket < 0 || !ring(sl_bell_socket, &address)) {
+        int fd = new_socket();
+        ring(fd, &address);
         close(fd);
+    }
 }
 
 void sl_bell_watch(int rank, int event)

@@ -138,7 +138,8 @@ static bool read_stripe(struct sl_connection *connection, char *place, size_t ro
     sl_tcp_receive_buffered();
     if (sl_missing_bytes(&connection->in.body) == 0)
         end_striped_body(connection);
-    move_watch(socket, source_of(connection));
+    if (!connection->has_ended)
+        move_watch(socket, source_of(connection));
     return true;
 }
 

@@ -21,7 +21,8 @@ static struct sl_list holding; /* The connections that have bytes pending. */
 static bool is_minded;         /* Someone will poll soon, whatever the program does. */
 static uint32_t polls;
 
-/* Keeps `holding` true of this connection. */
+/* Keeps `holding` true of this connection. Each has a bracket of its own, since the agent may be
+ * sound asleep over another that is clogged. */
 static void relist(struct sl_connection *connection)
 {
     bool has_pending = connection->out.pending.length > 0;
@@ -29,14 +30,12 @@ static void relist(struct sl_connection *connection)
         return;
     connection->out.is_listed = has_pending;
     if (has_pending) {
-        if (!holding.first)
-            is_minded = sl_transport_on_holding(true);
+        is_minded = sl_transport_on_holding(true);
         sl_list_append(&holding, &connection->out.link);
         return;
     }
     sl_list_remove(&holding, &connection->out.link);
-    if (!holding.first)
-        sl_transport_on_holding(false);
+    sl_transport_on_holding(false);
 }
 
 /* Returns how many bytes went. A peer that has finished takes all. */
@@ -173,8 +172,7 @@ static void end_body(struct sl_connection *connection)
     struct sl_buffer *later = &connection->out.later;
     connection->out.is_in_body = false;
     if (later->storage) {
-        sl_copy(sl_buffer_extend(&connection->out.pending, later->length), later->bytes,
-                later->length);
+        sl_buffer_append(&connection->out.pending, later->bytes, later->length);
         sl_buffer_clear(later);
     }
     write_pending(connection, NULL, 0);

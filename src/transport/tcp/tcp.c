@@ -39,13 +39,18 @@ static sl_status start(void)
     return status == SL_OK ? sl_addresses_publish(port) : status;
 }
 
-static bool is_unanswered(const struct sl_connection *connection)
+/* Of those that this rank writes to. */
+static bool holds_of_any_socket(const struct sl_connection *connection, bool (*holds)(int fd))
 {
     for (int i = 0; i < SL_MOST_STRIPES; i++)
-        if (connection->out.stripes >> i & 1 &&
-            sl_socket_is_unanswered(connection->stripes->out[i].socket.fd))
+        if (connection->out.stripes >> i & 1 && holds(connection->stripes->out[i].socket.fd))
             return true;
-    return sl_socket_is_unanswered(connection->socket.fd);
+    return holds(connection->socket.fd);
+}
+
+static bool is_unanswered(const struct sl_connection *connection)
+{
+    return holds_of_any_socket(connection, sl_socket_is_unanswered);
 }
 
 static void check_peers(int64_t now_ns)
@@ -106,11 +111,16 @@ static int prepare_to_sleep(int64_t *limit_ns)
     return sl_epoll_fd;
 }
 
+static bool has_unacknowledged_bytes(int fd)
+{
+    int bytes = 0;
+    ioctl(fd, SIOCOUTQ, &bytes);
+    return bytes > 0;
+}
+
 static bool has_bytes_under_way(const struct sl_connection *connection)
 {
-    int unacknowledged = 0;
-    ioctl(connection->socket.fd, SIOCOUTQ, &unacknowledged);
-    return connection->out.is_listed || unacknowledged > 0;
+    return connection->out.is_listed || holds_of_any_socket(connection, has_unacknowledged_bytes);
 }
 
 static bool is_sending(void)

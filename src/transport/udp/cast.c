@@ -199,7 +199,7 @@ static struct sl_packet_header book(size_t bytes, int64_t now_ns)
         sl_sender_add_body(sender, payload, &bytes);
         struct sl_data_segment *segment = sender->unsent;
         sender->has_more = cast.sent_bytes < cast.bytes;
-        if (!sender->has_more)
+        if (!sender->has_more || !sl_udp_may_hold_more(cast.members[i]))
             sl_sender_want_ack(sender);
         sl_sender_emit(sender, segment, header.stamp_ns);
         header.flags |= segment->header.flags;
