@@ -34,6 +34,9 @@ typedef int step_function(int bytes);
 
 extern double least_batch_seconds;
 
+/* Takes steps for this long, or up to about twice that. */
+void run_for(MPI_Comm comm, step_function *step, int bytes, double seconds);
+
 /* Steps that take `least_batch_seconds` at least. It runs them, which warms the path up. */
 long steps_for_a_batch(MPI_Comm comm, step_function *step, int bytes);
 

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 enum { BLOCK_BYTES = 4 * KIB, EXCHANGES = 12, MESSAGE_BYTES = 16 * KIB, BATCHES = 15 };
-enum { WARMING_STEPS = 2000 };
+static const double WARMING_SECONDS = 0.08;
 
 static void send_all_to_all(void)
 {
@@ -66,7 +66,7 @@ static double best_gigabytes_a_second(void)
     touch_buffers();
     /* Rings and credit take some milliseconds to come back from the idle ranks. A batch that was
      * sized meanwhile would be a few steps, and all of them over before that. */
-    time_batch(pair, stream_window, MESSAGE_BYTES, WARMING_STEPS);
+    run_for(pair, stream_window, MESSAGE_BYTES, WARMING_SECONDS);
     long steps = steps_for_a_batch(pair, stream_window, MESSAGE_BYTES);
     double best = 0;
     for (int batch = 0; batch < BATCHES; batch++) {

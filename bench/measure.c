@@ -63,6 +63,12 @@ static double run_batch(MPI_Comm comm, step_function *step, int bytes, long step
     return seconds;
 }
 
+void run_for(MPI_Comm comm, step_function *step, int bytes, double seconds)
+{
+    for (long steps = 1, operations; seconds > 0; steps *= 2)
+        seconds -= run_batch(comm, step, bytes, steps, &operations);
+}
+
 long steps_for_a_batch(MPI_Comm comm, step_function *step, int bytes)
 {
     long steps = 1, operations;
