@@ -148,7 +148,8 @@ class OnOneHost(RecordTest):
         self.assert_recorded(self.launch("misuse"), 0, "MPI_Send", "error", "99")
 
     def test_an_exit_behind_a_wrapper(self):
-        done = self.launch("exit", "sh", "-c", '"$0" "$1"; exit $?')
+        # A slow wrapper's status would come after the other rank's diagnosis.
+        done = self.launch("exit", "sh", "-c", '"$0" "$1"; exit $?', SLUICE_DEADLOCK_MS="0")
         self.assert_recorded(done, 0, None, "exit", "status 3 without calling MPI_Finalize")
 
     def test_a_job_that_is_told_to_end_shows_what_it_waited_for(self):

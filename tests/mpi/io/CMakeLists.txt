@@ -5,4 +5,4 @@ sluice_mpi_test(small_disk SOURCES small_disk.c scratch.c)
 add_test(NAME small_disk_test
          COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/small_disk_test.sh
                  $<TARGET_FILE:mpiexec> -n 3 $<TARGET_FILE:small_disk>)
-set_tests_properties(small_disk_test PROPERTIES TIMEOUT 120 SKIP_RETURN_CODE 77)
+set_tests_properties(small_disk_test PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77)

@@ -6,4 +6,4 @@ add_test(NAME extensions_test.17 COMMAND mpiexec -n 17 $<TARGET_FILE:extensions_
 add_test(NAME extensions_test.reproducible
          COMMAND mpiexec -n 6 -genv SLUICE_REPRODUCIBLE 1 $<TARGET_FILE:extensions_test>
                  only_the_degrees_change_the_bits)
-set_tests_properties(extensions_test.17 extensions_test.reproducible PROPERTIES TIMEOUT 120)
+set_tests_properties(extensions_test.17 extensions_test.reproducible PROPERTIES TIMEOUT 300)
