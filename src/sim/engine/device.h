@@ -80,13 +80,19 @@ SL_INLINE struct sim_held sim_list_take_first(struct sim_network *network, struc
     return held;
 }
 
-/* Returns the port that the packet leaves by. */
+SL_INLINE void sim_set_lane(const struct sim_network *network, struct sim_packet *packet)
+{
+    packet->lane = (uint8_t)(packet->priority * network->vc_count + packet->vc);
+}
+
+/* Returns the port that the packet leaves by, and sets its lane there. */
 SL_INLINE struct sim_port *sim_route(struct sim_network *network, struct sim_packet *packet)
 {
     struct sim_routing *routing = network->setup.routing;
     int slot = routing->step(routing, &network->place, packet);
     assert(slot >= 0 && slot < sim_slot_count(network->setup.topology, network->place.device));
     assert(packet->vc < network->vc_count);
+    sim_set_lane(network, packet);
     return sim_port_in(network, slot);
 }
 

@@ -196,14 +196,8 @@ SL_INLINE void pass(struct sim_network *network, struct sim_port *output, struct
     transmit(network, output, held);
 }
 
-SL_INLINE void set_lane(const struct sim_network *network, struct sim_packet *packet)
-{
-    packet->lane = (uint8_t)(packet->priority * network->vc_count + packet->vc);
-}
-
 SL_HOT void sim_forward(struct sim_network *network, struct sim_port *output, struct sim_held held)
 {
-    set_lane(network, held.packet);
     if (can_pass(network, output, held.packet)) {
         pass(network, output, held);
     } else {
@@ -223,7 +217,8 @@ static void launch(struct sim_network *network, struct sim_held held)
         !sim_is_in_node(network) || sim_slot_count(network->setup.topology, device) > 1;
     struct sim_port *output =
         has_choice ? sim_route(network, held.packet) : sim_port_in(network, 0);
-    set_lane(network, held.packet);
+    if (!has_choice)
+        sim_set_lane(network, held.packet);
     network->result.counts.injected++;
     if (sim_is_in_node(network) && !held.packet->is_overhead)
         network->has_sent[device] = true;

@@ -72,8 +72,8 @@ struct sim_flow_control {
     int side_queue_count;
     bool drops; /* As a matter of course, so that senders must look out for it. */
 
-    /* A packet has come by `in_port`, and is bound for `out_port`: -1 if that is not yet known, as
-     * with input queues. False drops it. Its bytes are not yet counted in either. */
+    /* A packet has come by `in_port`, and is bound for its `lane` of `out_port`: -1 if that is not
+     * yet known, as with input queues. False drops it. Its bytes are not yet counted in either. */
     bool (*admit)(struct sim_flow_control *control, struct sim_network *network, int in_port,
                   int out_port, const struct sim_packet *packet);
     /* The queue that it joins at an output, of a switch or a node. Otherwise that of its lane. */

@@ -12,7 +12,7 @@ static bool has_room(SL_UNUSED struct sim_flow_control *control, struct sim_netw
                      int in_port, int out_port, const struct sim_packet *packet)
 {
     int64_t bytes = out_port < 0 ? sim_lane(network, in_port, packet->in_lane)->held_bytes
-                                 : sim_queue(network, out_port, packet->in_lane)->bytes;
+                                 : sim_queue(network, out_port, packet->lane)->bytes;
     return bytes + packet->bytes <= sim_port(network, in_port)->buffer_bytes;
 }
 

@@ -35,6 +35,15 @@ class Links(EthernetTest):
         dropped = figures["dropped_packets"] / figures["injected_packets"]
         self.assertAlmostEqual(dropped, 0.75, delta=0.02)
 
+    def test_a_lossy_queue_is_bounded_where_packets_change_channel(self):
+        for topology, target in ("dragonfly:2", 9), ("torus:8x8", 0):
+            figures = self.figures(
+                f"--topology {topology} --links lossy --buffer 4K --load 1 --duration 100us "
+                f"--traffic incast:senders=4,to={target}"
+            )
+            self.assertLess(figures["packets_in_flight"], 400, topology)
+            self.assertLess(figures["p99_latency_ns"], 5000, topology)
+
     def test_pauses_lose_nothing_with_the_least_buffer_that_is_accepted(self):
         for links in "pfc", "targeted-pfc:largest,queues=1", "targeted-pfc:sampled":
             for switch in "", "--switching store", "--queues input":
