@@ -53,6 +53,18 @@ class Run(SimTest):
         self.assertEqual(hops[:3], [0, 0, 0])
         self.assertAlmostEqual(hops[-1], 2, delta=0.2)
 
+    def test_the_loads_are_of_the_measured_patterns_senders(self):
+        words = "--topology switch:16 --load 0.2 --then incast:senders=2 --duration 200us"
+        figures = self.figures(words)
+        self.assertEqual(figures["traffic"], "incast:senders=2")
+        self.assertAlmostEqual(figures["least_accepted_load"], 0.2, delta=0.02)
+        self.assertEqual(self.figures(words, 2), figures)
+
+    def test_a_sender_counts_though_it_draws_no_packet(self):
+        for traffic in "", "--traffic incast:1 --then uniform", "--flows pareto:256,shape=100":
+            figures = self.figures(f"--topology switch:2000 --load 0.001 {traffic}")
+            self.assertAlmostEqual(figures["accepted_load"], 0.001, delta=0.00015, msg=traffic)
+
     def test_refuses_with_the_cause(self):
         for words, cause in [
             ("", "name a network"),

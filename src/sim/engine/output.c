@@ -220,8 +220,6 @@ static void launch(struct sim_network *network, struct sim_held held)
     if (!has_choice)
         sim_set_lane(network, held.packet);
     network->result.counts.injected++;
-    if (sim_is_in_node(network) && !held.packet->is_overhead)
-        network->has_sent[device] = true;
     if (!has_choice && can_pass(network, output, held.packet)) {
         pass(network, output, held);
         network->just_sent = held.packet;

@@ -55,6 +55,9 @@ struct sim_workload {
     void (*on_delivery)(struct sim_workload *workload, struct sim_network *network, int node,
                         const struct sim_packet *packet);
 
+    /* Whether the node has something to offer while figures are taken, even if by chance it sends
+     * nothing. Asked of every node in every process. If NULL, those whose packets came. */
+    bool (*is_sender)(const struct sim_workload *workload, int node);
     /* For a run with no set end: how far this process is, from 0 to 1. */
     double (*progress)(const struct sim_workload *workload);
     /* In every process, when the run is over: sums its counts with sim_sum, and fails if the work

@@ -33,7 +33,7 @@ struct sim_result {
     int64_t end_ps, measured_ps;
     struct sim_counts counts;
     struct sim_link_counts *links; /* By port. */
-    int64_t *source_bytes; /* By node: what was delivered of its packets. -1 if it sent none. */
+    int64_t *source_bytes; /* By node: what was delivered of its packets. -1 if it is no sender. */
     struct sim_deliveries *timeline; /* By interval. */
 };
 
@@ -47,7 +47,7 @@ double sim_detoured_fraction(const struct sim_deliveries *deliveries);
 /* The latency that this fraction of the packets did not exceed, within 1%. */
 double sim_latency_quantile_ns(const struct sim_result *result, double fraction);
 
-/* Of the nodes that sent anything. */
+/* Of the senders. */
 struct sim_loads {
     double mean, least;
     double fairness; /* Jain's index: 1 if all are equal. */

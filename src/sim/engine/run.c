@@ -89,6 +89,15 @@ void sim_end_figures(struct sim_network *network, int64_t at_ps)
     network->result.measured_ps = SL_MAX(0, at_ps - network->setup.warm_ps);
 }
 
+static void mark_silent_nodes(struct sim_network *network)
+{
+    const struct sim_workload *workload = network->setup.workload;
+    int64_t *bytes = network->result.source_bytes;
+    for (int node = 0; node < network->node_count; node++)
+        if (workload->is_sender ? !workload->is_sender(workload, node) : bytes[node] == 0)
+            bytes[node] = -1;
+}
+
 static sl_status take_stock(struct sim_network *network)
 {
     struct sim_result *result = &network->result;
@@ -99,12 +108,11 @@ static sl_status take_stock(struct sim_network *network)
     for (int port = 0; port < result->topology->port_count; port++)
         result->links[port] = (struct sim_link_counts){sim_port(network, port)->measured_bytes,
                                                        sim_port(network, port)->peak_queue_bytes};
-    for (int node = 0; node < network->node_count; node++)
-        result->source_bytes[node] -= sim_is_mine(network, node) && !network->has_sent[node];
     sum_structs(network, counts, 1, sizeof *counts);
     sum_structs(network, result->links, result->topology->port_count, sizeof *result->links);
     sum_structs(network, result->source_bytes, network->node_count, sizeof *result->source_bytes);
     sum_structs(network, result->timeline, network->setup.interval_count, sizeof *result->timeline);
+    mark_silent_nodes(network);
     if (counts->injected == counts->delivered + counts->dropped + counts->in_flight)
         return SL_OK;
     return sl_fail(SL_ERR_INTERN,

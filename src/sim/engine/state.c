@@ -194,7 +194,6 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
     network->shortest_queued_bytes = setup->switches.packet_bytes;
     allocate_ports(network, ports);
     network->randoms = sl_alloc_zeroed((size_t)topology->device_count, sizeof *network->randoms);
-    network->has_sent = sl_alloc_zeroed((size_t)topology->node_count, sizeof(bool));
     network->result = (struct sim_result){
         .topology = topology,
         .links = sl_alloc_zeroed(ports, sizeof(struct sim_link_counts)),
@@ -217,9 +216,8 @@ void sim_network_free(struct sim_network *network)
     }
     for (uint32_t chunk = 0; chunk < network->chunk_count; chunk++)
         free(network->chunks[chunk]);
-    void *arrays[] = {network->ports,    network->inputs,   network->randoms,
-                      network->chunks,   network->soon,     network->outgoing,
-                      network->incoming, network->has_sent, network->spares};
+    void *arrays[] = {network->ports, network->inputs,   network->randoms,  network->chunks,
+                      network->soon,  network->outgoing, network->incoming, network->spares};
     for (size_t i = 0; i < SL_COUNT_OF(arrays); i++)
         free(arrays[i]);
     sim_free_districts(network);

@@ -80,7 +80,6 @@ struct sim_network {
     int port_bytes;
     struct sim_input *inputs; /* By port, and then by lane. */
     uint64_t *randoms;        /* By device. */
-    bool *has_sent;           /* By node. */
 
     /* Packets lie in chunks, so that they never move. */
     struct sim_packet **chunks;

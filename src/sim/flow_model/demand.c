@@ -79,7 +79,7 @@ static sl_status make_of_nodes(const struct sim_spec *spec, const struct sim_top
     int64_t stride = samples < span ? sim_stride_through(span) : 1;
     sl_status status = check_size(spec, (double)count * (samples + 1));
     for (int node = 0; node < count && status == SL_OK; node++) {
-        if (pattern.first[node] < 0)
+        if (!sim_pattern_sends(&pattern, node))
             continue;
         int64_t start = (node * stride + span / (2 * samples)) % span;
         for (int64_t i = 0; i < samples; i++)

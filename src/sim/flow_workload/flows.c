@@ -86,6 +86,12 @@ static sl_status finish(struct sim_workload *workload, struct sim_network *netwo
     return SL_OK;
 }
 
+static bool is_sender(const struct sim_workload *workload, int node)
+{
+    const struct sim_flows *flows = (const struct sim_flows *)workload;
+    return flows->offers_load[node] || flows->first_of_source[node] >= 0;
+}
+
 static void destroy(struct sim_workload *workload)
 {
     struct sim_flows *flows = (struct sim_flows *)workload;
@@ -96,6 +102,7 @@ static void destroy(struct sim_workload *workload)
     free(flows->connections);
     free(flows->counts);
     free(flows->first_of_source);
+    free(flows->offers_load);
     free(flows);
 }
 
@@ -165,6 +172,7 @@ sl_status sim_flows_make(const struct sim_flow_options *options, struct sim_flow
                                              .on_timer = on_timer,
                                              .on_sent = on_sent,
                                              .on_delivery = on_delivery,
+                                             .is_sender = is_sender,
                                              .progress = progress,
                                              .finish = finish,
                                              .report = sim_flows_report,
@@ -173,7 +181,8 @@ sl_status sim_flows_make(const struct sim_flow_options *options, struct sim_flow
                                 .options = *options,
                                 .until_ps = setup->end_ps,
                                 .controller = script.controller,
-                                .first_of_source = sl_resize(NULL, (size_t)nodes, sizeof(int))};
+                                .first_of_source = sl_resize(NULL, (size_t)nodes, sizeof(int)),
+                                .offers_load = sl_alloc_zeroed((size_t)nodes, sizeof(bool))};
     setup->workload = &flows->workload;
     if (!options->congestion)
         flows->options.congestion = "dctcp";

@@ -71,7 +71,7 @@ static void add_from(struct order *order, int node, int64_t bytes, int64_t start
 
 static bool sends(const struct order *order, int node)
 {
-    return order->pattern.first[node] >= 0;
+    return sim_pattern_sends(&order->pattern, node);
 }
 
 /* The senders take turns at getting one. They start within a packet time of each other. */
@@ -141,6 +141,7 @@ static void plan_pareto(struct order *order)
     check_count(order, mean_bytes);
     double least_bytes = mean_bytes * (shape - 1) / (shape - pow(PARETO_RANGE, 1 - shape));
     for (int node = 0; node < order->setup->topology->node_count; node++) {
+        order->flows->offers_load[node] = sends(order, node);
         for (double at_ps = 0; order->spec->status == SL_OK && sends(order, node);) {
             at_ps += sim_random_exponential(&order->random, mean_gap_ps(order, node, mean_bytes));
             if (at_ps >= (double)order->setup->end_ps)

@@ -48,6 +48,7 @@ struct sim_flows {
     struct sim_connection *connections;
     struct sim_flow_counts *counts;
     int *first_of_source;          /* By node. */
+    bool *offers_load;             /* By node. It may still have drawn no flow. */
     int awaited_count, done_count; /* In this process. */
 };
 

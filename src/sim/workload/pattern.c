@@ -194,7 +194,7 @@ void sim_pattern_destroy(struct sim_pattern *pattern)
 
 int sim_pattern_destination(const struct sim_pattern *pattern, int node, uint64_t *random)
 {
-    if (pattern->first[node] < 0)
+    if (!sim_pattern_sends(pattern, node))
         return -1;
     if (pattern->hot_share > 0 && sim_random_fraction(random) <= pattern->hot_share)
         return pattern->hot_node;

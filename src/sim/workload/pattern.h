@@ -15,6 +15,11 @@ sl_status sim_pattern_make(const char *text, const struct sim_topology *topology
                            struct sim_pattern *pattern);
 void sim_pattern_destroy(struct sim_pattern *pattern);
 
+static inline bool sim_pattern_sends(const struct sim_pattern *pattern, int node)
+{
+    return pattern->first[node] >= 0;
+}
+
 /* -1 for a silent node. */
 int sim_pattern_destination(const struct sim_pattern *pattern, int node, uint64_t *random);
 

@@ -52,6 +52,15 @@ static int draw_length(const struct synthetic *synthetic, struct sim_network *ne
     return (int)fmin(fmax(round(bytes), 1), sim_packet_limit(network));
 }
 
+static void begin_at(struct synthetic *synthetic, struct sim_network *network, int node,
+                     int64_t from_ps)
+{
+    double first_ps = draw_gap(synthetic, network, node);
+    if (synthetic->traffic.arrivals == SIM_PACED)
+        first_ps *= sim_random_fraction(sim_device_random(network));
+    sim_set_timer(network, synthetic->births_ps[node] = from_ps + whole_ps(first_ps), 0);
+}
+
 static void send_next(struct synthetic *synthetic, struct sim_network *network, int node)
 {
     int64_t *birth_ps = &synthetic->births_ps[node];
@@ -64,18 +73,13 @@ static void send_next(struct synthetic *synthetic, struct sim_network *network, 
         sim_send(network, &packet);
         *birth_ps += whole_ps(draw_gap(synthetic, network, node));
     } else if (is_early && synthetic->traffic.later_pattern) {
-        sim_set_timer(network, *birth_ps = synthetic->traffic.change_ps, 0);
+        begin_at(synthetic, network, node, synthetic->traffic.change_ps);
     }
 }
 
 static void start(struct sim_workload *workload, struct sim_network *network, int node)
 {
-    struct synthetic *synthetic = (struct synthetic *)workload;
-
-    double first_ps = draw_gap(synthetic, network, node);
-    if (synthetic->traffic.arrivals == SIM_PACED)
-        first_ps *= sim_random_fraction(sim_device_random(network));
-    sim_set_timer(network, synthetic->births_ps[node] = whole_ps(first_ps), 0);
+    begin_at((struct synthetic *)workload, network, node, 0);
 }
 
 static void on_timer(struct sim_workload *workload, struct sim_network *network, int node,
@@ -94,10 +98,17 @@ static void on_sent(struct sim_workload *workload, struct sim_network *network, 
         sim_set_timer(network, synthetic->births_ps[node], 0);
 }
 
+static bool is_sender(const struct sim_workload *workload, int node)
+{
+    const struct synthetic *synthetic = (const struct synthetic *)workload;
+    return sim_pattern_sends(&synthetic->patterns[synthetic->traffic.later_pattern != NULL], node);
+}
+
 static void report(const struct sim_workload *workload, json_t *figures)
 {
     const struct sim_synthetic *traffic = &((const struct synthetic *)workload)->traffic;
-    json_object_set_new(figures, "traffic", json_string(traffic->pattern));
+    const char *measured = traffic->later_pattern ? traffic->later_pattern : traffic->pattern;
+    json_object_set_new(figures, "traffic", json_string(measured));
     json_object_set_new(figures, "offered_load", json_real(traffic->load));
 }
 
@@ -117,6 +128,7 @@ sl_status sim_synthetic_make(const struct sim_synthetic *traffic, struct sim_set
     synthetic->workload = (struct sim_workload){.start = start,
                                                 .on_timer = on_timer,
                                                 .on_sent = on_sent,
+                                                .is_sender = is_sender,
                                                 .report = report,
                                                 .destroy = destroy};
     synthetic->traffic = *traffic;

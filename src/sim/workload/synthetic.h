@@ -13,7 +13,8 @@ enum sim_lengths { SIM_FIXED_LENGTHS, SIM_EXPONENTIAL_LENGTHS };
 
 struct sim_synthetic {
     const char *pattern;
-    const char *later_pattern; /* From change_ps on. May be NULL. */
+    const char
+        *later_pattern; /* From change_ps on, and the one that figures are of. May be NULL. */
     int64_t change_ps;
     double load;
     int arrivals, lengths;
