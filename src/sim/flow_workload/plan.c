@@ -25,22 +25,37 @@ static double source_ps_per_byte(const struct sim_topology *topology, int node)
     return sim_ps_per_byte(topology->links[topology->first_port[node]].gbps);
 }
 
-/* Of a full packet and its acknowledgement, taking the way back to be like the way there. */
-static int64_t base_rtt_ps(const struct sim_setup *setup, const struct sim_flow *flow, int number)
+/* What a flow's way takes in an idle network. */
+struct path {
+    double latency_ps;
+    double crossing_ps_per_byte; /* For one packet, which a switch may store. */
+    double slowest_ps_per_byte;
+};
+
+static struct path path_of(const struct sim_setup *setup, const struct sim_flow *flow, int number)
 {
     int ports[MOST_PATH_LINKS];
     uint64_t random = sim_hash(setup->seed, (uint64_t)number);
     int count = sim_routing_walk(setup->routing, flow->source, flow->destination, (uint32_t)number,
                                  &random, ports, MOST_PATH_LINKS);
-    double one_way_ps = 0, ps_per_byte = 0;
+    struct path path = {0};
     for (int i = 0; i < (count < 0 ? MOST_PATH_LINKS : count); i++) {
         const struct sim_link *link = &setup->topology->links[ports[i]];
-        one_way_ps += link->latency_ps + (i > 0 ? (double)setup->switches.delay_ps : 0);
-        ps_per_byte = setup->switches.stores_packets
-                          ? ps_per_byte + sim_ps_per_byte(link->gbps)
-                          : fmax(ps_per_byte, sim_ps_per_byte(link->gbps));
+        path.latency_ps += link->latency_ps + (i > 0 ? (double)setup->switches.delay_ps : 0);
+        path.crossing_ps_per_byte += sim_ps_per_byte(link->gbps);
+        path.slowest_ps_per_byte = fmax(path.slowest_ps_per_byte, sim_ps_per_byte(link->gbps));
     }
-    return (int64_t)(2 * one_way_ps + ps_per_byte * (flow->packet_bytes + SIM_CONTROL_BYTES));
+    if (!setup->switches.stores_packets)
+        path.crossing_ps_per_byte = path.slowest_ps_per_byte;
+    return path;
+}
+
+/* Of a packet and its acknowledgement, taking the way back to be like the way there. */
+static int64_t round_trip_ps(const struct sim_setup *setup, struct path path, int64_t bytes)
+{
+    int answer_bytes = SL_MIN(SIM_CONTROL_BYTES, setup->switches.packet_bytes);
+    return (int64_t)(2 * path.latency_ps +
+                     path.crossing_ps_per_byte * (double)(bytes + answer_bytes));
 }
 
 void sim_flows_add(struct sim_flows *flows, struct sim_flow flow)
@@ -51,14 +66,14 @@ void sim_flows_add(struct sim_flows *flows, struct sim_flow flow)
         flow.packet_bytes = flows->setup->switches.packet_bytes;
     if (!flow.stop_ps)
         flow.stop_ps = SIM_NEVER;
-    int64_t rtt_ps = base_rtt_ps(flows->setup, &flow, flows->count);
-    double rest_ps = (double)(flow.bytes - flow.packet_bytes) *
-                     source_ps_per_byte(flows->setup->topology, flow.source);
-    flows->connections[flows->count] =
-        (struct sim_connection){.flow = flow,
-                                .base_rtt_ps = rtt_ps,
-                                .alone_ps = rtt_ps + (int64_t)rest_ps,
-                                .next_of_source = flows->first_of_source[flow.source]};
+    struct path path = path_of(flows->setup, &flow, flows->count);
+    int64_t first_bytes = SL_MIN(flow.bytes, flow.packet_bytes);
+    int64_t rest_ps = (int64_t)((double)(flow.bytes - first_bytes) * path.slowest_ps_per_byte);
+    flows->connections[flows->count] = (struct sim_connection){
+        .flow = flow,
+        .base_rtt_ps = round_trip_ps(flows->setup, path, flow.packet_bytes),
+        .alone_ps = round_trip_ps(flows->setup, path, first_bytes) + rest_ps,
+        .next_of_source = flows->first_of_source[flow.source]};
     flows->first_of_source[flow.source] = flows->count++;
 }
 

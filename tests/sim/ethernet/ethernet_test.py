@@ -90,6 +90,15 @@ class Flows(EthernetTest):
         self.assertAlmostEqual(figures["mean_completion_ns"], base_ns + 99 * 4096 * 0.08, delta=1)
         self.assertAlmostEqual(figures["mean_slowdown"], 1, places=4)
 
+    def test_one_alone_has_no_slowdown_whatever_its_size(self):
+        for switching in "store", "cut-through":
+            for packet, size in ("4K", 64), ("4K", 4096), ("4K", 10000), (32, 32):
+                words = (
+                    f"--topology mesh:8 --traffic complement --packet {packet} --congestion none "
+                    f"--switching {switching} --flows burst:{size},count=1"
+                )
+                self.assertAlmostEqual(self.figures(words)["mean_slowdown"], 1, 4, words)
+
     def test_a_burst_is_measured_until_its_last_flow_is_done(self):
         figures = self.figures(f"{INCAST} --flows burst:400K,count=1 --links lossy --buffer 4M")
         self.assertAlmostEqual(figures["measured_ns"], figures["mean_completion_ns"], delta=400)

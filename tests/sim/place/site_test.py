@@ -150,6 +150,11 @@ class InfiniBand(SiteTest):
             ],
         )
 
+    def test_a_lone_flow_has_no_slowdown_over_a_slower_link(self):
+        flow = "--traffic shift:3 --flows burst:100K,count=1 --congestion none"
+        figures = self.figures(f"run {self.site('ibnetdiscover', FABRIC)} {flow}")
+        self.assertAlmostEqual(figures["mean_slowdown"], 1, delta=0.01)
+
 
 class Routes(SiteTest):
     def test_gives_the_risks_that_are_known_by_hand(self):
