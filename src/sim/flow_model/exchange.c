@@ -17,6 +17,9 @@ struct exchange {
     struct stream *streams;
     int *latest; /* By node: the stream before the one whose turn it is, or -1. */
     double started_bytes, sent_bytes;
+    int node_count;
+    int64_t *received_ps; /* By node: when its last packet came. */
+    int64_t end_ps;
 };
 
 static void send_next(struct exchange *exchange, struct sim_network *network, int node)
@@ -57,6 +60,27 @@ static void on_sent(struct sim_workload *workload, struct sim_network *network, 
     send_next((struct exchange *)workload, network, node);
 }
 
+static void on_delivery(struct sim_workload *workload, struct sim_network *network, int node,
+                        SL_UNUSED const struct sim_packet *packet)
+{
+    ((struct exchange *)workload)->received_ps[node] = sim_now(network);
+}
+
+static sl_status finish(struct sim_workload *workload, struct sim_network *network)
+{
+    struct exchange *exchange = (struct exchange *)workload;
+    sim_sum(network, exchange->received_ps, (size_t)exchange->node_count);
+    for (int node = 0; node < exchange->node_count; node++)
+        exchange->end_ps = SL_MAX(exchange->end_ps, exchange->received_ps[node]);
+    return SL_OK;
+}
+
+static void report(const struct sim_workload *workload, json_t *figures)
+{
+    double end_ps = (double)((const struct exchange *)workload)->end_ps;
+    json_object_set_new(figures, "run_time_ns", json_real(end_ps / SIM_NS));
+}
+
 static double progress(const struct sim_workload *workload)
 {
     const struct exchange *exchange = (const struct exchange *)workload;
@@ -68,6 +92,7 @@ static void destroy(struct sim_workload *workload)
     struct exchange *exchange = (struct exchange *)workload;
     free(exchange->streams);
     free(exchange->latest);
+    free(exchange->received_ps);
     free(exchange);
 }
 
@@ -90,9 +115,16 @@ struct sim_workload *sim_exchange_make(const struct sim_demand *demand, const in
         *last = i;
     }
     struct exchange *exchange = sl_alloc(sizeof *exchange);
-    *exchange = (struct exchange){
-        .workload = {.start = start, .on_sent = on_sent, .progress = progress, .destroy = destroy},
-        .streams = streams,
-        .latest = latest};
+    *exchange = (struct exchange){.workload = {.start = start,
+                                               .on_sent = on_sent,
+                                               .on_delivery = on_delivery,
+                                               .progress = progress,
+                                               .finish = finish,
+                                               .report = report,
+                                               .destroy = destroy},
+                                  .streams = streams,
+                                  .latest = latest,
+                                  .node_count = node_count,
+                                  .received_ps = SIM_ZEROED(int64_t, node_count)};
     return &exchange->workload;
 }

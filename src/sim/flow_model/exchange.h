@@ -4,7 +4,8 @@
 #include "sim/engine/run.h"
 #include "sim/flow_model/demand.h"
 
-/* For a run with no set end. `nodes` is by rank. It keeps neither them nor the demand. */
+/* For a run with no set end. `nodes` is by rank. It keeps neither them nor the demand, and reports
+ * the last delivery as `run_time_ns`. */
 struct sim_workload *sim_exchange_make(const struct sim_demand *demand, const int *nodes,
                                        int node_count);
 

@@ -105,11 +105,9 @@ static sl_status make_workload(const struct sim_study *study, const int *nodes,
     return SL_OK;
 }
 
-/* A replayed job may end after its last packet, or before. */
-static double time_of(const struct sim_workload *workload, const struct sim_result *result)
+/* The run's own end is that of a window, and a replayed job need not end with its last packet. */
+static double time_of(const struct sim_workload *workload)
 {
-    if (!workload->report)
-        return (double)result->end_ps;
     json_t *figures = json_object();
     workload->report(workload, figures);
     double time_ps = json_number_value(json_object_get(figures, "run_time_ns")) * SIM_NS;
@@ -137,7 +135,7 @@ sl_status sim_study_simulate(const struct sim_study *study, const int *nodes, do
     if (status == SL_OK)
         status = sim_run(&setup, &own);
     if (status == SL_OK)
-        *time_ps = time_of(setup.workload, &own);
+        *time_ps = time_of(setup.workload);
     if (result)
         *result = own;
     else

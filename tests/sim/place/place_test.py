@@ -71,6 +71,12 @@ class Place(site_test.SiteTest):
         figures = self.figures("place --topology switch:2 --traffic stencil:2x2 --ppn 4")
         self.assertEqual((figures["best_family"], figures["saved_fraction"]), ("as given", 0))
 
+    def test_a_pattern_ends_with_its_last_delivery(self):
+        job = "place --topology switch:4 --samples 2 --traffic"
+        self.assertEqual(self.figures(f"{job} stencil:1")["given_time_ns"], 0)
+        figures = self.figures(f"{job} alltoall:2 --bytes 1000")
+        self.assertEqual(figures["given_time_ns"], 2 * 50 + 100 + 80)
+
     def test_says_what_is_wrong_before_it_searches(self):
         self.assert_fails(sim("place --topology switch:4"), 2, "name a job")
         nameless = self.site("ibnetdiscover", FABRIC.replace('# "', '# "localhost '))
