@@ -23,9 +23,12 @@ static sl_status fail(const char *path)
 
 static sl_status plan(struct draft *draft, const char *path)
 {
+    *draft = (struct draft){0};
+    if (!*path)
+        return sl_fail(SL_ERR_ARG, "cannot write a file whose name is empty");
     struct stat old;
     char *real = realpath(path, NULL);
-    *draft = (struct draft){.target = real ? real : sl_copy_text(path)};
+    draft->target = real ? real : sl_copy_text(path);
     if (stat(path, &old) == 0)
         draft->mode = old.st_mode;
     if (!draft->mode || S_ISREG(draft->mode))

@@ -93,6 +93,7 @@ class Run(SimTest):
             ("--topology mesh:4 --trace t --flows burst", "--flows has no effect with --trace"),
             ("--topology mesh:4 --trace t --warm-up 1us", "--warm-up has no effect with --trace"),
             ("--topology mesh:4 --trace t --trace u", "with commas between the jobs"),
+            ("--topology mesh:4 --report=", "a file whose name is empty"),
             ("--topolgy mesh:4", "did you mean --topology?"),
             ("--topology --json", "--topology needs a value"),
         ]:
