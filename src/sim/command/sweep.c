@@ -90,45 +90,70 @@ static sl_status add_point(json_t *figures, json_t *points, const struct sim_sce
         copy_members(point, all, OWN);
         json_array_append_new(points, point);
         json_decref(all);
+    } else if (trial.topology) {
+        sl_fail(status, "under %.40s at a load of %g, %s",
+                sim_scenario_routing(scenario, trial.topology), scenario->synthetic.load,
+                sl_failure_text());
     }
     sim_trial_destroy(&trial);
     return status;
 }
 
-/* A wrong name in the last routing must not cost the runs of the others. */
+static size_t routing_count(const struct sweep *sweep)
+{
+    return SL_MAX(sweep->routings.count, 1);
+}
+
+static void choose_point(const struct sweep *sweep, size_t routing, size_t load,
+                         struct sim_scenario *scenario)
+{
+    if (sweep->routings.count)
+        scenario->routing = sweep->routings.items[routing];
+    scenario->synthetic.load = sweep->loads.items[load];
+}
+
+/* A mistake in the last routing must not cost the runs of the others. The highest load has the most
+ * flows. */
 static sl_status check_routings(const struct sweep *sweep, struct sim_scenario scenario,
                                 struct sim_venue venue)
 {
     sl_status status = SL_OK;
-    for (size_t i = 0; i < sweep->routings.count && status == SL_OK; i++) {
+    for (size_t i = 0; i < routing_count(sweep) && status == SL_OK; i++) {
         struct sim_trial trial;
-        scenario.routing = sweep->routings.items[i];
+        choose_point(sweep, i, sweep->loads.count - 1, &scenario);
         status = sim_trial_prepare(&trial, &scenario, venue);
+        if (status == SL_OK && (status = sim_setup_check(&trial.setup)) != SL_OK)
+            sl_fail(status, "under %.40s, %s", sim_scenario_routing(&scenario, trial.topology),
+                    sl_failure_text());
         sim_trial_destroy(&trial);
     }
     return status;
 }
 
+static sl_status show_points(json_t *figures, const struct sim_outputs *outputs,
+                             struct sim_venue venue)
+{
+    sim_outputs_print(outputs, "sweep", FORMAT_VERSION, figures);
+    return sim_outputs_has_page(outputs, venue) ? sim_sweep_page_write(outputs->page, figures)
+                                                : SL_OK;
+}
+
+/* Stops at a point that fails, and still shows those before it. */
 static sl_status run_all(const struct sweep *sweep, struct sim_scenario scenario,
                          const struct sim_outputs *outputs, struct sim_venue venue)
 {
     json_t *figures = json_object(), *points = json_array();
-    sl_status status = check_routings(sweep, scenario, venue);
-    size_t count = SL_MAX(sweep->routings.count, 1) * sweep->loads.count;
+    sl_status status = SL_OK;
+    size_t count = routing_count(sweep) * sweep->loads.count;
     for (size_t i = 0; i < count && status == SL_OK; i++) {
         sim_begin_step(venue, 0, 1, (int)i, (int)count);
-        if (sweep->routings.count)
-            scenario.routing = sweep->routings.items[i / sweep->loads.count];
-        scenario.synthetic.load = sweep->loads.items[i % sweep->loads.count];
+        choose_point(sweep, i / sweep->loads.count, i % sweep->loads.count, &scenario);
         status = add_point(figures, points, &scenario, venue);
     }
     json_object_set_new(figures, "points", points);
-    if (status == SL_OK)
-        sim_outputs_print(outputs, "sweep", FORMAT_VERSION, figures);
-    if (status == SL_OK && sim_outputs_has_page(outputs, venue))
-        status = sim_sweep_page_write(outputs->page, figures);
+    sl_status shown = json_array_size(points) ? show_points(figures, outputs, venue) : SL_OK;
     json_decref(figures);
-    return status;
+    return shown == SL_OK ? status : shown;
 }
 
 static sl_status run(int count, char **words, struct sim_venue venue)
@@ -151,10 +176,12 @@ static sl_status run(int count, char **words, struct sim_venue venue)
         status = sim_refuse_needless(&scenario, count, words);
     if (status == SL_OK)
         status = list_loads(&sweep, sweep.load_list);
-    if (status == SL_OK)
-        status = sim_outputs_check(&outputs, venue);
     if (sweep.routing_list)
         list_routings(&sweep, sweep.routing_list);
+    if (status == SL_OK)
+        status = check_routings(&sweep, scenario, venue);
+    if (status == SL_OK)
+        status = sim_outputs_check(&outputs, venue);
     if (status == SL_OK)
         status = run_all(&sweep, scenario, &outputs, venue);
     for (size_t i = 0; i < sweep.routings.count; i++)

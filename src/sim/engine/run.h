@@ -49,7 +49,10 @@ struct sim_setup {
     void (*show_progress)(double fraction, int64_t now_ps);
 };
 
-/* Fails if the setup is impossible, the network deadlocks, a packet cannot be accounted for, or the
+/* Fails if the setup is impossible. */
+sl_status sim_setup_check(const struct sim_setup *setup);
+
+/* Fails as that does, or if the network deadlocks, a packet cannot be accounted for, or the
  * workload fails. Every process gets the whole result. */
 sl_status sim_run(const struct sim_setup *setup, struct sim_result *result);
 

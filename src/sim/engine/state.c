@@ -140,9 +140,21 @@ SL_NOINLINE uint32_t sim_take_unused_packet(struct sim_network *network)
     return network->used_packets++;
 }
 
-static sl_status check(const struct sim_setup *setup, int queue_count)
+static int count_lanes(const struct sim_setup *setup)
+{
+    return SL_MAX(setup->switches.priority_count, 1) * setup->routing->vc_count;
+}
+
+static int count_queues(const struct sim_setup *setup)
+{
+    const struct sim_flow_control *control = setup->switches.flow_control;
+    return count_lanes(setup) + (control ? control->side_queue_count : 0);
+}
+
+sl_status sim_setup_check(const struct sim_setup *setup)
 {
     const struct sim_switches *switches = &setup->switches;
+    int queue_count = count_queues(setup);
     if (queue_count > SIM_MOST_QUEUES)
         return sl_fail(SL_ERR_ARG,
                        "these priorities and virtual channels need %d queues at a port, and the "
@@ -170,9 +182,7 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
 {
     const struct sim_topology *topology = setup->topology;
     const struct sim_flow_control *control = setup->switches.flow_control;
-    int lanes = SL_MAX(setup->switches.priority_count, 1) * setup->routing->vc_count;
-    int queues = lanes + (control ? control->side_queue_count : 0);
-    sl_status status = check(setup, queues);
+    sl_status status = sim_setup_check(setup);
     if (status != SL_OK)
         return status;
 
@@ -186,8 +196,8 @@ sl_status sim_network_create(const struct sim_setup *setup, struct sim_network *
         network->setup.drain_ps = SIM_NEVER;
     network->node_count = topology->node_count;
     network->vc_count = setup->routing->vc_count;
-    network->lane_count = lanes;
-    network->queue_count = queues;
+    network->lane_count = count_lanes(setup);
+    network->queue_count = count_queues(setup);
     network->round = network->last_window = -1;
     network->first_credit_number = 1;
     network->has_switch_parts = control || setup->switches.arbiter || setup->switches.marker;

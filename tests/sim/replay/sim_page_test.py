@@ -8,6 +8,9 @@ from launching import BUILD, run
 
 BRIEFLY = "--warm-up 2us --duration 4us"
 SWEEP = f"sweep --topology dragonfly:p=2,a=4,h=2 --traffic adv:1 {BRIEFLY}"
+DEADLOCKING = (
+    f"sweep --topology torus:8 --routing dor,dor:vcs=1 --traffic tornado --load 0.1,1 {BRIEFLY}"
+)
 
 
 class SimPages(BrowserTest):
@@ -33,6 +36,18 @@ class SimPages(BrowserTest):
         self.assert_fails(self.sim(f"{endless} --routing min,ugly"), 2, "ugal")
         self.assert_fails(self.sim(f"{endless} --load 0.1,2"), 2, "--load")
         self.assert_fails(self.sim(f"{endless} --report no/page.html"), 1, "no/page.html")
+        queues = "--flows pareto --priorities sent --links targeted-pfc"
+        done = self.sim(f"{SWEEP} --routing min,ugal {queues}")
+        self.assert_fails(done, 2, "under ugal, these priorities and virtual channels need 36")
+        self.assertEqual(done.stdout, "")
+
+    def test_a_failed_point_is_named_and_those_before_it_are_kept(self):
+        done = self.sim(f"{DEADLOCKING} --json --report cut.html")
+        self.assertEqual(done.returncode, 1)
+        self.assertIn("under dor:vcs=1 at a load of 1, the network is in deadlock", done.stderr)
+        points = json.loads(done.stdout)["points"]
+        self.assertEqual([point["routing"] for point in points], ["dor", "dor", "dor:vcs=1"])
+        self.assertIn("dor:vcs=1", (self.folder / "cut.html").read_text())
 
     @needs_chromium
     def test_the_pages(self):
@@ -45,15 +60,17 @@ class SimPages(BrowserTest):
         self.figures("run --topology pgft:m=70x9,w=1x1 --trace idle.goal --report idle.html")
         self.figures("flow --topology mesh:2x2 --report flow.html --trace", trace.name)
         self.figures("sweep --topology switch:2 --flows pareto:1K --duration 9us --report ff.html")
-        pages = [(name, 1200) for name in ["sweep", "job", "idle", "flow", "ff"]]
+        self.sim(f"{DEADLOCKING} --report cut.html")
+        pages = [(name, 1200) for name in ["sweep", "job", "idle", "flow", "ff", "cut"]]
         pages += [("sweep", 400), ("job", 400)]
         frames = [
             framed(f"p{i}", self.folder / f"{name}.html", width, 0.1, 0.5)
             for i, (name, width) in enumerate(pages)
         ]
-        sweep, job, idle, flow, flows, *_ = self.visit(frames)
+        sweep, job, idle, flow, flows, cut, *_ = self.visit(frames)
         self.assertEqual(sweep["sections"], ["Curves", "Runs"])
         self.assertRegex(sweep["tips"][0], "5% offered, min: .*\n5% offered, valiant: ")
+        self.assertEqual(cut["sections"], ["Curves", "Runs"])
         self.assertEqual(job["sections"], ["Jobs", "Links", "Busiest links"])
         self.assertRegex(job["tips"][0], r"node 0, port 1\n\d\d(\.\d)?%")
         self.assertIn("<u>.goal", job["text"])
