@@ -1,6 +1,6 @@
 # Everything but the commands, which calls no MPI.
 add_library(sluice_sim STATIC
-    base/lines.c base/map.c base/options.c base/quantity.c base/spec.c
+    base/inputs.c base/lines.c base/map.c base/options.c base/quantity.c base/spec.c
     topology/dragonfly.c topology/figures.c topology/grid.c topology/pgft.c topology/topology.c
     routing/acor.c routing/contention.c routing/dor.c routing/dragonfly.c routing/lian.c
     routing/modk.c routing/multipath.c routing/piggyback.c routing/qcn_switch.c routing/routing.c

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "sim/base/inputs.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -50,6 +51,7 @@ sl_status sim_lines_open(struct sim_lines *lines, const char *path)
     FILE *file = fopen(path, "re");
     if (!file)
         return sl_fail(SL_ERR_ARG, "cannot read %.150s: %s", path, strerror(errno));
+    sim_note_input(path);
     sl_status status = read_all(lines, file);
     fclose(file);
     lines->is_file = true;

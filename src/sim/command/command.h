@@ -30,9 +30,10 @@ struct sim_outputs {
 };
 extern const struct sim_option sim_output_options[];
 
-/* Fails in all processes if the page cannot be written. Call it before the work. */
-sl_status sim_outputs_check(const struct sim_outputs *outputs, struct sim_venue venue);
-/* Whether this process is to write one. */
+/* Fails in all processes if the file cannot be written, or is one of the inputs. Call it once they
+ * are read, and before the work. The path may be NULL. */
+sl_status sim_check_output(const char *path, struct sim_venue venue);
+/* Whether this process is to write a page. */
 bool sim_outputs_has_page(const struct sim_outputs *outputs, struct sim_venue venue);
 /* By one of the next two. */
 void sim_outputs_print(const struct sim_outputs *outputs, const char *name, int version,

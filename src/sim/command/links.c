@@ -169,9 +169,9 @@ static sl_status run(bool is_routes, int count, char **words, struct sim_venue v
     if (status == SL_OK)
         status = sim_refuse_needless(&study.scenario, count, words);
     if (status == SL_OK)
-        status = sim_outputs_check(&settings.outputs, venue);
-    if (status == SL_OK)
         status = sim_study_open(&study);
+    if (status == SL_OK)
+        status = sim_check_output(is_routes ? settings.tables : settings.outputs.page, venue);
     if (status == SL_OK)
         status = (is_routes ? show_routes : show_flow)(&study, &settings);
     sim_study_destroy(&study);

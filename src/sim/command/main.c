@@ -1,6 +1,8 @@
 /* The program behind `sluice sim`. It is an MPI program, of one rank unless mpiexec starts it. */
+#include "mpi/coll/choice/table.h"
 #include "mpi/phase/phase.h"
 #include "mpi/runtime/world.h"
+#include "sim/base/inputs.h"
 #include "sim/command/command.h"
 #include "stream/owner.h"
 
@@ -50,10 +52,19 @@ static sl_status run(int count, char **words, struct sim_venue venue)
     return row->command->run(count - 1, words + 1, venue);
 }
 
+/* The library has read it, and a trace's collectives follow it. */
+static void note_tuning_table(void)
+{
+    char path[PATH_MAX];
+    sl_tuning_path(path);
+    sim_note_input(path);
+}
+
 int main(int argc, char **argv)
 {
     sl_engine_enter();
     sl_insist(sl_init());
+    note_tuning_table();
     struct sim_peers peers = sim_job_peers();
     bool speaks = peers.rank == 0;
     if (!speaks && !freopen("/dev/null", "w", stdout))

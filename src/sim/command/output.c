@@ -1,5 +1,6 @@
 /* A command's figures as text or JSON, and the options that choose among its outputs. */
 #include "base/draft.h"
+#include "sim/base/inputs.h"
 #include "sim/command/command.h"
 
 #include <string.h>
@@ -70,15 +71,26 @@ const struct sim_option sim_output_options[] = {
      .help = "also draw them in a web page"},
     {0}};
 
-bool sim_outputs_has_page(const struct sim_outputs *outputs, struct sim_venue venue)
+static bool is_writer(struct sim_venue venue)
 {
-    return outputs->page && (!venue.peers || venue.peers->rank == 0);
+    return !venue.peers || venue.peers->rank == 0;
 }
 
-sl_status sim_outputs_check(const struct sim_outputs *outputs, struct sim_venue venue)
+bool sim_outputs_has_page(const struct sim_outputs *outputs, struct sim_venue venue)
 {
-    bool writes = sim_outputs_has_page(outputs, venue);
-    return sim_agree(venue.peers, writes ? sl_draft_try(outputs->page) : SL_OK);
+    return outputs->page && is_writer(venue);
+}
+
+static sl_status try_output(const char *path)
+{
+    if (sim_is_input(path))
+        return sl_fail(SL_ERR_ARG, "%.160s is an input too; name another file to write", path);
+    return sl_draft_try(path);
+}
+
+sl_status sim_check_output(const char *path, struct sim_venue venue)
+{
+    return sim_agree(venue.peers, path && is_writer(venue) ? try_output(path) : SL_OK);
 }
 
 void sim_outputs_print(const struct sim_outputs *outputs, const char *name, int version,

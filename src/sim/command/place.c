@@ -1,5 +1,4 @@
 /* `sluice sim place`. */
-#include "base/draft.h"
 #include "sim/command/command.h"
 #include "sim/place/search.h"
 #include "sim/topology/site/hosts.h"
@@ -87,8 +86,7 @@ static sl_status write_hostfile(const struct sim_study *study, const char *path,
 static sl_status place(const struct sim_study *study, const struct settings *settings)
 {
     bool writes = settings->output && study->venue.peers->rank == 0;
-    sl_status status =
-        sim_agree(study->venue.peers, writes ? sl_draft_try(settings->output) : SL_OK);
+    sl_status status = sim_check_output(settings->output, study->venue);
     if (status != SL_OK)
         return status;
     struct sim_search search = sim_search_begin(study, settings->sample_count);

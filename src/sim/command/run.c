@@ -48,12 +48,14 @@ static sl_status run(int count, char **words, struct sim_venue venue)
         status = sim_refuse_without_trace(&scenario, sim_replay_options, count, words);
     if (status == SL_OK)
         status = sim_refuse_without_trace(&scenario, sim_seating_options, count, words);
-    if (status == SL_OK)
-        status = sim_outputs_check(&outputs, venue);
     if (status != SL_OK)
         return status;
     struct sim_trial trial;
-    status = sim_trial_run(&trial, &scenario, venue);
+    status = sim_trial_prepare(&trial, &scenario, venue);
+    if (status == SL_OK)
+        status = sim_check_output(outputs.page, venue);
+    if (status == SL_OK)
+        status = sim_run(&trial.setup, &trial.result);
     if (status == SL_OK)
         status = show_trial(&trial, &outputs, venue);
     sim_trial_destroy(&trial);

@@ -181,7 +181,7 @@ static sl_status run(int count, char **words, struct sim_venue venue)
     if (status == SL_OK)
         status = check_routings(&sweep, scenario, venue);
     if (status == SL_OK)
-        status = sim_outputs_check(&outputs, venue);
+        status = sim_check_output(outputs.page, venue);
     if (status == SL_OK)
         status = run_all(&sweep, scenario, &outputs, venue);
     for (size_t i = 0; i < sweep.routings.count; i++)

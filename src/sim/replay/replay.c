@@ -1,4 +1,5 @@
 #include "model/file.h"
+#include "sim/base/inputs.h"
 #include "sim/replay/player.h"
 
 #include <limits.h>
@@ -39,6 +40,8 @@ static void destroy(struct sim_workload *workload)
 static sl_status read_files(struct sim_player *player, const struct sim_setup *setup)
 {
     struct sim_replay_choices *choices = &player->choices;
+    if (choices->model)
+        sim_note_input(choices->model);
     sl_status status = choices->model ? sl_model_read(choices->model, &player->model) : SL_OK;
     if (status == SL_OK && !choices->trace) {
         status = sim_trace_read(choices->traces, &player->own_trace);

@@ -1,3 +1,4 @@
+#include "sim/base/inputs.h"
 #include "sim/trace/building.h"
 
 #include <stdio.h>
@@ -11,6 +12,7 @@ static sl_status read_goal(struct sim_builder *builder, const char *path)
     FILE *file = fopen(path, "r");
     if (!file)
         return sl_fail_errno("cannot read it");
+    sim_note_input(path);
     char *text = NULL;
     ssize_t length = getdelim(&text, &(size_t){0}, '\0', file);
     sl_status status = length >= 0  ? sim_goal_parse(builder, text, (size_t)length)

@@ -217,6 +217,36 @@ class Routes(SiteTest):
         self.assertEqual((found["nodes"], found["switches"]), (6, 4))
 
 
+class Outputs(SiteTest):
+    def test_none_replaces_an_input(self):
+        texts = {
+            "top.conf": "Include part.conf",
+            "part.conf": "SwitchName=s Nodes=n[1-2]",
+            "fabric": FABRIC,
+            "job.goal": "num_ranks 1 rank 0 {}",
+            "hosts": "n1",
+            "tuning.json": '{"version": 1, "rules": []}',
+        }
+        for name, text in texts.items():
+            self.write(name, text)
+        (self.folder / "link").symlink_to("job.goal")
+        site = "--topology slurm:top.conf"
+        job = f"{site} --trace job.goal --hostfile hosts"
+        for words in [
+            f"run {job} --report job.goal",
+            f"run {job} --report link",
+            f"run {job} --report tuning.json",
+            f"flow {job} --report part.conf",
+            f"place {job} --output ./hosts",
+            f"sweep {site} --report top.conf",
+            "routes --topology ibnetdiscover:fabric --opensm fabric",
+        ]:
+            command = [BUILD / "bin/sluice", "sim", *words.split()]
+            done = run(*command, cwd=self.folder, env={"SLUICE_TUNING": "tuning.json"})
+            self.assert_fails(done, 2, f"{words.split()[-1]} is an input too")
+        self.assertEqual({name: (self.folder / name).read_text() for name in texts}, texts)
+
+
 class Flow(SiteTest):
     def test_a_tapered_tree_is_as_slow_as_its_taper(self):
         figures = self.figures("flow --topology pgft:m=8x4,w=1x2 --traffic shift:8 --bytes 1000")

@@ -31,8 +31,6 @@ class ReplayTest(LaunchTest):
         blocks = "".join(f"rank {rank} {{ {text} }}\n" for rank, text in enumerate(ranks))
         return self.write(name, f"num_ranks {len(ranks)}\n{blocks}").name
 
-
-class Times(ReplayTest):
     def loggops(self):
         """The options for LogGOPSim's defaults: L = 2500, o = 1500, g = 1000 and G = 6."""
         costs = ["latency", "gap", "send_overhead", "receive_overhead", "agent_cpu"]
@@ -44,6 +42,8 @@ class Times(ReplayTest):
         self.write("model.json", json.dumps(model | {"ranges": ranges}))
         return f"--topology switch:4 --rate {8 / 6} --latency 1250ns --delay 0ns --model model.json"
 
+
+class Times(ReplayTest):
     def test_one_eager_message_takes_what_loggopsim_says(self):
         for size in [1, 1000, 65535]:
             trace = self.goal(f"send {size}b to 1", f"recv {size}b from 0")
@@ -237,6 +237,14 @@ class Archives(ReplayTest):
         job = self.job(self.record("relay") + "/traces.otf2")
         self.assertGreater(job["run_time_ns"], 80e6)
         self.assertGreater(job["computing_ns"], 20e6)
+
+    def test_a_page_may_lie_in_the_archive_but_replaces_no_input(self):
+        self.record("sum")
+        for _ in range(2):
+            self.figures("sum", f"{PLAIN} --packet 64K --report sum/page.html")
+        for name in "sum/traces.otf2", "sum/traces.def", "sum/traces/1.evt", "model.json":
+            done = self.sim("sum", f"{self.loggops()} --report {name}")
+            self.assert_fails(done, 2, f"{name} is an input too")
 
     def test_a_later_version_is_refused_and_none_is_needed(self):
         anchor = self.folder / self.record("transfers") / "traces.otf2"

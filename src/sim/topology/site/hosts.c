@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "launch/hostfile.h"
 #include "sim/base/array.h"
+#include "sim/base/inputs.h"
 #include "sim/topology/site/hostlist.h"
 #include "sim/topology/site/site.h"
 
@@ -131,6 +132,7 @@ sl_status sim_hosts_read(const struct sim_hosts *hosts, const char *path, int ra
     int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return sl_fail_errno("cannot read %.100s", path);
+    sim_note_input(path);
     struct sl_host_list list = {0};
     sl_status status = sl_hosts_read(fd, path, &list);
     close(fd);

@@ -2,6 +2,7 @@
 #include "sim/trace/otf2/archive.h"
 
 #include "mpi/trace/format.h"
+#include "sim/base/inputs.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -129,11 +130,24 @@ static sl_status read_ranks(struct sim_archive *archive, OTF2_Reader *reader)
     return status;
 }
 
+/* Beside NAME.otf2 lie NAME.def and the folder NAME. */
+static void note_files(const char *anchor_path)
+{
+    static const char *const ENDINGS[] = {".otf2", ".def", ""};
+    int name_length = (int)(strlen(anchor_path) - strlen(ENDINGS[0]));
+    for (size_t i = 0; i < SL_COUNT_OF(ENDINGS); i++) {
+        char *path = sl_format("%.*s%s", name_length, anchor_path, ENDINGS[i]);
+        sim_note_input(path);
+        free(path);
+    }
+}
+
 sl_status sim_otf2_read(struct sim_builder *builder, const char *anchor_path)
 {
     struct sim_archive archive = {.builder = builder};
     size_t first_part = builder->trace->parts.count;
     builder->job->origin = "call";
+    note_files(anchor_path);
     OTF2_ErrorCallback usual = OTF2_Error_RegisterCallback(note_failure, &archive);
     OTF2_Reader *reader = OTF2_Reader_Open(anchor_path);
     if (reader)
