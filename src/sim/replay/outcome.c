@@ -57,6 +57,40 @@ static void print_stuck_rank(FILE *file, const struct sim_trace *trace, int rank
     }
 }
 
+static const struct sim_op *find_unended_receive(const struct sim_trace *trace, int rank)
+{
+    struct sim_span ops = trace->rank_ops[rank];
+    for (size_t i = 0; i < trace->unended_receives.count; i++) {
+        uint32_t op = trace->unended_receives.items[i];
+        if (op >= ops.first && op < ops.first + ops.count)
+            return &trace->ops.items[op];
+    }
+    return NULL;
+}
+
+static void print_cause(FILE *file, const struct sim_player *player)
+{
+    const struct sim_trace *trace = player->choices.trace;
+    bool has_offer = false;
+    for (int rank = 0; rank < trace->rank_count; rank++) {
+        int64_t stuck_op = player->counts[rank].stuck_op;
+        const struct sim_op *op = stuck_op ? &trace->ops.items[stuck_op - 1] : NULL;
+        if (!op || op->kind != SIM_SEND)
+            continue;
+        const struct sim_op *receive = find_unended_receive(trace, op->peer);
+        if (receive) {
+            fprintf(file,
+                    "; the trace lacks what rank %d got by the freed or unfinished receive of call "
+                    "%" PRIu32,
+                    op->peer - job_of(trace, rank)->first_rank, receive->origin);
+            return;
+        }
+        has_offer |= op->mode == SIM_STANDARD;
+    }
+    if (has_offer)
+        fputs("; a higher --eager buffers such sends", file);
+}
+
 static sl_status fail_as_stuck(const struct sim_player *player, int stuck_count)
 {
     const struct sim_trace *trace = player->choices.trace;
@@ -65,21 +99,16 @@ static sl_status fail_as_stuck(const struct sim_player *player, int stuck_count)
     FILE *file = open_memstream(&text, &length);
     if (!file)
         sl_die_for_memory(0);
-    bool has_offer = false;
-    for (int rank = 0, named = 0; rank < trace->rank_count; rank++) {
+    for (int rank = 0, named = 0; rank < trace->rank_count && named < NAMED_RANKS; rank++) {
         if (!player->counts[rank].stuck_op)
             continue;
-        const struct sim_op *op = &trace->ops.items[player->counts[rank].stuck_op - 1];
-        has_offer |= op->kind == SIM_SEND && op->mode == SIM_STANDARD;
-        if (named++ < NAMED_RANKS) {
-            fputs(named == 1 ? ": " : "; ", file);
-            print_stuck_rank(file, trace, rank, op);
-        }
+        fputs(named++ ? "; " : ": ", file);
+        print_stuck_rank(file, trace, rank, &trace->ops.items[player->counts[rank].stuck_op - 1]);
     }
+    print_cause(file, player);
     fclose(file);
     sl_status status =
-        sl_fail(SL_ERR_OTHER, "%d of %d ranks never end%s%s", stuck_count, trace->rank_count, text,
-                has_offer ? "; a higher --eager buffers such sends" : "");
+        sl_fail(SL_ERR_OTHER, "%d of %d ranks never end%s", stuck_count, trace->rank_count, text);
     free(text);
     return status;
 }

@@ -280,8 +280,10 @@ static void drop_pending(struct calls *calls)
 {
     for (size_t i = calls->builder->first_op; i < calls->trace->ops.count; i++) {
         struct sim_op *op = &calls->trace->ops.items[i];
-        if (op->kind == SIM_RECEIVE && op->peer == SIM_ANY)
+        if (op->kind == SIM_RECEIVE && op->peer == SIM_ANY) {
             *op = (struct sim_op){.origin = op->origin, .cpu = op->cpu};
+            SIM_APPEND(calls->trace->unended_receives) = (uint32_t)i;
+        }
     }
 }
 

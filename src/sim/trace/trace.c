@@ -79,5 +79,6 @@ void sim_trace_free(struct sim_trace *trace)
     free(trace->blocks.items);
     free(trace->groups.items);
     free(trace->members.items);
+    free(trace->unended_receives.items);
     free(trace);
 }

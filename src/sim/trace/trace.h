@@ -81,6 +81,8 @@ struct sim_trace {
     SIM_ARRAY(struct sim_block) blocks;
     SIM_ARRAY(struct sim_span) groups; /* Of `members`, which are ranks. */
     SIM_ARRAY(int) members;
+    /* Operations that stand for receives which never ended, and so take no message. */
+    SIM_ARRAY(uint32_t) unended_receives;
 };
 
 /* Reads a job from each of some paths with commas between: a GOAL file, or an OTF2 archive by its

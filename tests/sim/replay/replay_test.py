@@ -246,6 +246,12 @@ class Archives(ReplayTest):
             done = self.sim("sum", f"{self.loggops()} --report {name}")
             self.assert_fails(done, 2, f"{name} is an input too")
 
+    def test_a_freed_receive_is_named_as_the_cause(self):
+        done = self.sim(self.record("freed_receive"))
+        self.assert_fails(done, 1, "sends 1048576 bytes to rank 1")
+        self.assertRegex(done.stderr, r"what rank 1 got by the freed .* receive of call \d+\n")
+        self.assertEqual(self.job("freed_receive", f"{PLAIN} --eager 1M")["bytes"], MIB)
+
     def test_a_later_version_is_refused_and_none_is_needed(self):
         anchor = self.folder / self.record("transfers") / "traces.otf2"
         whole = anchor.read_bytes()

@@ -102,6 +102,20 @@ static void relay(void)
         MPI_Send(BYTES(out, 1), next, 0, WORLD);
 }
 
+/* The first barrier keeps the receive pending until it is freed. */
+static void freed_receive(void)
+{
+    MPI_Request request;
+    if (rank == 1) {
+        MPI_Irecv(BYTES(in, LONG), 0, 0, WORLD, &request);
+        MPI_Request_free(&request);
+    }
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        MPI_Send(BYTES(out, LONG), 1, 0, WORLD);
+    MPI_Barrier(WORLD);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -118,6 +132,8 @@ int main(int argc, char **argv)
         between_groups();
     else if (strcmp(argv[1], "relay") == 0)
         relay();
+    else if (strcmp(argv[1], "freed_receive") == 0)
+        freed_receive();
     else
         MPI_Allreduce(out, BYTES(in, LONG), MPI_BOR, WORLD);
     return MPI_Finalize();
