@@ -51,10 +51,15 @@ static void make_ecn(struct marking *marking, struct sim_spec *spec)
 {
     marking->marker.on_enqueue = mark_ecn;
     marking->chance = 0.01;
-    sim_spec_read(spec, "min", SIM_BYTES, 0, INT_MAX, &marking->least_bytes);
-    sim_spec_read(spec, "max", SIM_BYTES, SL_MAX(marking->least_bytes, 0), INT_MAX,
-                  &marking->most_bytes);
-    sim_spec_read(spec, "chance", SIM_NUMBER, 0, 1, &marking->chance);
+    bool has_min = sim_spec_read(spec, "min", SIM_BYTES, 0, INT_MAX, &marking->least_bytes);
+    bool has_max = sim_spec_read(spec, "max", SIM_BYTES, marking->least_bytes + 1.0, INT_MAX,
+                                 &marking->most_bytes);
+    bool has_chance = sim_spec_read(spec, "chance", SIM_NUMBER, 0, 1, &marking->chance);
+    /* The default for min differs from port to port, and could lie above max. */
+    if (sim_spec_check(spec) == SL_OK && (has_max || has_chance) && !(has_min && has_max))
+        spec->status =
+            sl_fail(SL_ERR_ARG, "ecn: %s, as in ecn:min=5K,max=200K",
+                    has_max ? "max needs a min below it" : "chance needs a min and a max");
 }
 
 /* MVPM: a full input marks a packet, and a full output validates the mark. */
