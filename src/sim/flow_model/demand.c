@@ -71,9 +71,11 @@ static sl_status make_grid(struct sim_spec *spec, bool is_to_all, double bytes,
 static sl_status make_of_nodes(const struct sim_spec *spec, const struct sim_topology *topology,
                                uint64_t seed, double bytes, struct sim_demand *demand)
 {
+    if (sim_pattern_check_name(spec->name) != SL_OK)
+        return sl_fail(SL_ERR_ARG, "%s; or stencil:SIZES or alltoall:SIZES", sl_failure_text());
     struct sim_pattern pattern;
     if (sim_pattern_make(spec->text, topology, seed, &pattern) != SL_OK)
-        return sl_fail(SL_ERR_ARG, "%s; or stencil:SIZES or alltoall:SIZES", sl_failure_text());
+        return SL_ERR_ARG;
     int count = demand->end_count = topology->node_count, span = pattern.span;
     int samples = SL_MIN(span, SL_MAX(LEAST_SAMPLES, MOST_EXACT_PAIRS / count));
     int64_t stride = samples < span ? sim_stride_through(span) : 1;

@@ -161,9 +161,19 @@ static const struct maker {
     {"io", make_io},
 };
 
+static const struct maker *find_maker(const char *name)
+{
+    return SIM_FIND_ROW("traffic", name, MAKERS);
+}
+
+sl_status sim_pattern_check_name(const char *name)
+{
+    return find_maker(name) ? SL_OK : SL_ERR_ARG;
+}
+
 static sl_status make(const struct order *order, struct sim_pattern *out)
 {
-    const struct maker *maker = SIM_FIND_ROW("traffic", order->spec->name, MAKERS);
+    const struct maker *maker = find_maker(order->spec->name);
     if (!maker)
         return SL_ERR_ARG;
     struct sim_pattern pattern = {.first = sl_alloc_zeroed((size_t)order->node_count, sizeof(int)),

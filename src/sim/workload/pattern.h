@@ -11,6 +11,9 @@ struct sim_pattern {
     double hot_share;
 };
 
+/* Fails with a list of the right names. */
+sl_status sim_pattern_check_name(const char *name);
+
 sl_status sim_pattern_make(const char *text, const struct sim_topology *topology, uint64_t seed,
                            struct sim_pattern *pattern);
 void sim_pattern_destroy(struct sim_pattern *pattern);

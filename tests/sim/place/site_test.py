@@ -275,6 +275,7 @@ class Flow(SiteTest):
             ("--traffic stencil:3x3", "too few nodes for 9 ranks"),
             ("--traffic alltoall:100000", "too large"),
             ("--traffic stencl", "or stencil:SIZES"),
+            ("--traffic adv:1", "needs a dragonfly\n"),
             ("--traffic alltoall:2 --nodes node1,n2", "no host 'n2'"),
             ("--traffic alltoall:2 --nodes node1,1", "twice"),
             ("--trace t --bytes 1", "--bytes has no effect with --trace"),
