@@ -101,17 +101,21 @@ sl_status sim_options_read(const struct sim_option_group *groups, int count, cha
     return status;
 }
 
+void sim_option_print(const struct sim_option *option, FILE *file)
+{
+    int width = fprintf(file, "  --%s %s", option->name, option->value ? option->value : "");
+    if (width > HELP_COLUMN - 2) {
+        fputc('\n', file);
+        width = 0;
+    }
+    fprintf(file, "%*s%s", HELP_COLUMN - width, "", option->help);
+    if (option->preset)
+        fprintf(file, " [%s]", option->preset);
+    fputc('\n', file);
+}
+
 void sim_options_print(const struct sim_option *table, FILE *file)
 {
-    for (const struct sim_option *option = table; option->name; option++) {
-        int width = fprintf(file, "  --%s %s", option->name, option->value ? option->value : "");
-        if (width > HELP_COLUMN - 2) {
-            fputc('\n', file);
-            width = 0;
-        }
-        fprintf(file, "%*s%s", HELP_COLUMN - width, "", option->help);
-        if (option->preset)
-            fprintf(file, " [%s]", option->preset);
-        fputc('\n', file);
-    }
+    for (; table->name; table++)
+        sim_option_print(table, file);
 }

@@ -33,6 +33,7 @@ void sim_options_preset(const struct sim_option_group *groups);
 /* Takes "--name value" and "--name=value". Of an option that is repeated, the last counts. */
 sl_status sim_options_read(const struct sim_option_group *groups, int count, char **words);
 
+void sim_option_print(const struct sim_option *option, FILE *file);
 void sim_options_print(const struct sim_option *table, FILE *file);
 
 #endif

@@ -20,6 +20,9 @@ extern const struct sim_command sim_sweep_command, sim_train_command;
 sl_status sim_refuse_needless(const struct sim_scenario *scenario, int count, char **words);
 sl_status sim_refuse_without_trace(const struct sim_scenario *scenario,
                                    const struct sim_option *table, int count, char **words);
+/* Fails for any of the options, which end with NULL, that the words have. */
+sl_status sim_refuse_in_command(const char *command, const char *const *options, int count,
+                                char **words);
 /* Whether --load has an effect. */
 bool sim_has_load(const struct sim_scenario *scenario);
 

@@ -1,4 +1,5 @@
 /* `sluice sim routes` and `sluice sim flow`: what a job does to each link, with no packets. */
+#include "base/text.h"
 #include "sim/base/array.h"
 #include "sim/command/command.h"
 #include "sim/flow_model/study.h"
@@ -28,6 +29,9 @@ static const struct sim_option ROUTES_OPTIONS[] = {
     {"opensm", "FILE", SIM_TEXT, AT(tables), .help = "write tables for opensm -R file -U FILE"},
     {"json", NULL, SIM_FLAG, AT(outputs.is_json), .help = "print the figures as JSON"},
     {0}};
+
+/* It counts flows, whatever they carry and how fast. */
+static const char *const NOT_FOR_ROUTES[] = {"rate", "bytes", NULL};
 
 static int by_score(const void *a, const void *b, void *scores)
 {
@@ -166,6 +170,8 @@ static sl_status run(bool is_routes, int count, char **words, struct sim_venue v
         {0}};
     sim_options_preset(groups);
     sl_status status = sim_options_read(groups, count, words);
+    if (status == SL_OK && is_routes)
+        status = sim_refuse_in_command("routes", NOT_FOR_ROUTES, count, words);
     if (status == SL_OK)
         status = sim_refuse_needless(&study.scenario, count, words);
     if (status == SL_OK)
@@ -178,12 +184,15 @@ static sl_status run(bool is_routes, int count, char **words, struct sim_venue v
     return status;
 }
 
-static void print_options(void)
+static void print_options(bool is_routes)
 {
-    sim_options_print(sim_network_options, stdout);
-    sim_options_print(sim_study_options, stdout);
-    sim_options_print(sim_seating_options, stdout);
-    sim_options_print(OPTIONS, stdout);
+    const struct sim_option *tables[] = {sim_network_options, sim_study_options,
+                                         sim_seating_options, OPTIONS,
+                                         is_routes ? ROUTES_OPTIONS : sim_output_options};
+    for (size_t i = 0; i < SL_COUNT_OF(tables); i++)
+        for (const struct sim_option *option = tables[i]; option->name; option++)
+            if (!is_routes || sl_find_word(option->name, NOT_FOR_ROUTES) < 0)
+                sim_option_print(option, stdout);
 }
 
 static void print_routes_help(void)
@@ -191,8 +200,7 @@ static void print_routes_help(void)
     puts("Usage: sluice sim routes --topology NAME:SIZES [OPTION...]\n\n"
          "Counts the flows on each link. A link's risk of congestion is the number of their\n"
          "sources or of their destinations, whichever is less; 1 is none.\n");
-    print_options();
-    sim_options_print(ROUTES_OPTIONS, stdout);
+    print_options(true);
     puts("\nExample: sluice sim routes --topology ibnetdiscover:fabric.txt --opensm lfts.dump");
 }
 
@@ -200,8 +208,7 @@ static void print_flow_help(void)
 {
     puts("Usage: sluice sim flow --topology NAME:SIZES [OPTION...]\n\n"
          "Estimates the bytes on each link, without packets. A load of 1 is the busiest link's.\n");
-    print_options();
-    sim_options_print(sim_output_options, stdout);
+    print_options(false);
     puts("\nExample: sluice sim flow --topology pgft:m=48x48x48 --traffic stencil:48x48x48");
 }
 

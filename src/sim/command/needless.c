@@ -90,6 +90,15 @@ sl_status sim_refuse_without_trace(const struct sim_scenario *scenario,
     return SL_OK;
 }
 
+sl_status sim_refuse_in_command(const char *command, const char *const *options, int count,
+                                char **words)
+{
+    for (; *options; options++)
+        if (times_given(*options, count, words))
+            return sl_fail(SL_ERR_ARG, "--%s has no effect on %s", *options, command);
+    return SL_OK;
+}
+
 bool sim_has_load(const struct sim_scenario *scenario)
 {
     return work_of(scenario) & (STEADY | PARETO);

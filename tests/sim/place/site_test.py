@@ -164,6 +164,13 @@ class Routes(SiteTest):
         self.assertEqual((plain["congestion_risk"], plain["most_flows_on_a_link"]), (4, 28))
         self.assertEqual((typed["congestion_risk"], typed["most_flows_on_a_link"]), (1, 7))
 
+    def test_takes_no_sizes_or_rates(self):
+        for option in "--bytes", "--rate":
+            done = sim(f"routes --topology switch:4 {option} 5")
+            self.assert_fails(done, 2, f"{option} has no effect on routes")
+            self.assertNotIn(option, sim("routes --help").stdout)
+            self.assertIn(option, sim("flow --help").stdout)
+
     def test_refuses_tables_that_cannot_be(self):
         tables = self.write("tables", "old")
         for kind, text, more, cause in [
