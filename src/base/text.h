@@ -4,11 +4,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A blank in text that was copied from a web page. */
+#define SL_NO_BREAK_SPACE "\xc2\xa0"
+
 /* A whole decimal number from `least` to `most`. */
 bool sl_parse_integer(const char *text, int64_t least, int64_t most, int64_t *out);
 
 /* A whole number of bytes, with an optional unit: K, M, G or T (powers of 1024), then B or iB. */
 bool sl_parse_bytes(const char *text, int64_t *out);
+
+/* For qsort: the least number first. */
+int sl_compare_doubles(const void *first, const void *second);
 
 enum { SL_BYTES_TEXT = 24 };
 

@@ -42,12 +42,6 @@ static sl_status run_job(const struct sl_study *study, struct sl_bench_job job, 
     return status;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
-
 /* Leaves the medians in the place of the first round. */
 static void take_medians(double *figures, size_t rounds, size_t in_a_round)
 {
@@ -55,7 +49,7 @@ static void take_medians(double *figures, size_t rounds, size_t in_a_round)
     for (size_t i = 0; i < in_a_round; i++) {
         for (size_t round = 0; round < rounds; round++)
             values[round] = figures[round * in_a_round + i];
-        qsort(values, rounds, sizeof *values, ascending);
+        qsort(values, rounds, sizeof *values, sl_compare_doubles);
         figures[i] = values[rounds / 2];
     }
     free(values);
@@ -100,9 +94,7 @@ static json_t *make_document(const struct sl_study *study, const double *medians
         for (int i = 0; i < study->size_count; i++, medians += columns) {
             json_t *row = json_pack("{ss ss sI}", "transport", transport_of(study, kind), "offload",
                                     layout_of(study, kind), "bytes", (json_int_t)study->sizes[i]);
-            json_t *members = make_row(study, study->sizes[i], medians);
-            json_object_update(row, members);
-            json_decref(members);
+            json_object_update_new(row, make_row(study, study->sizes[i], medians));
             json_array_append_new(rows, row);
         }
     }

@@ -1,6 +1,7 @@
 #include "tune/contest.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "mpi/coll/coll.h"
 #include "mpi/op/op.h"
 #include "transport/transport.h"
@@ -74,15 +75,9 @@ static long choose_batch_calls(struct entrant *entrants, sl_methods methods)
     return calls;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double x = *(const double *)left, y = *(const double *)right;
-    return (x > y) - (x < y);
-}
-
 static double median_call(struct entrant *entrant, int round_count)
 {
-    qsort(entrant->seconds, (size_t)round_count, sizeof *entrant->seconds, ascending);
+    qsort(entrant->seconds, (size_t)round_count, sizeof *entrant->seconds, sl_compare_doubles);
     return entrant->seconds[round_count / 2] / (double)entrant->batch_calls;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "sim/base/inputs.h"
 
 #include <errno.h>
@@ -9,8 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-#define NO_BREAK_SPACE "\xc2\xa0"
 
 static sl_status refuse_length(const char *origin)
 {
@@ -80,7 +79,7 @@ char *sim_lines_next(struct sim_lines *lines)
     lines->number++;
     *end = '\0';
     blank_out(line, SL_BYTE_ORDER_MARK);
-    blank_out(line, NO_BREAK_SPACE);
+    blank_out(line, SL_NO_BREAK_SPACE);
     /* Besides tabs, this keeps a terminal's escapes out of messages and names. */
     for (char *letter = line; letter < end; letter++)
         if ((unsigned char)*letter < ' ')

@@ -51,13 +51,6 @@ static int *rank_ports(const struct sim_topology *topology, double *scores, int 
     return ports;
 }
 
-static json_t *merge(json_t *object, json_t *more)
-{
-    json_object_update(object, more);
-    json_decref(more);
-    return object;
-}
-
 static struct sim_contention *count_contention(const struct sim_study *study)
 {
     struct sim_pair *pairs = SIM_ZEROED(struct sim_pair, study->demand.transfer_count + 1);
@@ -90,10 +83,10 @@ static json_t *route_figures(const struct sim_study *study, int link_count)
     json_t *links = json_array();
     for (int i = 0; i < SL_MIN(used, link_count); i++) {
         struct sim_contention link = contention[ports[i]];
-        json_array_append_new(links, merge(json_pack("{s:i, s:i, s:i, s:i}", "risk", sim_risk(link),
-                                                     "flows", link.flows, "sources", link.sources,
-                                                     "destinations", link.destinations),
-                                           sim_link_figures(topology, ports[i])));
+        json_t *row = json_pack("{s:i, s:i, s:i, s:i}", "risk", sim_risk(link), "flows", link.flows,
+                                "sources", link.sources, "destinations", link.destinations);
+        json_object_update_new(row, sim_link_figures(topology, ports[i]));
+        json_array_append_new(links, row);
     }
     free(ports);
     free(scores);
@@ -110,10 +103,12 @@ static json_t *flow_figures(const struct sim_topology *topology, const struct si
         sum += shares[port] = sim_flow_share(topology, loads, port);
     int used = 0, *ports = rank_ports(topology, shares, &used);
     json_t *links = json_array();
-    for (int i = 0; i < SL_MIN(used, link_count); i++)
-        json_array_append_new(links, merge(json_pack("{s:f, s:f}", "load", shares[ports[i]],
-                                                     "bytes", loads->link_bytes[ports[i]]),
-                                           sim_link_figures(topology, ports[i])));
+    for (int i = 0; i < SL_MIN(used, link_count); i++) {
+        json_t *row =
+            json_pack("{s:f, s:f}", "load", shares[ports[i]], "bytes", loads->link_bytes[ports[i]]);
+        json_object_update_new(row, sim_link_figures(topology, ports[i]));
+        json_array_append_new(links, row);
+    }
     free(ports);
     free(shares);
     return json_pack("{s:f, s:f, s:f, s:i, s:f, s:o}", "network_bytes", loads->bytes,
@@ -125,8 +120,8 @@ static json_t *flow_figures(const struct sim_topology *topology, const struct si
 static sl_status show_flow(const struct sim_study *study, const struct settings *settings)
 {
     struct sim_flow_loads loads = sim_study_model(study, study->nodes);
-    json_t *figures = merge(sim_study_figures(study),
-                            flow_figures(study->topology, &loads, settings->link_count));
+    json_t *figures = sim_study_figures(study);
+    json_object_update_new(figures, flow_figures(study->topology, &loads, settings->link_count));
     sim_outputs_print(&settings->outputs, "flow", FORMAT_VERSION, figures);
     sl_status status = SL_OK;
     if (sim_outputs_has_page(&settings->outputs, study->venue))
@@ -149,7 +144,8 @@ static sl_status show_routes(const struct sim_study *study, const struct setting
     sl_status status = settings->tables ? write_tables(study, settings->tables) : SL_OK;
     if (status != SL_OK)
         return status;
-    json_t *figures = merge(sim_study_figures(study), route_figures(study, settings->link_count));
+    json_t *figures = sim_study_figures(study);
+    json_object_update_new(figures, route_figures(study, settings->link_count));
     sim_outputs_print(&settings->outputs, "routes", FORMAT_VERSION, figures);
     json_decref(figures);
     return SL_OK;

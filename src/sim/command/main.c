@@ -1,4 +1,5 @@
 /* The program behind `sluice sim`. It is an MPI program, of one rank unless mpiexec starts it. */
+#include "launch/plan.h"
 #include "mpi/coll/choice/table.h"
 #include "mpi/phase/phase.h"
 #include "mpi/runtime/world.h"
@@ -8,8 +9,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { EXIT_USAGE = 2 };
 
 static const struct row {
     const char *name;
@@ -80,5 +79,5 @@ int main(int argc, char **argv)
     sl_engine_leave();
     if (status == SL_OK || !speaks)
         return EXIT_SUCCESS;
-    return status == SL_ERR_ARG ? EXIT_USAGE : EXIT_FAILURE;
+    return status == SL_ERR_ARG ? SL_EXIT_USAGE : EXIT_FAILURE;
 }

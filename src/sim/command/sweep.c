@@ -1,4 +1,5 @@
 /* `sluice sim sweep`. */
+#include "base/text.h"
 #include "sim/base/array.h"
 #include "sim/command/command.h"
 #include "sim/page/page.h"
@@ -44,11 +45,6 @@ static void list_routings(struct sweep *sweep, const char *list)
     } while (*list++);
 }
 
-static int compare_loads(const void *first, const void *second)
-{
-    return SIM_ORDER(*(const double *)first, *(const double *)second);
-}
-
 static sl_status list_loads(struct sweep *sweep, const char *list)
 {
     char *copy = sl_copy_text(list);
@@ -58,7 +54,7 @@ static sl_status list_loads(struct sweep *sweep, const char *list)
                                    &SIM_APPEND(sweep->loads));
     free(copy);
     if (status == SL_OK)
-        SIM_SORT(sweep->loads, compare_loads);
+        SIM_SORT(sweep->loads, sl_compare_doubles);
     return status;
 }
 

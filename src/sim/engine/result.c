@@ -1,5 +1,7 @@
 #include "sim/engine/result.h"
 
+#include "sim/base/ratio.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,25 +13,20 @@ void sim_result_destroy(struct sim_result *result)
     *result = (struct sim_result){0};
 }
 
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? part / whole : 0;
-}
-
 double sim_mean_latency_ns(const struct sim_deliveries *deliveries)
 {
-    return ratio((double)deliveries->latency_ns + (double)deliveries->latency_rest_ps / SIM_NS,
-                 (double)deliveries->packets);
+    return sim_ratio((double)deliveries->latency_ns + (double)deliveries->latency_rest_ps / SIM_NS,
+                     (double)deliveries->packets);
 }
 
 double sim_mean_hops(const struct sim_deliveries *deliveries)
 {
-    return ratio((double)deliveries->hops, (double)deliveries->packets);
+    return sim_ratio((double)deliveries->hops, (double)deliveries->packets);
 }
 
 double sim_detoured_fraction(const struct sim_deliveries *deliveries)
 {
-    return ratio((double)deliveries->detours, (double)deliveries->packets);
+    return sim_ratio((double)deliveries->detours, (double)deliveries->packets);
 }
 
 static double middle_of_bin_ps(int bin)
@@ -52,7 +49,7 @@ double sim_latency_quantile_ns(const struct sim_result *result, double fraction)
 static double load_of(const struct sim_result *result, int port, int64_t bytes)
 {
     double gbps = result->topology->links[port].gbps;
-    return bytes > 0 ? ratio((double)bytes * sim_ps_per_byte(gbps), (double)result->measured_ps)
+    return bytes > 0 ? sim_ratio((double)bytes * sim_ps_per_byte(gbps), (double)result->measured_ps)
                      : 0;
 }
 
@@ -73,7 +70,7 @@ struct sim_loads sim_accepted_loads(const struct sim_result *result)
         sum += load;
         squares += load * load;
     }
-    return (struct sim_loads){ratio(sum, count), least, ratio(sum * sum, count * squares)};
+    return (struct sim_loads){sim_ratio(sum, count), least, sim_ratio(sum * sum, count * squares)};
 }
 
 double sim_link_load(const struct sim_result *result, int port)

@@ -1,13 +1,10 @@
+#include "base/text.h"
 #include "sim/base/array.h"
+#include "sim/base/ratio.h"
 #include "sim/flow_workload/state.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static double ratio(double part, double whole)
-{
-    return whole > 0 ? part / whole : 0;
-}
 
 static bool is_chosen(const struct sim_flows *flows, struct sim_flow_choice choice, int number)
 {
@@ -54,20 +51,15 @@ static struct sim_flow_figures sum_up_packets(const struct sim_flows *flows,
     const struct sim_flow_counts *sum = &total.counts;
     double bytes = (double)sum->acked_bytes, acked = (double)sum->acked;
     return (struct sim_flow_figures){
-        .goodput_gbps = ratio(8 * bytes, counted_ns(flows)),
-        .fairness = ratio(bytes * bytes, count * squares),
-        .rtt_ns = ratio((double)sum->rtt_ns, acked),
-        .base_rtt_ns = ratio(base_rtt_ps / SIM_NS, acked),
-        .latency_ns = ratio((double)sum->latency_ns, (double)sum->received),
-        .lost_fraction = ratio((double)sum->lost, (double)sum->lost + acked),
-        .reordered_fraction = ratio((double)sum->reordered, (double)sum->received),
-        .marked_fraction = ratio((double)sum->marked, acked),
-        .validated_fraction = ratio((double)sum->validated, acked)};
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return SIM_ORDER(*(const double *)a, *(const double *)b);
+        .goodput_gbps = sim_ratio(8 * bytes, counted_ns(flows)),
+        .fairness = sim_ratio(bytes * bytes, count * squares),
+        .rtt_ns = sim_ratio((double)sum->rtt_ns, acked),
+        .base_rtt_ns = sim_ratio(base_rtt_ps / SIM_NS, acked),
+        .latency_ns = sim_ratio((double)sum->latency_ns, (double)sum->received),
+        .lost_fraction = sim_ratio((double)sum->lost, (double)sum->lost + acked),
+        .reordered_fraction = sim_ratio((double)sum->reordered, (double)sum->received),
+        .marked_fraction = sim_ratio((double)sum->marked, acked),
+        .validated_fraction = sim_ratio((double)sum->validated, acked)};
 }
 
 struct sim_flow_figures sim_flows_sum_up(const struct sim_workload *workload,
@@ -87,12 +79,12 @@ struct sim_flow_figures sim_flows_sum_up(const struct sim_workload *workload,
         slowdown += (double)(finished_ps - start_ps) / (double)connection->alone_ps;
         late += flows->patience > 0 && finished_ps > sim_deadline_ps(flows, connection);
     }
-    qsort(times_ns, (size_t)count, sizeof *times_ns, compare_times);
+    qsort(times_ns, (size_t)count, sizeof *times_ns, sl_compare_doubles);
     figures.finished_count = count;
-    figures.mean_completion_ns = ratio(total_ns, count);
+    figures.mean_completion_ns = sim_ratio(total_ns, count);
     figures.p99_completion_ns = times_ns[(int)fmax(ceil(0.99 * count) - 1, 0)];
-    figures.mean_slowdown = ratio(slowdown, count);
-    figures.late_fraction = ratio(late, count);
+    figures.mean_slowdown = sim_ratio(slowdown, count);
+    figures.late_fraction = sim_ratio(late, count);
     free(times_ns);
     return figures;
 }

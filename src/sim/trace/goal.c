@@ -11,8 +11,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define NO_BREAK_SPACE "\xc2\xa0"
-
 enum { SHOWN_BYTES = 32 };
 
 /* Its length is 0 at the end of the text. */
@@ -99,8 +97,8 @@ static size_t blank_length(struct parser *parser, const char *text)
     }
     if (begins(text, SL_BYTE_ORDER_MARK))
         return strlen(SL_BYTE_ORDER_MARK);
-    if (begins(text, NO_BREAK_SPACE))
-        return strlen(NO_BREAK_SPACE);
+    if (begins(text, SL_NO_BREAK_SPACE))
+        return strlen(SL_NO_BREAK_SPACE);
     return isspace((unsigned char)*text) || *text == ';';
 }
 
