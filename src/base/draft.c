@@ -31,7 +31,8 @@ static sl_status plan(struct draft *draft, const char *path)
     draft->target = real ? real : sl_copy_text(path);
     if (stat(path, &old) == 0)
         draft->mode = old.st_mode;
-    if (!draft->mode || S_ISREG(draft->mode))
+    bool is_link_to_nothing = !draft->mode && lstat(path, &old) == 0;
+    if ((!draft->mode && !is_link_to_nothing) || S_ISREG(draft->mode))
         draft->name = sl_format("%s.%" PRIx64, draft->target, (uint64_t)sl_now_ns());
     errno = EISDIR;
     return S_ISDIR(draft->mode) || (draft->mode && access(path, W_OK) != 0) ? fail(path) : SL_OK;

@@ -54,12 +54,6 @@ bool sl_parse_bytes(const char *text, int64_t *out)
     return true;
 }
 
-int sl_compare_doubles(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 char *sl_format_bytes(int64_t bytes, char text[SL_BYTES_TEXT])
 {
     size_t unit = 0;

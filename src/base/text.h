@@ -13,9 +13,6 @@ bool sl_parse_integer(const char *text, int64_t least, int64_t most, int64_t *ou
 /* A whole number of bytes, with an optional unit: K, M, G or T (powers of 1024), then B or iB. */
 bool sl_parse_bytes(const char *text, int64_t *out);
 
-/* For qsort: the least number first. */
-int sl_compare_doubles(const void *first, const void *second);
-
 enum { SL_BYTES_TEXT = 24 };
 
 /* Writes a size in the largest unit that keeps it whole, and returns `text`. */

@@ -1,6 +1,7 @@
 #include "cli/study.h"
 
 #include "base/memory.h"
+#include "base/order.h"
 #include "base/text.h"
 #include "cli/bench_job.h"
 

@@ -1,7 +1,7 @@
 #include "tune/contest.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/order.h"
 #include "mpi/coll/coll.h"
 #include "mpi/op/op.h"
 #include "transport/transport.h"

@@ -163,7 +163,9 @@ class Reports(LaunchTest):
     def test_a_report_replaces_an_earlier_one_behind_its_link(self):
         old = self.write("kept/r.json", SAMPLE.read_text(), 0o640)
         (self.folder / "r.json").symlink_to(old)
+        (self.folder / "r.html").symlink_to("kept/new.html")
         self.report(2, "collectives")
+        self.assertIn("sluice-traffic", (self.folder / "kept/new.html").read_text())
         self.assertEqual(json.loads(old.read_text())["rank_count"], 2)
         self.assertEqual(old.stat().st_mode & 0o777, 0o640)
 

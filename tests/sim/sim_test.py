@@ -3,7 +3,8 @@
 import json
 import unittest
 
-from launching import BUILD, LaunchTest, run
+from launching import BUILD, LaunchTest
+from simulating import run
 
 SLUICE = BUILD / "bin/sluice"
 BRIEFLY = "--warm-up 3us --duration 5us"

@@ -1,5 +1,5 @@
 /* `sluice sim sweep`. */
-#include "base/text.h"
+#include "base/order.h"
 #include "sim/base/array.h"
 #include "sim/command/command.h"
 #include "sim/page/page.h"

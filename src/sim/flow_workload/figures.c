@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/order.h"
 #include "sim/base/array.h"
 #include "sim/base/ratio.h"
 #include "sim/flow_workload/state.h"

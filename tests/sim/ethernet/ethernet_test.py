@@ -3,7 +3,8 @@
 import json
 import unittest
 
-from launching import BUILD, LaunchTest, run
+from launching import BUILD, LaunchTest
+from simulating import run
 
 INCAST = "--topology switch:9 --traffic incast --latency 1us --packet 4K"
 LEAF_SPINE = "--topology pgft:m=4x2,w=1x2 --latency 500ns --packet 4K --warm-up 0us"

@@ -3,7 +3,8 @@
 import unittest
 
 import site_test
-from launching import BUILD, mpiexec
+from launching import BUILD
+from simulating import mpiexec
 from site_test import CONF, FABRIC, sim
 
 

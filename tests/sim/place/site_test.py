@@ -8,7 +8,8 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from launching import BUILD, LaunchTest, run
+from launching import BUILD, LaunchTest
+from simulating import run
 
 SITES = Path(__file__).parent / "sites"
 CONF = (SITES / "topology.conf").read_text()

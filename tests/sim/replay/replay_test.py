@@ -5,7 +5,8 @@ import os
 import shutil
 import unittest
 
-from launching import BUILD, LaunchTest, mpiexec, run
+from launching import BUILD, LaunchTest
+from simulating import mpiexec, run
 
 SLUICE = BUILD / "bin/sluice"
 # A byte takes 1 ns, and a message 1,000 ns more.

@@ -4,7 +4,8 @@ import json
 import unittest
 
 from browsing import BrowserTest, framed, needs_chromium
-from launching import BUILD, run
+from launching import BUILD
+from simulating import run
 
 BRIEFLY = "--warm-up 2us --duration 4us"
 SWEEP = f"sweep --topology dragonfly:p=2,a=4,h=2 --traffic adv:1 {BRIEFLY}"
