@@ -21,6 +21,19 @@ static sl_status fail(const char *path)
     return sl_fail_errno("cannot write %.160s", path);
 }
 
+/* realpath needs the file to be there. */
+static char *follow_to_new_file(const char *link)
+{
+    FILE *file = fopen(link, "ae");
+    if (!file)
+        return NULL;
+    fclose(file);
+    char *real = realpath(link, NULL);
+    if (real)
+        unlink(real);
+    return real;
+}
+
 static sl_status plan(struct draft *draft, const char *path)
 {
     *draft = (struct draft){0};
@@ -28,11 +41,13 @@ static sl_status plan(struct draft *draft, const char *path)
         return sl_fail(SL_ERR_ARG, "cannot write a file whose name is empty");
     struct stat old;
     char *real = realpath(path, NULL);
+    bool is_link_to_nothing = !real && lstat(path, &old) == 0 && stat(path, &old) != 0;
+    if (is_link_to_nothing && !(real = follow_to_new_file(path)))
+        return fail(path);
     draft->target = real ? real : sl_copy_text(path);
     if (stat(path, &old) == 0)
         draft->mode = old.st_mode;
-    bool is_link_to_nothing = !draft->mode && lstat(path, &old) == 0;
-    if ((!draft->mode && !is_link_to_nothing) || S_ISREG(draft->mode))
+    if (!draft->mode || S_ISREG(draft->mode))
         draft->name = sl_format("%s.%" PRIx64, draft->target, (uint64_t)sl_now_ns());
     errno = EISDIR;
     return S_ISDIR(draft->mode) || (draft->mode && access(path, W_OK) != 0) ? fail(path) : SL_OK;
