@@ -112,13 +112,14 @@ struct selection {
     const struct sl_request *passed; /* The last that needs no waiting for. */
 };
 
+/* Also true while the next to wait for is held up. */
 static bool is_selection_over(void *argument)
 {
     struct selection *selection = argument;
     for (const struct sl_request *request; (request = sl_next_pending_request(selection->passed));
          selection->passed = request)
-        if (selection->matters(request, selection->argument) && !sl_request_is_held_up(request))
-            return false;
+        if (selection->matters(request, selection->argument))
+            return sl_request_is_held_up(request);
     return true;
 }
 
@@ -135,5 +136,12 @@ sl_status sl_await_requests(bool (*matters)(const struct sl_request *request, co
     static const struct sl_await_class class = {.is_over = is_selection_over,
                                                 .visit_needs = visit_selection_needs};
     struct selection selection = {matters, argument, NULL};
-    return is_selection_over(&selection) ? SL_OK : sl_await(&class, &selection);
+    for (;;) {
+        sl_status status = is_selection_over(&selection) ? SL_OK : sl_await(&class, &selection);
+        struct sl_request *next = sl_next_pending_request(selection.passed);
+        if (status != SL_OK || !next)
+            return status;
+        if (matters(next, argument) && sl_request_is_held_up(next))
+            sl_receive_abort(next, SL_ERR_PROC_FAILED);
+    }
 }

@@ -17,8 +17,8 @@ bool sl_batch_abort(struct sl_batch *batch, sl_status why);
 /* As sl_table_next, of the pending requests. */
 struct sl_request *sl_next_pending_request(const struct sl_request *previous);
 
-/* Waits for each pending request of which `matters` holds. An interruption leaves them pending, and
- * so are those that a failure holds up. */
+/* Waits for each pending request of which `matters` holds. An interruption leaves them pending. A
+ * receive that a rank's failure holds up fails, as nobody can acknowledge that meanwhile. */
 sl_status sl_await_requests(bool (*matters)(const struct sl_request *request, const void *argument),
                             const void *argument);
 

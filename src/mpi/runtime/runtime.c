@@ -212,15 +212,16 @@ static bool is_leftover_between_jobs(const struct sl_request *request, const voi
 }
 
 /* Waits for them. The program may release their buffers once its call has returned, even with an
- * error, so the receives that are left are withdrawn. */
+ * error, so the receives are then withdrawn. */
 static sl_status finish_leftovers(bool (*matters)(const struct sl_request *, const void *),
                                   uint64_t session)
 {
     sl_status status = sl_await_requests(matters, &session);
+    if (status == SL_OK)
+        return SL_OK;
     for (struct sl_request *request = NULL; (request = sl_next_pending_request(request));)
         if (request->kind == SL_RECEIVE && matters(request, &session) &&
-            !sl_key_is_collective(request->receive.entry.key) &&
-            (status != SL_OK || sl_request_is_held_up(request)))
+            !sl_key_is_collective(request->receive.entry.key))
             sl_receive_cancel(request);
     return status;
 }
