@@ -19,7 +19,7 @@
 
 enum {
     SL_WIRE_MAGIC = 0x536c7569,
-    SL_WIRE_VERSION = 2,
+    SL_WIRE_VERSION = 3,
     SL_NONCE_BYTES = 16,
     SL_PROOF_BYTES = 32,
     SL_MOST_STRIPES = 8,
