@@ -262,10 +262,15 @@ static void serve_once(struct front *front, int64_t deadline_ns)
 }
 
 /* Their grace stands still while we hold their output back, or a slow reader would lose it. */
+static bool are_leftovers_excused(const struct front *front)
+{
+    return front->paused_streams && !front->outcome.failed && !front->hurried;
+}
+
 static void time_leftovers(struct front *front)
 {
     int64_t now_ns = sl_now_ns();
-    if (front->paused_streams && !front->outcome.failed)
+    if (are_leftovers_excused(front))
         front->leftovers_end_ns += now_ns - front->steered_ns;
     front->steered_ns = now_ns;
     if (now_ns >= front->leftovers_end_ns) {
@@ -421,7 +426,7 @@ int sl_front_run(const struct sl_plan *plan)
     steer_agents(&front);
     while (front.crew.linked_count > 0 ||
            count_remotes(&front, SL_REMOTE_GONE) < front.post_count) {
-        serve_once(&front, front.leftovers_end_ns);
+        serve_once(&front, are_leftovers_excused(&front) ? SL_NEVER : front.leftovers_end_ns);
         steer_agents(&front);
     }
     sl_kill_descendants();

@@ -75,6 +75,14 @@ class Output(LaunchTest):
         self.wait_until((self.folder / "done").exists)
         self.assertEqual(self.finish(job).stdout[-7:], "y\nlate\n")
 
+    def test_a_signal_that_the_ranks_handle_ends_the_wait_for_a_reader(self):
+        script = 'trap "exit 0" TERM; (trap "" TERM; echo ready >&2; exec yes) & wait'
+        job = self.start("-n", 1, "sh", "-c", script)
+        job.stderr.readline()
+        time.sleep(0.3)
+        job.terminate()
+        self.assertEqual(job.wait(PATIENCE_S), 1)
+
     def test_a_slow_reader_gets_all_after_a_signal_that_the_ranks_handle(self):
         script = 'trap "" TERM; echo ready; read go; seq 100000'
         job = self.start("-n", 1, "sh", "-c", script)
