@@ -48,12 +48,14 @@ void sl_report_as_rank(int rank)
     reporting_rank = rank;
 }
 
+/* Even dprintf takes a lock, which a last flush may hold for good. */
 static void report(const char *text)
 {
-    if (reporting_rank < 0)
-        dprintf(STDERR_FILENO, "sluice: %s\n", text);
-    else
-        dprintf(STDERR_FILENO, "sluice: rank %d: %s\n", reporting_rank, text);
+    char line[LINE_BYTES + sizeof "sluice: rank -2147483648: \n"];
+    int length = reporting_rank < 0
+                     ? snprintf(line, sizeof line, "sluice: %s\n", text)
+                     : snprintf(line, sizeof line, "sluice: rank %d: %s\n", reporting_rank, text);
+    TEMP_FAILURE_RETRY(write(STDERR_FILENO, line, (size_t)length));
 }
 
 void sl_warn(const char *format, ...)

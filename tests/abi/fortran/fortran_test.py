@@ -83,9 +83,11 @@ end
 
 ABORTED = """\
 use mpi_f08
+character(9) :: text
 call MPI_Init()
+write (text, "(a)") "bad input"
 open (10, file="log")
-write (10, "(a)") "bad input"
+write (10, "(a)") text
 call MPI_Abort(MPI_COMM_WORLD, 5)
 end
 """
@@ -160,7 +162,7 @@ class ProgramsTest(LaunchTest):
                 done = self.build_and_run("mpifort", "a.f90", text, "-O3", "-std=f2018")
                 self.assert_prints(done, ["42"])
 
-    def test_an_abort_loses_nothing_that_was_written(self):
+    def test_an_abort_flushes_the_units(self):
         program = self.build("mpifort", self.write("a.f90", ABORTED))
         self.assertEqual(mpiexec("-n", 1, program, cwd=self.folder).returncode, 5)
         self.assertEqual((self.folder / "log").read_text(), "bad input\n")
