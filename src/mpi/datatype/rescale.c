@@ -93,7 +93,7 @@ static sl_status rescale_derived(struct rescaling *rescaling, const struct sl_da
     return status;
 }
 
-/* Gives a borrowed reference. */
+/* Gives a borrowed reference, or NULL on failure. */
 static sl_status rescale(struct rescaling *rescaling, struct sl_datatype *type,
                          struct sl_datatype **made)
 {
@@ -119,7 +119,7 @@ sl_status sl_datatype_rescale(struct sl_datatype *type, sl_size_function *size_o
     struct rescaling rescaling = {.size_of = size_of, .argument = argument};
     struct sl_datatype *rescaled;
     sl_status status = rescale(&rescaling, type, &rescaled);
-    if (status == SL_OK) {
+    if (rescaled) {
         rescaled->committed = true;
         sl_datatype_retain(rescaled);
         *made = rescaled;
