@@ -1,5 +1,4 @@
-/* Writing out what the program has buffered, though its other threads may be in the midst of I/O.
- */
+/* Writing out what the program has buffered, though its other threads may be doing I/O. */
 #ifndef SL_BASE_FLUSH_H
 #define SL_BASE_FLUSH_H
 

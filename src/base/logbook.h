@@ -70,9 +70,8 @@ enum sl_link_state { SL_LINK_CONNECTING, SL_LINK_OPEN, SL_LINK_ENDED, SL_LINK_ST
 
 struct sl_logged_connection {
     int32_t peer;
-    int32_t state; /* enum sl_link_state */
-    int64_t
-        unsent_bytes; /* Accepted, and not yet given to the network or, over UDP, acknowledged. */
+    int32_t state;        /* enum sl_link_state */
+    int64_t unsent_bytes; /* Accepted, and not yet given to the network (UDP: acknowledged). */
 };
 
 /* What lies in the heap, as it was when the rank last waited in vain, or failed. */

@@ -2,7 +2,6 @@
 
 #include "boot/boot.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 _Atomic enum sl_phase sl_phase, sl_world_phase;

@@ -28,7 +28,6 @@
 #include "mpi/trace/trace.h"
 #include "mpi/traffic/reporting.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

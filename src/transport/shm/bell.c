@@ -44,8 +44,7 @@ void sl_bell_wake(struct sl_mailbox *mailbox)
     memcpy(address.sun_path, mailbox->bell_name, SL_BELL_NAME_BYTES);
     if (!address.sun_path[1])
         return;
-    /* This rank may have no socket, or one that is full of datagrams that others have yet to read.
-     */
+    /* This rank may have no socket, or one that is full of datagrams that are yet to be read. */
     if (sl_bell_socket < 0 || !ring(sl_bell_socket, &address)) {
         int fd = new_socket();
         ring(fd, &address);

@@ -127,8 +127,7 @@ JOB_TEST(counts_that_choose_different_algorithms_hang_nobody)
     MPI_Comm_free(&comm);
 }
 
-/* The late rank finds the others' messages waiting, and so knows of the mismatch before it sends.
- */
+/* The late rank finds the others' messages waiting, so it sees the mismatch before it sends. */
 static MPI_Comm entered_late_by(int late, MPI_Comm comm)
 {
     MPI_Barrier(WORLD);
